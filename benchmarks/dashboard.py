@@ -17,7 +17,8 @@ from pathlib import Path
 from starlette.testclient import TestClient
 
 from hardwon.model import ENTRY_TYPES, Entry, Source
-from hardwon.project import access, tending
+from hardwon.project.entries import lifecycle
+from hardwon.project.team import accounts
 from hardwon.store import entries
 from hardwon.web.app import create_app
 
@@ -47,20 +48,20 @@ def made_up(number, tx, chance):
 
 class Project:
     def __init__(self, home, size):
-        server, caller = access.open_server(env={"HARDWON_HOME": str(home)}), access.Caller("ana", True)
-        self.id = access.find_or_create_project(server, caller, "shop", None)[0].id
-        self.ws = access.enter(server, caller, self.id, "admin").ws
+        server, caller = accounts.open_server(env={"HARDWON_HOME": str(home)}), accounts.Caller("ana", True)
+        self.id = accounts.find_or_create_project(server, caller, "shop", None)[0].id
+        self.ws = accounts.enter(server, caller, self.id, "admin").ws
         self.size, self.chance = size, random.Random(1)
         with self.ws.db.write() as tx:
             entries.save(tx, *(made_up(number, tx, self.chance) for number in entries.new_ids(tx, size)))
-        token = access.create_token(server, "ana", admin=True)
+        token = accounts.create_token(server, "ana", admin=True)
         self.client = TestClient(create_app(server, rate_limit=0, embed=False), "http://127.0.0.1")
         self.client.headers["Authorization"] = f"Bearer {token}"
         self.client.post("/sign-in", data={"token": token})
 
     def milliseconds(self, path, after_write):
         if after_write:
-            tending.refresh(self.ws, self.chance.randint(1, self.size))
+            lifecycle.refresh(self.ws, self.chance.randint(1, self.size))
         start = time.process_time()
         self.client.get(path.format(self.id)).raise_for_status()
         return (time.process_time() - start) * 1000

@@ -15,11 +15,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from hardwon.knowledge import arriving
+from hardwon.knowledge import receive
 from hardwon.model import Entry
 from hardwon.project.workspace import changing, open_workspace, reopened
 from hardwon.store import entries, nodes
-from hardwon.text.redaction import warm
+from hardwon.text.redaction.redactor import warm
 
 WORDS = ("ledger", "invoice", "queue", "retry", "cache", "schema", "worker", "export", "partner", "batch", "region")
 
@@ -56,7 +56,7 @@ def measure(folder, size):
     git("init", "repo")
     ws = open_workspace(repo, env=env)
     with ws.db.write() as tx:
-        ids = [entry.id for entry in arriving.receive(tx, list(claims(size, tx.now))).values()]
+        ids = [entry.id for entry in receive.receive(tx, list(claims(size, tx.now))).values()]
 
     def write():
         with changing(ws) as tx:

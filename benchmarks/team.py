@@ -25,7 +25,8 @@ from made_sessions import Scratch, scratch
 from sqlalchemy import make_url
 
 from hardwon.model import Entry
-from hardwon.project import access, indexing, team
+from hardwon.project.sessions import embed
+from hardwon.project.team import accounts, login
 from hardwon.project.workspace import Workspace, open_workspace
 from hardwon.store import entries
 from hardwon.store.index import backlog, vectors
@@ -34,11 +35,11 @@ CLIENTS = 50
 ROUNDS = 60
 MOST_AMONG_OTHERS = 2
 MOST_FOR_MORE_CLAIMS = 1.25
-ADMIN = access.Caller("ana", True)
+ADMIN = accounts.Caller("ana", True)
 
 
 def fill(ws: Workspace, facts: list[Fact], known: dict) -> None:
-    embedder = indexing.embedder_of(ws)
+    embedder = embed.embedder_of(ws)
     with ws.db.write() as tx:
         claims = {
             number: Entry(
@@ -73,12 +74,12 @@ def site(postgres: str, place: Scratch, count: int, facts: list[Fact], known: di
     with psycopg.connect(postgres, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name}")
         try:
-            server = access.open_server(database, place.env)
+            server = accounts.open_server(database, place.env)
             with closing(server.store):
-                ids = [access.find_or_create_project(server, ADMIN, f"p{n}", None)[0].id for n in range(count)]
+                ids = [accounts.find_or_create_project(server, ADMIN, f"p{n}", None)[0].id for n in range(count)]
                 for project in ids:
-                    fill(access.enter(server, ADMIN, project, "admin").ws, facts, known)
-                token = access.create_token(server, "ana", admin=True)
+                    fill(accounts.enter(server, ADMIN, project, "admin").ws, facts, known)
+                token = accounts.create_token(server, "ana", admin=True)
             with psycopg.connect(database, autocommit=True) as connection:
                 connection.execute("VACUUM ANALYZE")
             program = Path(sys.executable).with_name("hardwon")
@@ -159,15 +160,13 @@ def idle_exchanges(where: Site) -> float:
             )
             members.append(ws := open_workspace(place.repo, env=place.env))
             facts = made_facts(count)
-            vector = (
-                indexing.embedder_of(ws).embed(["The exchange does not read vectors."]) if vector is None else vector
-            )
+            vector = embed.embedder_of(ws).embed(["The exchange does not read vectors."]) if vector is None else vector
             fill(ws, facts, dict.fromkeys((fact.text for fact in facts), vector))
-            team.login(ws, where.url, where.token)
+            login.login(ws, where.url, where.token)
             start = time.perf_counter()
-            assert team.exchange(ws).sent == count
+            assert login.exchange(ws).sent == count
             print(f"first exchange of {count:,} claims: {time.perf_counter() - start:.1f} s")
-        small, large = in_turn(*(lambda _, ws=ws: team.exchange(ws) for ws in members))
+        small, large = in_turn(*(lambda _, ws=ws: login.exchange(ws) for ws in members))
     print(f"exchange with nothing new: {small:.1f} ms at 100 claims, {large:.1f} ms at 10,000: {large / small:.2f}x")
     return large / small
 

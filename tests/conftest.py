@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from hardwon.settings import Settings
-from hardwon.store.database import Store
+from hardwon.store.engine.database import Store
 from hardwon.text.embeddings import require_embedder
 from hardwon.worker import client
 from tests.support.postgres import scratch_database

@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.project import compiling, configuring, pages, reviewing, searching, tending, transfer
+from hardwon.project import settings
+from hardwon.project.entries import import_export, lifecycle, review
+from hardwon.project.sessions import search
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.compile import compile_, history
 
 FIXTURES = Path(__file__).parent / "fixtures/format-1"
 
@@ -22,13 +26,13 @@ def shop(box):
 
 
 def assert_shared_knowledge_is_whole(box):
-    entries = {entry.content: entry for entry in tending.list_entries(box.open())}
+    entries = {entry.content: entry for entry in lifecycle.list_entries(box.open())}
     cents = entries[CENTS]
     assert (cents.entry_type, cents.pinned, cents.tags, cents.paths) == ("decision", True, ("money",), ("shop/**",))
     assert ("shop/money.py", "to_cents") in [(anchor.path, anchor.symbol) for anchor in cents.anchors]
     assert entries[OLD_QUEUE].superseded_by == entries[NEW_QUEUE].id
     assert entries[OLD_QUEUE].supersession_reason == "Sending made checkout slow."
-    assert searching.search(box.open(), "floats pennies").results[0].text == CENTS
+    assert search.search(box.open(), "floats pennies").results[0].text == CENTS
     assert pages.get_page(box.open(), "guides/releasing").content.startswith("Tag, then push.")
     context = pages.get_context(box.open())
     assert context.hand_written == "We sell tea to Zoë, in 上海."
@@ -43,9 +47,9 @@ def assert_private_knowledge_is_whole(box):
     assert [fact.number for fact in finding.facts] == [1, 2] and finding.research_tokens == 1234
     assert [entry.claim_class for entry in entries.values() if entry.dismissed] == ["note"]
     assert entries[CENTS].confidence == 1.0
-    assert len(reviewing.list_conflicts(ws)) == 1
-    assert [compilation.entries_compiled for compilation in compiling.history(ws)] == [3]
-    assert "X001" in [result.id for result in searching.search(ws, "rounding happen").results]
+    assert len(review.list_conflicts(ws)) == 1
+    assert [compilation.entries_compiled for compilation in history(ws)] == [3]
+    assert "X001" in [result.id for result in search.search(ws, "rounding happen").results]
 
 
 def test_the_node_folder(shop):
@@ -53,12 +57,12 @@ def test_the_node_folder(shop):
     shop.commit("Knowledge")
     assert_shared_knowledge_is_whole(shop)
     assert (shop.open().problems, shop.open().settings.search_scope) == ((), "30d")
-    compiling.compile_(shop.open())
+    compile_(shop.open())
     assert shop.git("status", "--porcelain") == ""
 
 
 def test_the_export(shop):
-    transfer.import_file(shop.open(), FIXTURES / "export.jsonl")
+    import_export.import_file(shop.open(), FIXTURES / "export.jsonl")
     assert_private_knowledge_is_whole(shop)
 
 
@@ -68,4 +72,4 @@ def test_the_store(shop):
     shop.data.mkdir()
     (shop.data / "hardwon.db").write_bytes(gzip.decompress((FIXTURES / "hardwon.db.gz").read_bytes()))
     assert_private_knowledge_is_whole(shop)
-    assert configuring.current(shop.open())["max_injected_entries"] == 3
+    assert settings.current(shop.open())["max_injected_entries"] == 3

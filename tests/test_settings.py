@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.errors import BadInput
-from hardwon.project import configuring
+from hardwon.project.settings import change, current
 from hardwon.settings import SETTINGS, Settings, checked, merged
 from tests.support.sandbox import Sandbox
 
@@ -40,18 +40,18 @@ def test_set_personal_team_and_reset(box):
 
 def test_one_bad_value_changes_nothing(ws):
     with pytest.raises(BadInput, match="from 1 to 5"):
-        configuring.change(ws, {"search_scope": "all", "max_injected_entries": "many"})
-    assert configuring.current(ws)["search_scope"] == "7d"
+        change(ws, {"search_scope": "all", "max_injected_entries": "many"})
+    assert current(ws)["search_scope"] == "7d"
 
 
 @pytest.mark.parametrize("how", [{"team": True}, {"remote": True}])
 @pytest.mark.parametrize("key", ["llm.base_url", "LLM.base-url", "embedding.model"])
 def test_where_text_is_sent_is_only_ever_set_in_person(ws, how, key):
     with pytest.raises(BadInput, match="cannot be"):
-        configuring.change(ws, {key: "http://127.0.0.1:9"}, **how)
+        change(ws, {key: "http://127.0.0.1:9"}, **how)
 
 
 def test_a_back_end_is_set_for_one_project_and_the_embedder_for_all(box):
     other = Sandbox(box.root / "other", remote="git@example.com:acme/other.git", store=box.store)
-    configuring.change(box.open(), {"llm.backend": "claude", "embedding.model": "some/model"})
+    change(box.open(), {"llm.backend": "claude", "embedding.model": "some/model"})
     assert (other.open().settings.llm_backend, other.open().settings.embedding_model) == (None, "some/model")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hardwon.errors import HardwonError
 from hardwon.model import utc_now
-from hardwon.text.redaction import Redactor
+from hardwon.text.redaction.redactor import Redactor
 
 _ROTATE_AT = 1024 * 1024
 

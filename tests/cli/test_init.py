@@ -4,7 +4,7 @@ import re
 import shlex
 import subprocess
 
-from hardwon.project import purging
+from hardwon.project.install import purge
 from tests.support.claude_sessions import ClaudeSession, stored_entries, stored_excerpts, synced
 from tests.support.other_agents import names_in
 from tests.support.sandbox import PROGRAM
@@ -83,5 +83,5 @@ def test_purge_follows_no_link_out_of_the_repository(box):
     precious.write_text("mine")
     (box.repo / ".ai/knowledge-base").mkdir(parents=True)
     (box.repo / ".ai/knowledge-base/_logs").symlink_to(precious.parent)
-    purging.purge(box.open())
+    purge.purge(box.open())
     assert precious.read_text() == "mine"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import httpx2
 
-from hardwon.project.indexing import unindexed
+from hardwon.project.sessions.embed import unindexed
 from tests.support.sandbox import PROGRAM
 from tests.support.web import PROJECTS
 

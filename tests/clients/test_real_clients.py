@@ -4,7 +4,7 @@ import shutil
 import time
 import uuid
 
-from hardwon.project import indexing
+from hardwon.project.sessions import embed
 from tests.support.claude_sessions import stored_entries, stored_excerpts
 from tests.support.clients import claude, claude_chat, client, codex, gemini, opencode
 from tests.support.scripted_model import Until, Use
@@ -42,7 +42,7 @@ def wait_for(box, *texts):
     deadline = time.monotonic() + 90
     while True:
         stored = [f"{entry.content} {entry.facts}" for entry in stored_entries(box)]
-        if all(any(text in entry for entry in stored) for text in texts) and not indexing.unindexed(box.open()):
+        if all(any(text in entry for entry in stored) for text in texts) and not embed.unindexed(box.open()):
             return
         assert time.monotonic() < deadline, stored
         time.sleep(0.2)

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from hardwon.project import tending
+from hardwon.project.entries import lifecycle
 from hardwon.store import index
 from hardwon.text.tokens import terms
 
@@ -30,7 +30,7 @@ def test_every_acknowledged_write_of_eight_processes_survives_one_being_killed(b
     assert [writer.returncode for writer in writers[1:]] == [0] * 7
     acknowledged = {int(number): name for number, name in map(str.split, lines)}
     assert len(acknowledged) == len(lines) >= 740
-    stored = {entry.id: entry.content for entry in tending.list_entries(ws, limit=None)}
+    stored = {entry.id: entry.content for entry in lifecycle.list_entries(ws, limit=None)}
     with ws.db.read() as tx:
         for number, name in acknowledged.items():
             assert f" {name} " in stored[number]

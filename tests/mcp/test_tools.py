@@ -7,7 +7,8 @@ from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
 from hardwon.mcp.server import build
-from hardwon.project import hooks, tending
+from hardwon.project.entries import lifecycle
+from hardwon.project.sessions import hook
 from hardwon.project.workspace import open_workspace
 from tests.support import keys
 from tests.support.claude_sessions import ClaudeSession, stored_excerpts
@@ -63,18 +64,18 @@ def test_useful_counts_once_in_a_session(call, box):
     call("add_knowledge", content=RULE, entry_type="convention")
     for session in ("one", "one", "two"):
         call("feedback", meta={"sessionId": session}, id="K001", type="useful", content="It saved a search.")
-    assert tending.get_entry(box.open(), 1).confidence == pytest.approx(0.9)
+    assert lifecycle.get_entry(box.open(), 1).confidence == pytest.approx(0.9)
 
 
 def test_the_session_follows_claude_codes_clear_and_no_other_agent_borrows_it(call, box, monkeypatch):
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "first")
     call("add_knowledge", agent="claude-code", content=RULE, entry_type="convention")
     for process, session in ((os.getppid(), "cleared"), (os.getppid() + 1, "another window")):
-        started = hooks.read("claude-code", payload(box, "SessionStart", session, source="clear"))
-        hooks.fire(open_workspace(box.repo, env=box.env | {"CLAUDE_PID": str(process)}), started).finish(True)
+        started = hook.read("claude-code", payload(box, "SessionStart", session, source="clear"))
+        hook.fire(open_workspace(box.repo, env=box.env | {"CLAUDE_PID": str(process)}), started).finish(True)
     call("add_knowledge", agent="claude-code", content="Reports in jobs/nightly.py run at two.", entry_type="decision")
     call("add_knowledge", content="Thumbnails in media/resize.py are made on upload.", entry_type="decision")
-    first, second, third = (tending.get_entry(box.open(), number).session_id for number in (1, 2, 3))
+    first, second, third = (lifecycle.get_entry(box.open(), number).session_id for number in (1, 2, 3))
     assert (first, second) == ("first", "cleared") and third not in (first, second)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.project import configuring
+from hardwon.project import settings
 from tests.support.scripted_model import ScriptedModel
 
 
@@ -9,5 +9,5 @@ def model(box):
     """A scripted model, set as the sandbox's back end."""
     with ScriptedModel(aside=None) as scripted:
         box.env["ANTHROPIC_API_KEY"] = "made-up-key"
-        configuring.change(box.open(), {"llm.backend": "anthropic", "llm.base_url": scripted.url})
+        settings.change(box.open(), {"llm.backend": "anthropic", "llm.base_url": scripted.url})
         yield scripted

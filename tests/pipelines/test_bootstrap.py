@@ -4,8 +4,9 @@ import re
 import pytest
 
 from hardwon.errors import BadInput, Refused
-from hardwon.pipelines.documents import CHUNK_CHARACTERS
-from hardwon.project import bootstrapping, compiling
+from hardwon.pipelines.bootstrap_documents import CHUNK_CHARACTERS
+from hardwon.project.models import bootstrap
+from hardwon.project.wiki.compile import compile_
 from tests.support.pipelines import (
     NOTHING,
     OUTBOX,
@@ -23,7 +24,7 @@ def sent(request):
 
 
 def run(box, start="."):
-    return bootstrapping.bootstrap(box.open(), box.repo / start)
+    return bootstrap.bootstrap(box.open(), box.repo / start)
 
 
 @pytest.fixture(autouse=True)
@@ -51,10 +52,10 @@ def test_a_dry_run_lists_the_projects_own_documents_and_writes_nothing(box, tmp_
     (tmp_path / "diary.md").write_text("Mine.")
     (box.repo / "link.md").symlink_to(tmp_path / "diary.md")
     box.write("old.md", b"caf\xe9")
-    reading = bootstrapping.reading(box.open(), box.repo)
+    reading = bootstrap.reading(box.open(), box.repo)
     assert (reading.files, reading.estimate.calls) == (("README.md", "docs/mail.md"), 1)
     assert reading.unreadable[0].startswith("old.md:1: not valid UTF-8")
-    assert bootstrapping.reading(box.open(), box.repo / "build").files == ("build/out.md",)
+    assert bootstrap.reading(box.open(), box.repo / "build").files == ("build/out.md",)
     assert not base(box).exists()
 
 
@@ -65,7 +66,7 @@ def test_a_node_is_never_overwritten_and_a_candidate_must_name_its_source(box, m
     model.script(proposal(candidate(derived_from=["docs/mail.md"]), invented))
     exists, unfounded = run(box).skipped
     assert ("exists already" in exists.reason, "derived_from" in unfounded.reason) == (True, True)
-    compiling.compile_(box.open())
+    compile_(box.open())
     assert node_files(box) == {NODE: text}
 
 
@@ -82,27 +83,27 @@ def test_a_long_file_goes_in_parts_without_a_cut_secret_and_only_a_failed_part_g
 
 def test_an_answer_is_applied_only_to_the_text_that_was_printed(box):
     docs = box.repo / "docs"
-    assert OUTBOX in bootstrapping.next_prompt(box.open(), docs).prompt
+    assert OUTBOX in bootstrap.next_prompt(box.open(), docs).prompt
     box.write("docs/mail.md", f"{OUTBOX} Always.")
     with pytest.raises(Refused, match="run --print again"):
-        bootstrapping.apply_answer(box.open(), docs, proposal(candidate()))
-    bootstrapping.next_prompt(box.open(), docs)
-    assert bootstrapping.apply_answer(box.open(), docs, proposal(candidate())).nodes_written[0].node_id == NODE
-    assert bootstrapping.next_prompt(box.open(), docs).prompt is None
+        bootstrap.apply_answer(box.open(), docs, proposal(candidate()))
+    bootstrap.next_prompt(box.open(), docs)
+    assert bootstrap.apply_answer(box.open(), docs, proposal(candidate())).nodes_written[0].node_id == NODE
+    assert bootstrap.next_prompt(box.open(), docs).prompt is None
 
 
 @pytest.mark.parametrize("state", ["", "[]", "[" * 100_000, json.dumps({"schema_version": 2, "docs": {}})], ids=len)
 def test_a_damaged_state_is_named_instead_of_sending_everything_again(box, state):
     box.write(".ai/knowledge-base/.state/bootstrap-state.json", state)
     with pytest.raises(BadInput, match="Delete it"):
-        bootstrapping.reading(box.open(), box.repo)
+        bootstrap.reading(box.open(), box.repo)
 
 
 @pytest.mark.parametrize("body", [OUTBOX, "All mail is queued with outbox.enqueue()."])
 def test_a_deleted_node_stays_deleted_after_an_edit_but_returns_on_starting_over(box, body):
     def read(text):
-        bootstrapping.next_prompt(box.open(), box.repo / "docs")
-        bootstrapping.apply_answer(box.open(), box.repo / "docs", proposal(candidate(body=text)))
+        bootstrap.next_prompt(box.open(), box.repo / "docs")
+        bootstrap.apply_answer(box.open(), box.repo / "docs", proposal(candidate(body=text)))
 
     read(OUTBOX)
     (base(box) / f"nodes/practice/{NODE}.md").unlink()

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hardwon.checkout import frontmatter
 from hardwon.errors import BadInput, NotFound, Refused
 from hardwon.pipelines import prompts
-from hardwon.pipelines.cutting import cut, packed
+from hardwon.pipelines.chunks import cut, packed
 from hardwon.pipelines.schemas import BadAnswer, CuratorOutputSchema, ProposalOutputSchema, read_answer
-from hardwon.project import draining, pipelines, prompting
+from hardwon.project.models import calibrate, drain, pipelines
 from tests.support.pipelines import NOTHING, candidate, proposal, session
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/transcripts"
@@ -43,17 +43,17 @@ def test_a_prompts_own_example_meets_its_schema(name, schema):
 
 def test_an_override_is_used_until_it_is_deleted(box):
     session(box, "s1", ("Why?", "Because."))
-    assert prompting.eject(box.open(), "proposal-extract.md").override == OVERRIDE
+    assert calibrate.eject(box.open(), "proposal-extract.md").override == OVERRIDE
     with pytest.raises(Refused, match="already exists"):
-        prompting.eject(box.open(), "proposal-extract")
+        calibrate.eject(box.open(), "proposal-extract")
     said = "[PERSON] Why?\n\n[AGENT] Because."
     box.write(OVERRIDE, "<!--\r\n  Version: 7\r\n-->\r\nA [TRANSCRIPT PLACEHOLDER\r\nany words] B".encode("utf-16"))
-    assert draining.next_prompt(box.open()).prompt.endswith(f"A {said} B")
-    assert prompting.list_prompts(box.open())[0].version == 7
+    assert drain.next_prompt(box.open()).prompt.endswith(f"A {said} B")
+    assert calibrate.list_prompts(box.open())[0].version == 7
     box.write(OVERRIDE, "No placeholder.")
-    assert draining.next_prompt(box.open()).prompt == f"No placeholder.\n\n{said}\n"
+    assert drain.next_prompt(box.open()).prompt == f"No placeholder.\n\n{said}\n"
     (box.repo / OVERRIDE).unlink()
-    assert draining.next_prompt(box.open()).prompt == prompts.bundled("proposal-extract").filled(said)
+    assert drain.next_prompt(box.open()).prompt == prompts.bundled("proposal-extract").filled(said)
 
 
 def test_an_override_cannot_link_out_of_the_repository_and_only_known_names_eject(box, tmp_path):
@@ -61,9 +61,9 @@ def test_an_override_cannot_link_out_of_the_repository_and_only_known_names_ejec
     (box.repo / OVERRIDE).parent.mkdir(parents=True)
     (box.repo / OVERRIDE).symlink_to(tmp_path / "diary")
     with pytest.raises(BadInput, match="out of the repository"):
-        prompting.list_prompts(box.open())
+        calibrate.list_prompts(box.open())
     with pytest.raises(NotFound, match="curator"):
-        prompting.eject(box.open(), "../x")
+        calibrate.eject(box.open(), "../x")
 
 
 def test_each_skill_is_named_for_its_folder_and_says_when_to_use_it():
@@ -124,20 +124,20 @@ def test_cutting_and_packing_lose_nothing_and_keep_to_the_size(text, most):
 def test_calibration_reports_found_missed_and_extra_and_stores_nothing(box, model):
     mail = candidate()
     model.script(proposal(mail, mail | {"kind": "map", "title": "The outbox"}), NOTHING)
-    bravo, routine = prompting.calibrate(box.open(), [FIXTURES / "bravo-insider", FIXTURES / "routine-zero"])
+    bravo, routine = calibrate.calibrate(box.open(), [FIXTURES / "bravo-insider", FIXTURES / "routine-zero"])
     assert ["outbox" in item for item in bravo.found] == [True]
     assert [item.split(":")[0] for item in bravo.missed] == ["practice"] * 3 + ["map"] * 3
     assert bravo.extra == ("map: The outbox",)
     assert (routine.found, routine.missed, routine.extra, routine.error) == ((), (), (), None)
-    assert draining.backlog(box.open()).sessions == ()
+    assert drain.backlog(box.open()).sessions == ()
 
 
 def test_a_candidate_counts_for_one_expected_item_and_an_item_needs_a_term(box):
     box.write("case/transcript.md", "[PERSON] Hello.")
     box.write("case/expected.md", "## Practice\n- `mail`\n- `post|outbox`\n- `unsubscribe`\n")
     answer = proposal(candidate(), candidate("Mail", "Mail is slow."))
-    [score] = prompting.calibrate(box.open(), [box.repo / "case"], answer=answer)
+    [score] = calibrate.calibrate(box.open(), [box.repo / "case"], answer=answer)
     assert (len(score.found), len(score.missed), score.extra) == (2, 1, ())
     box.write("case/expected.md", "## Map\n- Something\n")
     with pytest.raises(BadInput, match=r"expected\.md:2"):
-        prompting.calibrate(box.open(), [box.repo / "case"], answer=answer)
+        calibrate.calibrate(box.open(), [box.repo / "case"], answer=answer)

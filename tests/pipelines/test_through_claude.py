@@ -2,7 +2,7 @@ import json
 import os
 
 from hardwon.agents.hooks import read_call
-from hardwon.project import injecting
+from hardwon.project.sessions import inject
 from tests.support.clients import claude_environment, client
 from tests.support.pipelines import OUTBOX, action, candidate, node_files, proposal, transcript
 from tests.support.scripted_model import ScriptedModel, Use
@@ -39,4 +39,4 @@ def test_a_transcript_becomes_a_node_and_an_injected_fact_with_no_hook_fired_and
 
     prompt = "How should I send mail so that the unsubscribe list is checked?"
     payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s2", "cwd": str(box.repo), "prompt": prompt}
-    assert OUTBOX in injecting.inject(box.open(), read_call("claude-code", payload)).text
+    assert OUTBOX in inject.inject(box.open(), read_call("claude-code", payload)).text

@@ -1,7 +1,7 @@
 import pytest
 
-from hardwon.project.reviewing import review_queue
-from hardwon.project.searching import search
+from hardwon.project.entries.review import review_queue
+from hardwon.project.sessions.search import search
 from tests.support.recall import ABOUT_CENTS, CENTS, chat, fire, prompt, teach, verdicts
 
 CODE = "def line_total(price, count):\n    subtotal = price * count\n    return subtotal + shipping(count)\n"

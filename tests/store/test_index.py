@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hardwon.model import Ref
-from hardwon.project import indexing
+from hardwon.project.sessions import embed
 from hardwon.project.workspace import open_project
 from hardwon.store import entries, index, projects
 from hardwon.store.index import backlog, matrix
@@ -23,10 +23,10 @@ def test_changed_text_is_indexed_anew_and_other_changes_keep_the_vectors(ws):
     entry = teach(ws, CENTS)
     with ws.db.write() as tx:
         entries.save(tx, replace(entry, dismissed=True))
-    assert (found(ws, "cents"), indexing.unindexed(ws)) == ([], 0)
+    assert (found(ws, "cents"), embed.unindexed(ws)) == ([], 0)
     with ws.db.write() as tx:
         entries.save(tx, replace(entry, title="Decimals", content="Prices are Decimal objects."))
-    assert (found(ws, "cents"), found(ws, "decimal"), indexing.unindexed(ws)) == ([], ["K001"], 1)
+    assert (found(ws, "cents"), found(ws, "decimal"), embed.unindexed(ws)) == ([], ["K001"], 1)
 
 
 def test_a_project_sees_neither_the_items_nor_the_term_counts_of_another(box, ws):
@@ -61,11 +61,11 @@ def test_a_lost_index_is_noticed_and_made_again(box, ws):
 
 def test_the_backlog_is_left_to_whoever_has_the_turn(ws):
     teach(without_model(ws), CENTS)
-    indexing.require_embedder(ws.settings.embedding_model, download=True, env=ws.env)
+    embed.require_embedder(ws.settings.embedding_model, download=True, env=ws.env)
     with backlog.turn(ws.db, wait=False) as mine:
         assert mine
-        assert indexing.embed_some(ws) == 0
-    assert [indexing.embed_some(ws), indexing.embed_some(ws)] == [1, 0]
+        assert embed.embed_some(ws) == 0
+    assert [embed.embed_some(ws), embed.embed_some(ws)] == [1, 0]
 
 
 def test_the_shortlist_of_a_large_matrix_still_holds_the_nearest_rows():

@@ -5,7 +5,7 @@ import re
 import uuid
 from datetime import timedelta
 
-from hardwon.project import capturing
+from hardwon.project.sessions import sync
 from hardwon.store import entries, excerpts
 
 REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
@@ -81,7 +81,7 @@ def stored_excerpts(box):
 
 
 def synced(box, *paths):
-    return capturing.sync(box.open(), paths)
+    return sync.sync(box.open(), paths)
 
 
 def exchanges(box, *paths):

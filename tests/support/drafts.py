@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from hardwon.knowledge import adding
+from hardwon.knowledge import add
 from hardwon.model import Draft, Excerpt, Source
 from hardwon.store import excerpts
 
@@ -19,7 +19,7 @@ def finding(ws, title, *facts, session="s1", days_ago=0, **fields):
 
 def take(ws, draft, **terms):
     with ws.db.write() as tx:
-        return adding.add(tx, draft, adding.Terms(**terms))
+        return add.add(tx, draft, add.Terms(**terms))
 
 
 def exchange(ws, said, reply, session="s1", position=0):

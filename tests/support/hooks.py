@@ -8,13 +8,13 @@ import uuid
 from pathlib import Path
 
 from hardwon import hook
-from hardwon.project import setup
+from hardwon.project.install import init
 
 
 def set_up(box):
     """Hooks and the worker do nothing in a project that `init` has not seen."""
     if not (box.repo / ".claude/settings.local.json").exists():
-        setup.set_up(box.repo, box.env, ["claude-code"])
+        init.set_up(box.repo, box.env, ["claude-code"])
 
 
 def command(box, agent="claude-code", script=hook.__file__):

@@ -1,8 +1,9 @@
 """Claims and their node files, made as people make them."""
 
-from hardwon.checkout.node_folder import NODES
-from hardwon.checkout.view import as_seen
-from hardwon.project import adding, compiling
+from hardwon.checkout.nodes.folder import NODES
+from hardwon.checkout.nodes.view import as_seen
+from hardwon.project.entries import add
+from hardwon.project.wiki.compile import compile_
 from hardwon.store import entries
 
 RULE = "Money is stored as whole cents in an integer column, never as a float."
@@ -21,8 +22,8 @@ def write_node(box, node_id, body, extra=""):
 def publish(box, content=RULE, entry_type="convention", directory=None):
     """Add and compile a claim. Returns its entry and its file."""
     ws = box.open(directory)
-    entry_id = adding.add(ws, content, entry_type).entry.id
-    compiling.compile_(ws)
+    entry_id = add.add(ws, content, entry_type).entry.id
+    compile_(ws)
     with ws.db.read() as tx:
         entry = entries.get(tx, entry_id)
     return entry, next(ws.checkout.root.glob(f"{NODES}/*/{entry.node_id}.md"))

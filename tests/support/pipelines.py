@@ -5,7 +5,8 @@ import re
 import uuid
 from datetime import timedelta
 
-from hardwon.project import capturing, draining
+from hardwon.project.models import drain
+from hardwon.project.sessions import sync
 from hardwon.store import entries
 
 NOTHING = json.dumps({"practice": [], "map": []})
@@ -42,7 +43,7 @@ def _text(words):
 def session(box, name, *exchanges, age=timedelta(0), finished=False):
     """A session as a hook would report it."""
     path = transcript(box, name, *(exchanges or [(f"How does {name} send mail?", "Through the outbox.")]), age=age)
-    capturing.capture_transcript(box.open(), "claude-code", path, finished=finished)
+    sync.capture_transcript(box.open(), "claude-code", path, finished=finished)
 
 
 def candidate(title="Send mail through the outbox", body=OUTBOX, kind="practice", **more):
@@ -63,8 +64,8 @@ def proposal(*candidates):
 def propose(box, name, *candidates):
     """A session whose candidates wait for the curator."""
     session(box, name)
-    draining.next_prompt(box.open(), session=name)
-    return draining.apply_answer(box.open(), proposal(*candidates))
+    drain.next_prompt(box.open(), session=name)
+    return drain.apply_answer(box.open(), proposal(*candidates))
 
 
 def action(verb, origin, node_id="practice-mail-outbox", target=None, **node):

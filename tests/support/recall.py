@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import timedelta
 
 from hardwon.agents.hooks import HookCall
-from hardwon.checkout.anchors import with_anchors
-from hardwon.knowledge import adding
+from hardwon.checkout.anchors.record import with_anchors
+from hardwon.knowledge import add
 from hardwon.model import Draft, Excerpt, Source
-from hardwon.project import indexing, injecting
+from hardwon.project.sessions import embed, inject
 from hardwon.project.workspace import changing
 from hardwon.store import excerpts
 
@@ -26,14 +26,14 @@ def without_model(ws):
 
 def embedded(ws):
     if ws.settings.embedding_model.startswith("Xenova"):
-        assert indexing.embed_all(ws) is None
+        assert embed.embed_all(ws) is None
 
 
 def teach(ws, content, entry_type="convention", *, days_ago=0, origin="person", session=None, branch=None, **fields):
     source = Source(ws.db.clock() - timedelta(days=days_ago), "person", session=session, branch=branch)
     drafts = with_anchors(ws.checkout, [Draft(content, entry_type, origin, source=source, **fields)])
     with changing(ws) as tx:
-        entry = adding.add(tx, drafts[0]).entry
+        entry = add.add(tx, drafts[0]).entry
     embedded(ws)
     return entry
 
@@ -56,7 +56,7 @@ def chat(ws, *turns, days_ago=3, session=None, branch=None):
 
 def fire(ws, kind, session=None, **fields):
     fields.setdefault("cwd", ws.checkout.root)
-    injection = injecting.inject(ws, HookCall(kind, "claude-code", session_id=session or uuid.uuid4().hex, **fields))
+    injection = inject.inject(ws, HookCall(kind, "claude-code", session_id=session or uuid.uuid4().hex, **fields))
     injection.finish()
     return injection
 
@@ -66,7 +66,7 @@ def prompt(ws, text, session=None, **fields):
 
 
 def last_firing(ws):
-    return injecting.injection_log(ws, limit=1)[0]
+    return inject.injection_log(ws, limit=1)[0]
 
 
 def verdicts(ws):

@@ -2,23 +2,26 @@
 
 import subprocess
 
-from hardwon.project import adding, compiling, pages, team, tending
+from hardwon.project.entries import add, lifecycle
+from hardwon.project.team import login
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.compile import compile_
 from hardwon.store import conflicts, entries, feedback
 from tests.support.sandbox import PROGRAM, Sandbox
 
 
 class Member(Sandbox):
     def join(self, url, token):
-        team.login(self.open(), url, token)
+        login.login(self.open(), url, token)
         return self
 
     def exchange(self):
-        return team.exchange(self.open())
+        return login.exchange(self.open())
 
     def publish(self, content, entry_type="decision"):
         """Add a claim and compile it. Returns its uid."""
-        entry = adding.add(self.open(), content, entry_type).entry
-        compiling.compile_(self.open(), only=[entry.id])
+        entry = add.add(self.open(), content, entry_type).entry
+        compile_(self.open(), only=[entry.id])
         return entry.uid
 
     def entry(self, uid):
@@ -26,7 +29,7 @@ class Member(Sandbox):
             return entries.by_uid(tx, [uid]).get(uid)
 
     def do(self, action, uid, *more, **options):
-        return getattr(tending, action)(self.open(), self.entry(uid).id, *more, **options)
+        return getattr(lifecycle, action)(self.open(), self.entry(uid).id, *more, **options)
 
 
 def shared_state(ws):

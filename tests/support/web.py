@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from starlette.testclient import TestClient
 
-from hardwon.project import access
+from hardwon.project.team import accounts
 from hardwon.web.app import create_app
-from hardwon.web.serving import listen, server_for, url_of
+from hardwon.web.listen import listen, server_for, url_of
 
 PROJECTS = "/api/v1/projects"
 
@@ -18,11 +18,11 @@ class Web:
     """One copy of the server. Make another on the same sandbox for a second copy."""
 
     def __init__(self, box, address=None, *, embed=False, **options):
-        self.server = access.Server(box.store, box.env, box.clock)
+        self.server = accounts.Server(box.store, box.env, box.clock)
         self.app = create_app(self.server, address, embed=embed, **options)
 
     def token(self, user="ana", admin=False):
-        return access.create_token(self.server, user, admin=admin)
+        return accounts.create_token(self.server, user, admin=admin)
 
     def client(self, user=None, *, admin=False, under=""):
         """Sends a new token of `user`, if one is named. Paths are relative to `under`."""

@@ -1,8 +1,8 @@
 """Claims to compile, and a scripted model to write about them."""
 
-from hardwon.knowledge import adding
+from hardwon.knowledge import add
 from hardwon.model import Draft
-from hardwon.project import pages
+from hardwon.project.wiki import pages
 from hardwon.project.workspace import changing
 from hardwon.store import preferences
 
@@ -21,7 +21,7 @@ STRIPE = (
 def learn(box, content, entry_type="decision", origin="person", claim_class=None, held=None, **fields):
     with changing(box.open()) as tx:
         draft = Draft(content, entry_type, origin, **fields)
-        return adding.add(tx, draft, adding.Terms(claim_class=claim_class, held=held)).entry
+        return add.add(tx, draft, add.Terms(claim_class=claim_class, held=held)).entry
 
 
 def evidence(box, content, confidence=0.7, **fields):
@@ -35,7 +35,7 @@ def numbered(number):
 def learn_many(box, count, entry_type="decision", start=0, **fields):
     drafts = [Draft(numbered(start + number), entry_type, "person", **fields) for number in range(count)]
     with changing(box.open()) as tx:
-        return [added.entry for added in adding.add_many(tx, drafts)]
+        return [added.entry for added in add.add_many(tx, drafts)]
 
 
 def node(box, name, body, **keys):

@@ -8,7 +8,7 @@ from unittest.mock import patch
 from typer.testing import CliRunner
 
 from hardwon.model import Entry
-from hardwon.project import hooks
+from hardwon.project.sessions import hook
 from hardwon.public import PUBLIC_FIELDS
 from tests.support.claude_sessions import ClaudeSession
 from tests.support.hooks import payload
@@ -71,8 +71,8 @@ def promises(box):
         runner.invoke(program, ["token", "create", "ana"])
         for call in CALLS:
             if call == ["logs"]:
-                asked = hooks.read("claude-code", payload(box, prompt="How does pay/refunds.py issue refunds?"))
-                hooks.fire(box.open(), asked).finish(True)
+                asked = hook.read("claude-code", payload(box, prompt="How does pay/refunds.py issue refunds?"))
+                hook.fire(box.open(), asked).finish(True)
             done = runner.invoke(program, [*call, "--json"], catch_exceptions=False)
             assert done.exit_code == 0, done.output
             name = " ".join(word for word in call if word in (call[0], "--dry-run", "list"))

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import pytest
 
 from hardwon.model import Author
-from hardwon.project import members
+from hardwon.project.team import members
 from hardwon.project.workspace import open_project
 from tests.support.team import Member
 from tests.support.web import Web

@@ -1,21 +1,15 @@
 import pytest
 
 from hardwon.errors import BadInput, Unavailable
-from hardwon.knowledge import cleaning
-from hardwon.project import (
-    adding,
-    compiling,
-    configuring,
-    forgetting,
-    health,
-    pages,
-    reviewing,
-    searching,
-    team,
-    tending,
-)
-from hardwon.store import marks
-from hardwon.team import hosting
+from hardwon.knowledge import clean_text
+from hardwon.project import settings
+from hardwon.project.entries import add, forget, lifecycle, review
+from hardwon.project.sessions import search
+from hardwon.project.team import login
+from hardwon.project.wiki import health, pages
+from hardwon.project.wiki.compile import compile_, preview
+from hardwon.store import project_state
+from hardwon.team import server_side
 from hardwon.team.connection import Connection
 from tests.support.team import shared_state
 
@@ -46,16 +40,16 @@ def test_a_compiled_claim_reaches_a_teammate_and_so_does_all_that_happens_to_it(
     ana, ben = pair
     old = ana.publish(RETRIES)
     level(crew, ana, ben)
-    assert searching.search(ben.open(), "webhook retries").results[0].text == RETRIES
+    assert search.search(ben.open(), "webhook retries").results[0].text == RETRIES
     assert ben.git("status", "--porcelain") == ""
 
     ben.do("give_feedback", old, "outdated", "They are parked now.")
     ben.do("pin", old)
     level(crew, ben, ana)
-    assert ana.entry(old).pinned and reviewing.review_count(ana.open()) == 1
+    assert ana.entry(old).pinned and review.review_count(ana.open()) == 1
     ana.do("refresh", old)
     level(crew, ana, ben)
-    assert reviewing.review_count(ben.open()) == 0
+    assert review.review_count(ben.open()) == 0
 
     ben.do("dismiss", old)
     assert level(crew, ben, ana)["claims"][old][1] is True
@@ -67,12 +61,12 @@ def test_a_compiled_claim_reaches_a_teammate_and_so_does_all_that_happens_to_it(
 def test_a_supersession_waits_until_its_successor_is_compiled(crew, pair):
     ana, ben = pair
     old = ana.publish(RETRIES)
-    new = adding.add(ana.open(), LEDGER, "decision").entry
+    new = add.add(ana.open(), LEDGER, "decision").entry
     ana.do("supersede", old, new.id, "Webhooks were dropped.")
     for member in (ana, ben):
         member.exchange()
     assert ben.entry(new.uid) is None and ben.entry(old).active
-    compiling.compile_(ana.open())
+    compile_(ana.open())
     assert level(crew, ana, ben)["claims"][old][4] == new.uid
 
 
@@ -80,7 +74,7 @@ def test_a_claim_added_on_the_server_arrives_as_pending(crew, pair):
     ana, _ = pair
     added = crew.web.api(crew.project).post("/entries/add", json={"content": LEDGER, "entry_type": "decision"}).json()
     ana.exchange()
-    assert [entry.uid for entry in compiling.preview(ana.open()).entries] == [added["uid"]]
+    assert [entry.uid for entry in preview(ana.open()).entries] == [added["uid"]]
     crew.web.api(crew.project).put(f"/entries/{added['id']}", json={"dismissed": True})
     ana.exchange()
     assert ana.entry(added["uid"]).dismissed
@@ -95,7 +89,7 @@ def test_concurrent_edits_become_one_conflict_with_both_texts_that_anyone_can_se
     ben.do("edit_entry", uid, content=BY_BEN)
     state = level(crew, ana, ben)
     assert texts(state) == sorted([BY_ANA, BY_BEN]) and len(state["conflicts"]) == 1
-    reviewing.resolve(ana.open(), "C1", "keep-both")
+    review.resolve(ana.open(), "C1", "keep-both")
     assert level(crew, ana, ben)["conflicts"] == set()
 
 
@@ -131,12 +125,12 @@ def test_a_claim_that_comes_through_git_and_the_server_is_one_claim(crew, git_fi
         ben.exchange()
     state = level(crew, ana, ben)
     assert texts(state) == [RETRIES] and not state["conflicts"]
-    assert len(tending.list_entries(ben.open())) == 1
+    assert len(lifecycle.list_entries(ben.open())) == 1
 
     ana.do("dismiss", uid)
     level(crew, ana, ben)
     assert ben.git("status", "--porcelain") == ""
-    assert not searching.search(ben.open(), "webhooks retried", type="knowledge", current_only=True).results
+    assert not search.search(ben.open(), "webhooks retried", type="knowledge", current_only=True).results
 
 
 def test_an_older_text_pulled_from_git_does_not_undo_a_newer_one(crew):
@@ -194,12 +188,12 @@ def test_a_push_cut_off_either_side_of_its_commit_doubles_and_loses_nothing(crew
 
 def test_many_claims_come_in_pages(crew, pair, monkeypatch):
     ana, ben = pair
-    monkeypatch.setattr(hosting, "PAGE", 4)
+    monkeypatch.setattr(server_side, "PAGE", 4)
     added = [
-        adding.add(ana.open(), f"Queue q{n}x is drained by jobs/drain_{n}.py at night.", "pattern") for n in range(12)
+        add.add(ana.open(), f"Queue q{n}x is drained by jobs/drain_{n}.py at night.", "pattern") for n in range(12)
     ]
-    compiling.compile_(ana.open())
-    tending.supersede(ana.open(), added[0].entry.id, added[-1].entry.id, "Merged.")
+    compile_(ana.open())
+    lifecycle.supersede(ana.open(), added[0].entry.id, added[-1].entry.id, "Merged.")
     assert len(level(crew, ana, ben)["claims"]) == 12
 
 
@@ -207,7 +201,7 @@ def test_what_a_member_forgot_does_not_come_back(crew, pair):
     ana, ben = pair
     uid = ana.publish(RETRIES)
     level(crew, ana, ben)
-    forgetting.forget(ben.open(), ben.entry(uid).id)
+    forget.forget(ben.open(), ben.entry(uid).id)
     ana.do("pin", uid)
     for member in (ana, ben):
         member.exchange()
@@ -216,7 +210,7 @@ def test_what_a_member_forgot_does_not_come_back(crew, pair):
 
 def test_a_personal_redaction_term_changes_only_that_members_copy(crew, pair):
     ana, ben = pair
-    configuring.change(ben.open(), {"redact.terms": "doubling"})
+    settings.change(ben.open(), {"redact.terms": "doubling"})
     uid = ana.publish(RETRIES)
     for member in (ana, ben, ben, ana):
         member.exchange()
@@ -229,9 +223,9 @@ def test_a_term_listed_after_a_claim_was_stored_still_does_not_leave(crew, pair)
     ana.commit("Start", {"jobs/webhooks.py": "RETRIES = 5\n"})
     ana.publish(RETRIES)
     pages.save_page(ana.open(), "hooks", "Webhooks are signed.", "Webhooks")
-    configuring.change(ana.open(), {"redact.terms": "webhooks"})
+    settings.change(ana.open(), {"redact.terms": "webhooks"})
     ana.exchange()
-    [claim], page = tending.list_entries(crew.on_server()), pages.get_page(crew.on_server(), "hooks")
+    [claim], page = lifecycle.list_entries(crew.on_server()), pages.get_page(crew.on_server(), "hooks")
     assert "webhooks" not in f"{claim} {page}".lower()
     assert "five times" in claim.content and "are signed" in page.content
     assert ana.exchange().sent == 0
@@ -254,7 +248,7 @@ def test_a_page_in_the_middle_of_a_git_merge_holds_up_nothing_else(crew, pair):
 def test_a_claim_that_cannot_be_taken_in_holds_up_no_other_and_is_tried_again(crew, pair):
     ana, ben = pair
     # Each mark is longer than the term, which takes the claim past the limit on the server alone.
-    configuring.change(crew.on_server(), {"redact.terms": "zq"})
+    settings.change(crew.on_server(), {"redact.terms": "zq"})
     uid = ana.publish(RETRIES)
     ana.do("edit_entry", uid, content=RETRIES + " zq" * 6000)
     ana.publish(LEDGER)
@@ -264,7 +258,7 @@ def test_a_claim_that_cannot_be_taken_in_holds_up_no_other_and_is_tried_again(cr
             member.exchange()
     assert LEDGER in texts(shared_state(ben.open()))
     assert len(texts(shared_state(crew.on_server()))) == 3
-    tending.edit_entry(crew.on_server(), uid, content=BY_ANA)
+    lifecycle.edit_entry(crew.on_server(), uid, content=BY_ANA)
     assert BY_ANA in texts(level(crew, ana, ben))
 
 
@@ -272,7 +266,7 @@ def test_a_claim_that_cannot_be_sent_holds_up_no_other(crew, pair, monkeypatch):
     ana, ben = pair
     uid, _ = ana.publish(RETRIES + " It matters." * 30), ana.publish(LEDGER)
     with monkeypatch.context() as patch, pytest.raises(BadInput, match=r"except the claim practice-outgoing.*at most"):
-        patch.setattr(cleaning, "MAX_ENTRY_BYTES", 300)
+        patch.setattr(clean_text, "MAX_ENTRY_BYTES", 300)
         ana.exchange()
     assert texts(shared_state(crew.on_server())) == [LEDGER]
     assert uid in level(crew, ana, ben)["claims"]
@@ -284,17 +278,17 @@ def test_a_server_restored_from_a_backup_gets_back_what_it_lost(crew, pair):
     ana.exchange()
     ana.do("edit_entry", uid, content=BY_ANA)
     ana.exchange()
-    tending.edit_entry(server := crew.on_server(), 1, content=RETRIES)
+    lifecycle.edit_entry(server := crew.on_server(), 1, content=RETRIES)
     with server.db.write() as tx:
         tx.conn.exec_driver_sql("DELETE FROM changes")
-        marks.remove(tx, f"team.receipts:{team.logins.load(ana.data, ana.open().db.project_id).client}")
+        project_state.remove(tx, f"team.receipts:{login.logins.load(ana.data, ana.open().db.project_id).client}")
     assert texts(level(crew, ana)) == [BY_ANA]
 
 
 def test_a_page_named_after_a_listed_term_stays_until_it_is_renamed(crew):
     ana = crew.member("ana")
     pages.save_page(ana.open(), "zephyr-launch", "It goes out in May.")
-    configuring.change(ana.open(), {"redact.terms": "zephyr"})
+    settings.change(ana.open(), {"redact.terms": "zephyr"})
     with pytest.raises(BadInput, match="Rename it"):
         ana.exchange()
     pages.delete_page(ana.open(), "zephyr-launch")

@@ -10,10 +10,13 @@ import pytest
 
 from hardwon.errors import Unavailable
 from hardwon.model import Author
-from hardwon.project import access, adding, pages, tending
+from hardwon.project.entries import add, lifecycle
+from hardwon.project.team import accounts
+from hardwon.project.wiki import pages
 from hardwon.project.workspace import open_project
-from hardwon.store import agreements, projects
-from hardwon.store.database import Store
+from hardwon.store import projects
+from hardwon.store.engine.database import Store
+from hardwon.store.team import agreements
 from tests.support.claude_sessions import ClaudeSession, synced
 from tests.support.postgres import OwnServer, execute
 from tests.support.team import Member, ServerCopy, shared_state
@@ -33,7 +36,7 @@ class Run:
         return f"The module {name}/{name}.py owns the {name} queue and drains it nightly."
 
     def pick(self, member):
-        shared = [entry for entry in tending.list_entries(member.open(), limit=None) if entry.compiled_at]
+        shared = [entry for entry in lifecycle.list_entries(member.open(), limit=None) if entry.compiled_at]
         return self.random.choice(sorted(shared, key=lambda entry: entry.content)) if shared else None
 
     def act(self, member):
@@ -69,14 +72,14 @@ def test_three_members_converge_though_a_server_is_killed_and_the_database_resta
     run = Run(seed)
     with OwnServer() as database, ServerCopy(box, database.url) as one, ServerCopy(box, database.url) as two:
         with closing(Store.at_url(database.url)) as store:
-            token = access.create_token(access.Server(store, box.env), "ana")
+            token = accounts.create_token(accounts.Server(store, box.env), "ana")
         members = [Member(box.root / str(n)).join(copy.url, token) for n, copy in enumerate((one, two, one))]
         for member in members:
             ClaudeSession(member).user("What about the private zucchini?").agent(
                 "The private zucchini stays at home, always."
             )
             synced(member)
-            adding.add(member.open(), "An uncompiled zucchini lives in veg/zucchini.py for now.", "bug")
+            add.add(member.open(), "An uncompiled zucchini lives in veg/zucchini.py for now.", "bug")
         faults = {40: one.kill, 55: one.start, 80: database.crash, 90: database.start, 120: two.kill, 125: two.start}
         for step in range(STEPS):
             if step in faults:
@@ -141,7 +144,7 @@ def test_a_slow_transaction_cannot_commit_behind_a_later_one(ws):
     with ThreadPoolExecutor() as pool:
         first = pool.submit(slow)
         begun.wait()
-        added = adding.add(ws, run.words(), "pattern").entry
+        added = add.add(ws, run.words(), "pattern").entry
         overtaken.set()
         with ws.db.read() as tx:
             assert [entry.id for _, entry in agreements.claims_changed(tx, first.result(), (0, 0), 10)] == [added.id]

@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.errors import BadInput, Forbidden, NotFound, Refused, Unauthenticated, Unavailable
-from hardwon.project import access, team
+from hardwon.project.team import accounts, login
 from hardwon.team import connection
 from tests.support.hooks import eventually
 from tests.support.postgres import free_port
@@ -44,7 +44,7 @@ def test_each_cause_of_a_failed_login_is_named(crew):
         eve.join(f"{crew.url}/somewhere/else", token)
     with pytest.raises(BadInput, match="git remote"):
         crew.machine("solo", remote=None).join(crew.url, token)
-    assert team.status(eve.open()) is None
+    assert login.status(eve.open()) is None
 
 
 def test_a_version_mismatch_says_which_end_to_upgrade(crew, monkeypatch):
@@ -56,13 +56,13 @@ def test_a_version_mismatch_says_which_end_to_upgrade(crew, monkeypatch):
 
 def test_with_a_revoked_token_work_goes_on_and_is_exchanged_later(crew):
     ana = crew.member("ana")
-    access.revoke_tokens(crew.web.server, "ana")
+    accounts.revoke_tokens(crew.web.server, "ana")
     uid = ana.publish(LEDGER)
     done = ana.run("sync")
     assert done.returncode == 0 and "revoked" in done.stderr
-    assert "revoked" in team.status(ana.open()).error
+    assert "revoked" in login.status(ana.open()).error
     ana.join(crew.url, crew.web.token("ana")).exchange()
-    assert team.status(ana.open()).error is None
+    assert login.status(ana.open()).error is None
     assert list(shared_state(crew.on_server())["claims"]) == [uid]
 
 
@@ -76,7 +76,7 @@ def test_a_reader_receives_and_cannot_send(crew):
         rita.exchange()
     later = ana.publish("Thumbnails are made by media/thumbs.py in the upload request.")
     ana.exchange()
-    team.exchange_quietly(rita.open())
+    login.exchange_quietly(rita.open())
     assert rita.entry(later)
 
 

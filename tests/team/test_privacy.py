@@ -4,7 +4,9 @@ from typing import get_args
 
 from pydantic import BaseModel
 
-from hardwon.project import adding, compiling, team, tending
+from hardwon.project.entries import add, lifecycle
+from hardwon.project.team import login
+from hardwon.project.wiki.compile import compile_
 from hardwon.team.connection import Connection
 from hardwon.team.wire import Push
 from tests.support.claude_sessions import ClaudeSession, synced
@@ -40,9 +42,9 @@ def test_nothing_leaves_before_login_or_after_logout(crew):
     ana.publish("The ledger table in db/ledger.sql is append only; a correction is a new row.")
     assert ana.exchange() is None
     ana.join(crew.url, crew.web.token("ana"))
-    assert team.logout(ana.open())
+    assert login.logout(ana.open())
     assert ana.exchange() is None
-    assert tending.list_entries(crew.on_server()) == []
+    assert lifecycle.list_entries(crew.on_server()) == []
 
 
 def test_excerpts_evidence_quotes_and_uncompiled_claims_stay(crew, monkeypatch):
@@ -55,10 +57,10 @@ def test_excerpts_evidence_quotes_and_uncompiled_claims_stay(crew, monkeypatch):
     session.agent("Understood. My private musing about the artichoke stays here, with the rest of this conversation.")
     session.explores("Find the tax code", "- The rutabaga tax is computed in tax/rates.py by the function rate_for.")
     synced(ana)
-    compiling.compile_(ana.open())
-    pending = adding.add(ana.open(), "The kohlrabi importer in tools/load.py needs a VPN.", "bug").entry
+    compile_(ana.open())
+    pending = add.add(ana.open(), "The kohlrabi importer in tools/load.py needs a VPN.", "bug").entry
     for item in (pending.id, "X1"):
-        tending.give_feedback(ana.open(), item, "useful", "Parsnip remark.")
+        lifecycle.give_feedback(ana.open(), item, "useful", "Parsnip remark.")
     ana.exchange()
     everything = "".join(sent)
     assert "scripts/migrate.sh" in everything

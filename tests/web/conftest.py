@@ -3,9 +3,12 @@ from datetime import timedelta
 import pytest
 
 from hardwon.model import Excerpt
-from hardwon.project import adding, compiling, pages, tending
-from hardwon.store import excerpts, injections
-from hardwon.store.injections import Candidate, Firing
+from hardwon.project.entries import add, lifecycle
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.compile import compile_
+from hardwon.store import excerpts
+from hardwon.store.sessions import injections
+from hardwon.store.sessions.injections import Candidate, Firing
 
 
 @pytest.fixture
@@ -18,16 +21,16 @@ def fill(box):
     def fill(text="plain words"):
         box.commit("Begin", {"src/orders.py": "def total(): ...\n"})
         ws = box.open()
-        adding.add(ws, f"Prices in src/orders.py are integer cents, because floats lose pennies. {text}", "decision")
-        adding.add(ws, f"{text}: the payment webhook fires twice when `STRIPE_RETRY` is set.", "bug", tags=(text,))
+        add.add(ws, f"Prices in src/orders.py are integer cents, because floats lose pennies. {text}", "decision")
+        add.add(ws, f"{text}: the payment webhook fires twice when `STRIPE_RETRY` is set.", "bug", tags=(text,))
         pages.save_context(ws, f"We sell shoes. {text}")
         pages.save_page(ws, "guides/releasing", f"Tag the commit; see K001 and [[key-decisions]].\n\n{text}", text)
-        compiling.compile_(ws)
+        compile_(ws)
         box.clock.advance(days=31)
-        adding.add(ws, f"The checkout request timeout is 30 seconds in production. {text}", "convention")
-        adding.add(ws, f"The checkout request timeout is 60 seconds in production. {text}", "convention")
-        adding.add(ws, "Invoices are rendered by `weasyprint` in the billing worker.", "dependency", title=text)
-        tending.give_feedback(ws, 5, "needs_update", text)
+        add.add(ws, f"The checkout request timeout is 30 seconds in production. {text}", "convention")
+        add.add(ws, f"The checkout request timeout is 60 seconds in production. {text}", "convention")
+        add.add(ws, "Invoices are rendered by `weasyprint` in the billing worker.", "dependency", title=text)
+        lifecycle.give_feedback(ws, 5, "needs_update", text)
         with ws.db.write() as tx:
             said = Excerpt(
                 0, "", "exchange", f"Why is the basket slow? {text}", text, tx.now, text, text, files=(text,)

@@ -3,7 +3,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from hardwon.project import access, pages, tending
+from hardwon.project.entries import lifecycle
+from hardwon.project.team import accounts
+from hardwon.project.wiki import pages
 from tests.support.needs import need
 from tests.support.web import Web
 
@@ -43,7 +45,7 @@ def page(browser, web, fill, console_errors):
         page = context.new_page()
         page.on("console", lambda message: message.type == "error" and console_errors.append(message.text))
         page.on("pageerror", lambda error: console_errors.append(str(error)))
-        page.goto(f"/sign-in?link={access.one_time_link(web.server, 'ana')}&next={base}")
+        page.goto(f"/sign-in?link={accounts.one_time_link(web.server, 'ana')}&next={base}")
         yield page
 
 
@@ -72,11 +74,11 @@ def test_searching_as_you_type_then_dismissing_and_undoing_keeps_the_search(page
     expect(rows).to_have_count(1)
     press(rows, "Dismiss")
     expect(rows).to_contain_text("dismissed")
-    assert tending.get_entry(box.open(), 1).dismissed
+    assert lifecycle.get_entry(box.open(), 1).dismissed
     page.keyboard.press("u")
     expect(page.get_by_role("status")).to_contain_text("Restored K001")
     expect(page.get_by_role("searchbox")).to_have_value("penni")
-    assert tending.get_entry(box.open(), 1).active
+    assert lifecycle.get_entry(box.open(), 1).active
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Anchors")).to_be_visible()
 
@@ -131,7 +133,7 @@ def test_resolving_a_conflict(page, box):
     press(page, "Keep the newer")
     expect(page.get_by_role("status")).to_contain_text("K004 replaces K003")
     expect(page.get_by_role("heading", name="Conflicts")).to_have_count(0)
-    assert tending.get_entry(box.open(), 3).superseded_by == 4
+    assert lifecycle.get_entry(box.open(), 3).superseded_by == 4
 
 
 def test_changing_a_setting_and_reading_the_log(page, box):

@@ -3,7 +3,9 @@ import re
 
 import pytest
 
-from hardwon.project import adding, members, pages, tending
+from hardwon.project.entries import add, lifecycle
+from hardwon.project.team import members
+from hardwon.project.wiki import pages
 from hardwon.store import preferences
 from tests.support.web import Visitor, Web
 
@@ -65,7 +67,7 @@ def test_entries_are_filtered_searched_and_found_by_id(ana):
 
 def test_a_long_list_goes_on_over_the_page_with_its_filter(ana, ws):
     for number in range(31):
-        adding.add(ws, f"Scribble {number}", "pattern", claim_class="note")
+        add.add(ws, f"Scribble {number}", "pattern", claim_class="note")
     first = ana.get("/entries?show=notes")
     following = html.unescape(re.search(r'href="([^"]*)">Next', first.text)[1])
     assert listed(first) + listed(ana.client.get(following)) == list(range(36, 5, -1))
@@ -73,7 +75,7 @@ def test_a_long_list_goes_on_over_the_page_with_its_filter(ana, ws):
 
 def test_each_action_on_an_entry_takes_effect(ana, ws):
     def entry(number):
-        return tending.get_entry(ws, number)
+        return lifecycle.get_entry(ws, number)
 
     pinned = ana.post("/entries/2/pin")
     assert entry(2).pinned
@@ -101,13 +103,13 @@ def test_feedback_puts_an_excerpt_under_review_until_it_is_overruled(ana):
 
 
 def test_dismissing_stale_entries_can_be_undone_at_once(ana, ws, box):
-    adding.add(ws, "The `basket` cache may be what makes checkout slow.", "discovery", confidence=0.3)
+    add.add(ws, "The `basket` cache may be what makes checkout slow.", "discovery", confidence=0.3)
     box.clock.advance(days=91)
     ana = Visitor(Web(box), ws.db.project_id, admin=True)
     reply = ana.post("/entries/dismiss-stale")
-    assert tending.get_entry(ws, 6).dismissed
+    assert lifecycle.get_entry(ws, 6).dismissed
     assert "Restored 1 entry." in undo(ana, reply).text
-    assert tending.get_entry(ws, 6).claim_class == "evidence"
+    assert lifecycle.get_entry(ws, 6).claim_class == "evidence"
 
 
 def test_a_new_page_does_not_replace_one_of_the_same_slug(ana, ws):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markupsafe import escape
 
-from hardwon.project import access
+from hardwon.project.team import accounts
 from hardwon.web.dashboard.differences import changed_lines, with_own_words_marked
 from hardwon.web.dashboard.markup import inline, rendered
 
@@ -32,8 +32,8 @@ TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map
 
 @pytest.fixture
 def visit(box, fill):
-    server = access.Server(box.store, box.env, box.clock)
-    return access.enter(server, access.Caller("ana", True), fill().db.project_id, "reader")
+    server = accounts.Server(box.store, box.env, box.clock)
+    return accounts.enter(server, accounts.Caller("ana", True), fill().db.project_id, "reader")
 
 
 def test_references_are_links_except_in_code_or_when_they_lead_nowhere(visit):

@@ -6,7 +6,7 @@ from starlette.testclient import TestClient
 
 from hardwon.errors import BadInput
 from hardwon.model import MAX_REQUEST_BYTES
-from hardwon.project import access
+from hardwon.project.team import accounts
 from hardwon.web.address import Address
 from hardwon.web.dashboard.routes import ROUTERS
 from tests.support.web import PROJECTS, Visitor, Web
@@ -44,7 +44,7 @@ def statuses(client, routes):
 def test_every_route_but_healthz_needs_a_token_that_is_still_good(web):
     routes = api_routes(web, web.project())
     revoked = web.client("ana")
-    access.revoke_tokens(web.server, "ana")
+    accounts.revoke_tokens(web.server, "ana")
     assert len(routes) > 20
     assert statuses(web.client(), routes) == statuses(revoked, routes) == dict.fromkeys(routes, 401)
     assert web.client().get(PROJECTS).headers["WWW-Authenticate"] == "Bearer"

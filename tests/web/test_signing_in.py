@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.project import access
+from hardwon.project.team import accounts
 from hardwon.web.address import Address
 from tests.support.web import Visitor, Web
 
@@ -13,7 +13,7 @@ def web(box):
 
 
 def test_a_link_signs_in_once_on_any_copy_and_only_while_it_is_new(web, box):
-    link, late = (access.one_time_link(web.server, "Ana Díaz") for _ in range(2))
+    link, late = (accounts.one_time_link(web.server, "Ana Díaz") for _ in range(2))
     browser = Web(box).client()
     assert "Ana Díaz" in browser.get(f"/sign-in?link={link}").text
     assert browser.get(f"/sign-in?link={link}").url.path == "/projects"
@@ -23,7 +23,7 @@ def test_a_link_signs_in_once_on_any_copy_and_only_while_it_is_new(web, box):
 
 
 def test_a_link_is_neither_a_cookie_nor_a_token(web):
-    link = access.one_time_link(web.server, "ana")
+    link = accounts.one_time_link(web.server, "ana")
     assert web.client().get("/projects", headers={"Cookie": f"hardwon-session={link}"}).status_code == 401
     assert web.client().post("/sign-in", data={"token": link}).status_code == 401
 
@@ -43,7 +43,7 @@ def test_a_cookie_stops_working(web, box, ending):
     if ending == "sign out":
         ana.client.post("/sign-out", data={"csrf": ana.csrf})
     elif ending == "revoke":
-        access.revoke_tokens(web.server, "ana")
+        accounts.revoke_tokens(web.server, "ana")
     else:
         box.clock.advance(days=15)
     assert web.client().get(ana.base, headers=kept).status_code == 401

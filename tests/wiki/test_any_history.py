@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from hardwon.model import ENTRY_TYPES
-from hardwon.project import compiling, pages, tending
+from hardwon.project.entries import lifecycle
+from hardwon.project.wiki import compile as wiki_compile
+from hardwon.project.wiki import pages
 from tests.support.sandbox import Sandbox
 from tests.support.wiki import BASE, ScriptedWriter, learn, numbered, without_vectors
 
@@ -47,7 +49,7 @@ class Team(RuleBasedStateMachine):
     @rule(pick=PICK)
     def dismiss(self, pick):
         claim = self.standing()[pick % len(self.standing())]
-        tending.dismiss(self.box.open(), claim.id)
+        lifecycle.dismiss(self.box.open(), claim.id)
         self.ended.add(claim.id)
         self.written[self.branch].pop(claim.id, None)
 
@@ -56,7 +58,7 @@ class Team(RuleBasedStateMachine):
     def supersede(self, pick):
         *older, new = self.standing()
         old = older[pick % len(older)]
-        tending.supersede(self.box.open(), old.id, new.id, "things changed")
+        lifecycle.supersede(self.box.open(), old.id, new.id, "things changed")
         self.ended.add(old.id)
 
     @rule(days=st.sampled_from([7, 35, 91]))
@@ -74,7 +76,7 @@ class Team(RuleBasedStateMachine):
             pages.save_page(self.box.open(), name.removeprefix("pages/"), text)
 
     def node_path(self, number):
-        return self.box.repo / BASE / f"nodes/practice/{tending.get_entry(self.box.open(), number).node_id}.md"
+        return self.box.repo / BASE / f"nodes/practice/{lifecycle.get_entry(self.box.open(), number).node_id}.md"
 
     @precondition(lambda self: self.standing())
     @rule(pick=PICK)
@@ -83,7 +85,7 @@ class Team(RuleBasedStateMachine):
         if (path := self.node_path(claim.id)).exists():
             text = self.written[self.branch][claim.id] = self.fresh_words()
             path.write_text(f"{path.read_text()}\n{text}\n")
-            clock = tending.get_entry(self.box.open(), claim.id).last_relevant_at
+            clock = lifecycle.get_entry(self.box.open(), claim.id).last_relevant_at
             self.expires[claim.id] = clock + ENTRY_TYPES[claim.entry_type].window
 
     @rule()
@@ -94,12 +96,12 @@ class Team(RuleBasedStateMachine):
 
     @rule(with_model=st.booleans())
     def compile(self, with_model):
-        compiling.compile_(self.box.open(), writer=ScriptedWriter() if with_model else None)
+        wiki_compile.compile_(self.box.open(), writer=ScriptedWriter() if with_model else None)
         self.compiled |= self.active()
 
     @rule()
     def rebuild(self):
-        compiling.rebuild(self.box.open())
+        wiki_compile.rebuild(self.box.open())
         self.compiled |= self.active()
 
     @invariant()
@@ -118,7 +120,7 @@ class Team(RuleBasedStateMachine):
                 assert pages.get_context(ws).hand_written == text
             elif isinstance(name, str):
                 assert pages.get_page(ws, name.removeprefix("pages/")).content == text
-            elif not tending.get_entry(ws, name).dismissed:
+            elif not lifecycle.get_entry(ws, name).dismissed:
                 assert text in self.node_path(name).read_text()
 
 

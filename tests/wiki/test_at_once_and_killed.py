@@ -10,17 +10,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hardwon.checkout.writing import write_owed
-from hardwon.project import compiling, pages, tending
-from hardwon.project.health import health
-from hardwon.wiki import batch
+from hardwon.checkout.nodes.write import write_owed
+from hardwon.project.entries import lifecycle
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.compile import compile_, history
+from hardwon.project.wiki.health import health
+from hardwon.wiki import compile_batch
 from tests.support.wiki import BASE, STRIPE, ScriptedWriter, evidence, learn, learn_many, shown, slugs, without_vectors
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="needs a safe fork"),
     pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
 ]
-PHASES = [batch.plan.__code__, batch.publish.__code__, write_owed.__code__]
+PHASES = [compile_batch.plan.__code__, compile_batch.publish.__code__, write_owed.__code__]
 
 
 @pytest.fixture(autouse=True)
@@ -44,11 +46,11 @@ def test_eight_processes_make_one_compilation_and_no_duplicate_page(box):
     def work():
         ws = box.open()
         together.wait(60)
-        compiling.compile_(ws)
+        compile_(ws)
 
     processes = [forked(box, work) for _ in range(8)]
     assert [process.join() or process.exitcode for process in processes] == [0] * 8
-    assert [made.entries_compiled for made in compiling.history(box.open())] == [3]
+    assert [made.entries_compiled for made in history(box.open())] == [3]
     assert slugs(box) == ["key-decisions", "concept/stripe"]
     assert len(list((box.repo / BASE / "nodes").rglob("*.md"))) == 3
 
@@ -58,7 +60,7 @@ def test_callers_with_a_model_pay_once_between_them(box):
         learn(box, text)
     writer, ws = ScriptedWriter(), box.open()
     with ThreadPoolExecutor(4) as pool:
-        done = list(pool.map(lambda _: compiling.compile_(ws, writer=writer).entries_compiled, range(4)))
+        done = list(pool.map(lambda _: compile_(ws, writer=writer).entries_compiled, range(4)))
     assert sorted(done) == [0, 0, 0, 3] and writer.calls == ["context", "Stripe"]
 
 
@@ -77,7 +79,7 @@ def compile_counting_calls(box, fatal=None):
 
     sys.setprofile(count)
     try:
-        compiling.compile_(ws)
+        compile_(ws)
     finally:
         sys.setprofile(None)
     return calls
@@ -95,11 +97,11 @@ def test_a_compile_killed_at_any_point_leaves_the_old_state_or_the_new(box):
         process.join()
 
         ws = box.open()
-        made = len(compiling.history(ws)) - round_
+        made = len(history(ws)) - round_
         outcomes.add((process.exitcode, made))
-        assert [bool(tending.get_entry(ws, claim.id).compiled_at) for claim in claims] == [bool(made)] * 2
-        assert shown(box) == (compiling.history(ws)[0].context_after if made else before)
+        assert [bool(lifecycle.get_entry(ws, claim.id).compiled_at) for claim in claims] == [bool(made)] * 2
+        assert shown(box) == (history(ws)[0].context_after if made else before)
         assert len(list((box.repo / BASE / "nodes").rglob("*.md"))) == 2 * (round_ + made)
-        assert compiling.compile_(ws).entries_compiled == (0 if made else 2)
+        assert compile_(ws).entries_compiled == (0 if made else 2)
         assert health(ws).score == 100 and shown(box).startswith("My words.")
     assert {(-signal.SIGKILL, 0), (-signal.SIGKILL, 1)} <= outcomes

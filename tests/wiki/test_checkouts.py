@@ -1,12 +1,14 @@
-from hardwon.project import adding, compiling, pages
-from hardwon.project.health import health
+from hardwon.project.entries import add
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.compile import compile_, rebuild
+from hardwon.project.wiki.health import health
 from tests.support.sandbox import Sandbox
 from tests.support.wiki import MONEY, SAFARI, STRIPE, TIMES, learn, node, shown, slugs
 
 
 def test_a_fresh_clone_has_the_whole_wiki_with_no_set_up_and_stays_clean(box, tmp_path):
     first, *_ = (learn(box, text) for text in STRIPE)
-    compiling.compile_(box.open())
+    compile_(box.open())
     pages.save_context(box.open(), "We sell socks.")
     pages.save_page(box.open(), "payments", f"Start with {first.label}.")
     box.commit()
@@ -16,7 +18,7 @@ def test_a_fresh_clone_has_the_whole_wiki_with_no_set_up_and_stays_clean(box, tm
     assert slugs(mate) == slugs(box) == ["key-decisions", "concept/stripe", "payments"]
     assert pages.get_page(mate.open(), "payments").entry_count == 1
     assert health(mate.open()).score == 100
-    assert compiling.compile_(mate.open()).id is None and compiling.rebuild(mate.open()).entries_compiled == 3
+    assert compile_(mate.open()).id is None and rebuild(mate.open()).entries_compiled == 3
     assert mate.git("status", "--porcelain") == ""
 
 
@@ -64,8 +66,8 @@ def test_a_claim_about_code_that_is_gone_is_on_no_page_until_the_code_is_back(bo
     box.commit()
     about_code = "Stripe payment events are checked by verify_event in src/hooks.py."
     for text in (*STRIPE, about_code):
-        adding.add(box.open(), text, "decision")
-    compiling.compile_(box.open())
+        add.add(box.open(), text, "decision")
+    compile_(box.open())
 
     def places():
         texts = [shown(box), *(page.content for page in pages.all_pages(box.open()).values())]
@@ -82,7 +84,7 @@ def test_a_claim_about_code_that_is_gone_is_on_no_page_until_the_code_is_back(bo
 def test_a_supersession_that_is_pulled_needs_no_compile(box):
     node(box, "cents", MONEY)
     learn(box, SAFARI, "bug")
-    compiling.compile_(box.open())
+    compile_(box.open())
     node(box, "times", TIMES)
     node(box, "cents", MONEY, superseded_by="practice-times")
     assert MONEY not in shown(box) and health(box.open()).score == 100

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.project import pages, tending
+from hardwon.project.entries import lifecycle
+from hardwon.project.wiki import pages
 from tests.support.sandbox import PROGRAM
 from tests.support.wiki import BASE, MONEY, SAFARI, TIMES, evidence, learn, shown
 
@@ -37,7 +38,7 @@ def test_at_a_terminal_captured_text_is_accepted_struck_or_left(box):
     os.close(keyboard)
     os.close(terminal)
     assert done.returncode == 0 and TIMES in screen
-    assert [tending.get_entry(box.open(), n).claim_class for n in (1, 2, 3)] == ["claim", "note", "evidence"]
+    assert [lifecycle.get_entry(box.open(), n).claim_class for n in (1, 2, 3)] == ["claim", "note", "evidence"]
     assert MONEY in shown(box) and SAFARI not in shown(box)
 
 

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from hardwon.project import pages
-from hardwon.project.handwritten import ABSENT, Text, apply_text, changed_texts
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.handwritten import ABSENT, Text, apply_text, changed_texts
 from tests.support.sandbox import Sandbox
 from tests.support.wiki import BASE, MONEY, learn, slugs
 

@@ -1,8 +1,10 @@
 import pytest
 
 from hardwon.errors import Unavailable
-from hardwon.project import compiling, pages, tending
-from hardwon.project.forgetting import forget
+from hardwon.project.entries import lifecycle
+from hardwon.project.entries.forget import forget
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.compile import compile_, history, rebuild
 from tests.support.wiki import MONEY, SAFARI, STRIPE, TIMES, ScriptedWriter, learn, shown
 
 
@@ -11,17 +13,17 @@ def test_prose_is_used_and_is_not_paid_for_twice(box):
     for text in STRIPE:
         learn(box, text)
     writer = ScriptedWriter()
-    compiling.compile_(box.open(), writer=writer)
+    compile_(box.open(), writer=writer)
     assert writer.calls == ["context", "Stripe"]
     box.clock.advance(days=2)
-    tending.refresh(box.open(), 1)
-    compiling.compile_(box.open(), writer=writer)
-    compiling.rebuild(box.open(), writer=writer)
+    lifecycle.refresh(box.open(), 1)
+    compile_(box.open(), writer=writer)
+    rebuild(box.open(), writer=writer)
     assert writer.calls == ["context", "Stripe"]
     assert "Retold 1" in shown(box) and "Retold 3" in pages.get_page(box.open(), "concept/stripe").content
 
     learn(box, SAFARI, "bug")
-    compiling.compile_(box.open(), writer=writer)
+    compile_(box.open(), writer=writer)
     pages.regenerate(box.open(), "concept/stripe", writer)
     assert writer.calls == ["context", "Stripe", "context", "Stripe"]
 
@@ -31,11 +33,11 @@ def test_a_passage_lasts_exactly_as_long_as_its_claims_are_unchanged(box):
     learn(box, TIMES)
     learn(box, SAFARI)
     answer = "Here you are!\n\n## Key Decisions\n\n- Cents and UTC (K001, K002)\n- Mind Safari (K003)"
-    compiling.compile_(box.open(), writer=ScriptedWriter(lambda _: answer))
+    compile_(box.open(), writer=ScriptedWriter(lambda _: answer))
     assert "- Cents and UTC (K001, K002)\n- Mind Safari (K003)" in shown(box) and "Here you" not in shown(box)
-    tending.dismiss(box.open(), 2)
+    lifecycle.dismiss(box.open(), 2)
     assert f"- {MONEY} (K001)\n- Mind Safari (K003)" in shown(box) and "UTC" not in shown(box)
-    tending.edit_entry(box.open(), 3, content="Safari 19 keeps the date picker's value in background tabs.")
+    lifecycle.edit_entry(box.open(), 3, content="Safari 19 keeps the date picker's value in background tabs.")
     assert "Mind Safari" not in shown(box) and "Safari 19" in shown(box)
 
 
@@ -53,7 +55,7 @@ def test_a_passage_lasts_exactly_as_long_as_its_claims_are_unchanged(box):
 def test_a_bad_answer_is_discarded_for_the_rules(box, answer):
     learn(box, MONEY)
     learn(box, TIMES)
-    done = compiling.compile_(box.open(), writer=ScriptedWriter(lambda _: answer))
+    done = compile_(box.open(), writer=ScriptedWriter(lambda _: answer))
     assert "Prose" not in done.context_after and MONEY in done.context_after and TIMES in done.context_after
     assert "discarded" in done.notices[0]
 
@@ -66,7 +68,7 @@ def test_a_failing_model_is_asked_once_and_the_rules_apply(box, failure):
     for text in STRIPE:
         learn(box, text)
     writer = ScriptedWriter(fail)
-    done = compiling.compile_(box.open(), writer=writer)
+    done = compile_(box.open(), writer=writer)
     assert (done.entries_compiled, writer.calls) == (3, ["context"]) and "by rule" in done.notices[0]
     assert STRIPE[0] in pages.get_page(box.open(), "concept/stripe").content
 
@@ -77,20 +79,20 @@ def test_others_can_write_during_a_model_call_and_what_they_dismiss_stays_out(bo
     learn(box, TIMES)
 
     def answer(claims):
-        tending.dismiss(box.open(), 2)
+        lifecycle.dismiss(box.open(), 2)
         return "\n".join(f"- Retold ({claim.label})" for claim in claims)
 
-    done = compiling.compile_(box.open(), writer=ScriptedWriter(answer))
+    done = compile_(box.open(), writer=ScriptedWriter(answer))
     assert done.entries_compiled == 1 and "Retold (K001)" in done.context_after and "K002" not in done.context_after
 
 
 def test_forgetting_reaches_snapshots_prose_and_topics(box):
     for text in (*STRIPE, MONEY):
         learn(box, text)
-    compiling.compile_(box.open(), writer=ScriptedWriter())
-    compiling.rebuild(box.open())
+    compile_(box.open(), writer=ScriptedWriter())
+    rebuild(box.open())
     forget(box.open(), "K002")
-    [_, first] = compiling.history(box.open())
+    [_, first] = history(box.open())
     assert "idempotent" not in first.context_after and MONEY in first.context_after
     assert not any(b"same event twice" in path.read_bytes() for path in box.data.glob("hardwon.db*"))
 
@@ -98,9 +100,9 @@ def test_forgetting_reaches_snapshots_prose_and_topics(box):
 def test_a_forgotten_fact_leaves_the_snapshots_though_they_word_it_differently(box):
     facts = ("Retries: the client makes three at most.", "Retries: the kingfisher queue takes what is left.")
     learn(box, "How the billing client retries its failed requests.", "discovery", facts=facts)
-    assert "kingfisher" in compiling.compile_(box.open()).context_after
+    assert "kingfisher" in compile_(box.open()).context_after
     forget(box.open(), "K001.2")
-    assert "kingfisher" not in compiling.history(box.open())[0].context_after + shown(box)
+    assert "kingfisher" not in history(box.open())[0].context_after + shown(box)
     assert "three at most" in shown(box)
 
 
@@ -108,7 +110,7 @@ def test_a_forgotten_fact_leaves_the_snapshots_though_they_word_it_differently(b
 def test_regenerating_says_why_the_models_article_was_not_taken(box, answer, reason):
     for text in STRIPE:
         learn(box, text)
-    compiling.compile_(box.open())
+    compile_(box.open())
     warnings = []
     page = pages.regenerate(box.open(), "concept/stripe", ScriptedWriter(answer), warnings.append)
     assert STRIPE[0] in page.content and reason in warnings[0]

@@ -4,11 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.checkout.pages import checked_slug
+from hardwon.checkout.page_files import checked_slug
 from hardwon.errors import BadInput, NotFound, Refused, TooLarge
 from hardwon.model import MAX_PAGE_BYTES
-from hardwon.project import compiling, pages, tending
-from hardwon.project.health import health
+from hardwon.project.entries import lifecycle
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.compile import compile_, preview, rebuild
+from hardwon.project.wiki.health import health
 from hardwon.store import preferences
 from hardwon.wiki.context import MARKER
 from tests.support.keys import github_token
@@ -37,7 +39,7 @@ def test_a_page_is_saved_replaced_and_deleted_and_a_stale_save_is_refused(opened
 
 def test_saving_the_context_changes_only_what_is_above_the_marker(box, opened):
     learn(box, MONEY)
-    compiling.compile_(opened())
+    compile_(opened())
     read = pages.get_context(opened())
     assert pages.save_context(opened(), f"Intro.\n{read.context_document}", read.version).notices == ()
     saved = pages.save_context(opened(), f"Better intro.\n\n{MARKER}\n")
@@ -48,7 +50,7 @@ def test_saving_the_context_changes_only_what_is_above_the_marker(box, opened):
 
 def test_words_saved_below_the_marker_move_above_it(box, opened):
     learn(box, MONEY)
-    compiling.compile_(opened())
+    compile_(opened())
     read = pages.get_context(opened())
     added = "## On call\n\n```sh\npage ana\n\n  --now\n```"
     edited = f"Intro.\n\n{read.context_document.replace('floats. (K001)', 'doubles. (K001)')}\n{added}\n"
@@ -61,13 +63,13 @@ def test_words_saved_below_the_marker_move_above_it(box, opened):
 
 def test_a_document_read_before_the_claims_changed_leaves_no_old_claim_in_the_hand_written_part(box):
     first = learn(box, MONEY)
-    compiling.compile_(box.open())
+    compile_(box.open())
     pulled = node(box, "times", TIMES)
     read = shown(box)
     pulled.unlink()
-    tending.dismiss(box.open(), first.id)
+    lifecycle.dismiss(box.open(), first.id)
     learn(box, STRIPE[0], "bug")
-    compiling.compile_(box.open())
+    compile_(box.open())
     saved = pages.save_context(box.open(), f"Intro.\n\n{read}")
     assert (saved.context.hand_written, saved.notices) == ("Intro.", ())
 
@@ -86,7 +88,7 @@ def test_a_secret_typed_into_a_file_is_not_shown_and_the_next_save_says_that_it_
     files = [box.write(f"{BASE}/{name}.md", text) for name in ("context", "pages/deploy")]
     ws = box.open()
     context, page = pages.get_context(ws), pages.get_page(ws, "deploy")
-    everything = repr((context, page, pages.list_pages(ws), compiling.preview(ws), compiling.compile_(ws)))
+    everything = repr((context, page, pages.list_pages(ws), preview(ws), compile_(ws)))
     assert key not in everything and "leaving" not in everything and "Deploy with [REDACTED:" in page.content
     assert all(file.read_text() == text for file in files)
     assert "private" in pages.save_page(ws, "deploy", f"{page.content} More.", None, page.version).notices[0]
@@ -95,11 +97,11 @@ def test_a_secret_typed_into_a_file_is_not_shown_and_the_next_save_says_that_it_
 
 def test_an_edited_generated_page_is_manual_until_it_is_deleted(box, opened):
     learn(box, MONEY)
-    compiling.compile_(opened())
+    compile_(opened())
     page = pages.get_page(opened(), "key-decisions")
     edited = pages.save_page(opened(), page.slug, f"{page.content}\n\nMine.", expected_version=page.version).page
     learn(box, TIMES)
-    compiling.rebuild(opened())
+    rebuild(opened())
     assert pages.get_page(opened(), page.slug) == edited and not edited.auto_generated
     with pytest.raises(BadInput, match="manual"):
         pages.regenerate(opened(), page.slug)
@@ -112,7 +114,7 @@ def test_an_edited_generated_page_is_manual_until_it_is_deleted(box, opened):
 
 def test_k_numbers_are_saved_as_names_that_every_machine_knows(box):
     learn(box, MONEY)
-    compiling.compile_(box.open())
+    compile_(box.open())
     pending = learn(box, TIMES)
     [node] = (box.repo / BASE / "nodes").rglob("*.md")
     untouched = "K8s, K999, `K001`, https://example.com/K001\n\n```\nK001\n```"
@@ -204,7 +206,7 @@ def test_an_unreadable_file_is_named_skipped_and_never_overwritten(box, data, ca
     box.write(f"{BASE}/pages/bad.md", data)
     box.write(f"{BASE}/context.md", data)
     learn(box, MONEY)
-    assert f"context.md{cause}" in compiling.compile_(box.open()).notices[0]
+    assert f"context.md{cause}" in compile_(box.open()).notices[0]
     assert MONEY in shown(box) and slugs(box) == ["key-decisions"]
     assert any(f"pages/bad.md{cause}" in advice for advice in health(box.open()).recommendations)
     before = files_in(box)
@@ -227,7 +229,7 @@ def test_a_link_out_of_the_repository_is_neither_read_nor_written(box):
 def test_the_exported_wiki_links_its_files_and_replaces_only_its_own(box, tmp_path):
     for text in STRIPE:
         learn(box, text)
-    compiling.compile_(box.open())
+    compile_(box.open())
     pages.export_wiki(box.open(), tmp_path / "site")
     pages.export_wiki(box.open(), tmp_path / "site")
     assert "[Stripe](concept/stripe.md)" in (tmp_path / "site/index.md").read_text()

@@ -1,4 +1,7 @@
-from hardwon.project import compiling, indexing, pages, tending
+from hardwon.project.entries import lifecycle
+from hardwon.project.sessions import embed
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.compile import compile_
 from tests.support.needs import need
 from tests.support.wiki import MONEY, SAFARI, STRIPE, TIMES, learn, without_vectors
 
@@ -17,7 +20,7 @@ SIGNING_IN = (
 def concepts(box, *texts):
     for text in texts:
         learn(box, text)
-    compiling.compile_(box.open())
+    compile_(box.open())
     found = pages.list_pages(box.open())
     return {page.slug: (page.title, page.entry_count) for page in found if page.page_type == "concept"}
 
@@ -29,14 +32,14 @@ def test_recurring_words_make_topics_without_a_model(box):
 
 
 def test_a_topic_is_found_by_meaning_where_no_word_recurs(box):
-    need(indexing.embedder_name(box.open()), "the embedding model")
+    need(embed.embedder_name(box.open()), "the embedding model")
     [slug] = concepts(box, *SIGNING_IN, MONEY, TIMES, SAFARI)
     assert all(text in pages.get_page(box.open(), slug).content for text in SIGNING_IN)
     assert pages.get_page(box.open(), slug).entry_count == 3
 
 
 def test_a_word_shared_by_chance_makes_no_topic(box):
-    need(indexing.embedder_name(box.open()), "the embedding model")
+    need(embed.embedder_name(box.open()), "the embedding model")
     by_chance = (
         "Log the table of exchange rates each morning for the auditors.",
         "On phones, hide the table of contents behind the menu button.",
@@ -63,7 +66,7 @@ def test_a_slug_lasts_while_its_topic_grows_and_goes_with_its_claims(box):
     )
     assert grown["concept/stripe"] == ("Stripe", 8)
     for number in range(1, 7):
-        tending.dismiss(box.open(), number)
+        lifecycle.dismiss(box.open(), number)
     assert concepts(box) == {}
 
 

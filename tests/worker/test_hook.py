@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import hardwon
 from hardwon import hook
-from hardwon.project import adding
+from hardwon.project.entries import add
 from hardwon.worker import client
 from hardwon.worker.requests import Requests
 from tests.support.hooks import command, eventually, failures, fire, injected, is_alive, payload, set_up
@@ -29,7 +29,7 @@ QUESTION = "How should invoices be rounded in billing/rounding.py?"
 @pytest.fixture
 def warm(box):
     set_up(box)
-    adding.add(box.open(), RULE, "decision")
+    add.add(box.open(), RULE, "decision")
     box.must("sync")
     return client.start(box.env, box.repo)
 
@@ -161,7 +161,7 @@ def test_a_long_home_with_accents_and_a_legacy_encoding_works(tmp_path):
 
 def test_without_unix_sockets_the_hook_answers_by_itself(box):
     set_up(box)
-    adding.add(box.open(), RULE, "decision")
+    add.add(box.open(), RULE, "decision")
     patient = "from hardwon import hook; hook.HAS_WORKER = False; hook.DEADLINE_SECONDS = 100; hook.main()"
     done = subprocess.run(
         [sys.executable, "-c", patient, "claude-code"],

@@ -9,7 +9,8 @@ import threading
 import time
 
 from hardwon import hook
-from hardwon.project import indexing, setup
+from hardwon.project.install import init
+from hardwon.project.sessions import embed
 from hardwon.worker import client
 from hardwon.worker.lane import Lane
 from hardwon.worker.requests import Requests
@@ -74,14 +75,14 @@ def test_a_worker_killed_at_random_points_is_replaced_and_its_capture_finished(b
         ClaudeSession(box, days_ago=day + 1).user(f"Why does report {day} fail at night?").agent(
             f"Report {day} fails because the warehouse lock is held by the nightly vacuum until three."
         )
-    indexing.embed_all(box.open())
+    embed.embed_all(box.open())
     for pause in random.Random(3).sample(range(600), 4):
         pid = client.start(box.env, box.repo)
         time.sleep(pause / 1000)
         os.kill(pid, signal.SIGKILL)
         eventually(lambda pid=pid: not is_alive(pid))
     client.start(box.env, box.repo)
-    eventually(lambda: len(stored_excerpts(box)) == 30 and not indexing.unindexed(box.open()))
+    eventually(lambda: len(stored_excerpts(box)) == 30 and not embed.unindexed(box.open()))
     assert failures(box) == ""
 
 
@@ -130,12 +131,12 @@ def _session(box):
 
 
 def test_a_server_that_an_agent_starts_everywhere_captures_only_where_init_ran(box):
-    setup.set_up(box.root, box.env, ["copilot"])
+    init.set_up(box.root, box.env, ["copilot"])
     session = _session(box)
     assert _visit_and_end_a_turn(box, session) == 0
     assert box.json("logs") == []
     assert "No agent is set up" in box.must("doctor")
-    setup.set_up(box.repo, box.env, ["copilot"])
+    init.set_up(box.repo, box.env, ["copilot"])
     assert _visit_and_end_a_turn(box, session) == 1
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from hardwon.agents import jsonc
-from hardwon.agents.calls import Hook
+from hardwon.agents.hook_calls import Hook
 from hardwon.agents.jsonc import Keys
 from hardwon.agents.launch import Launch, Shell, is_our_hook, is_our_server
 

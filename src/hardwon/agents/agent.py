@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon.agents.additions import Addition
-from hardwon.agents.calls import Hook
 from hardwon.agents.events import Reader
+from hardwon.agents.hook_calls import Hook
 from hardwon.agents.records import user_home
 
 

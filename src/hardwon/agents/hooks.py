@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from hardwon.agents.calls import HookCall, Payload
-from hardwon.agents.fields import text_at
+from hardwon.agents.hook_calls import HookCall, Payload
+from hardwon.agents.json_fields import text_at
 from hardwon.agents.table import AGENTS
 
 __all__ = ["HookCall", "read_call", "reply"]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from hardwon.checkout.pages import normalised
+from hardwon.checkout.page_files import normalised
 from hardwon.model import Ref
-from hardwon.store import claims
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
+from hardwon.store.wiki import claims
 
 # Code is matched first so that it is passed over. A bare K number has three digits, as we print it: K8 is a word.
 _LINK = re.compile(

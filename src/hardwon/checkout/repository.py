@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from hardwon.checkout import refs
-from hardwon.checkout.git import try_git
+from hardwon.checkout.git import refs
+from hardwon.checkout.git.commands import try_git
 from hardwon.errors import BadInput, NotFound
 from hardwon.files import write_atomically
 

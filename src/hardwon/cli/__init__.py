@@ -22,7 +22,7 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except StoreDamaged as error:
-        from hardwon.project.recovery import handle_failure
+        from hardwon.project.install.recovery import handle_failure
         from hardwon.settings import data_home
 
         sys.exit(f"Error: {handle_failure(data_home(), 'store', error)}\nThen run the command again.")

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from hardwon.cli.output import say
-from hardwon.project.details import last_said
-from hardwon.project.reviewing import Dispute
+from hardwon.project.entries.detail import last_said
+from hardwon.project.entries.review import Dispute
 
 EntryId = Annotated[str, typer.Argument(metavar="ID", help="42, K042 or a node id.")]
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from hardwon.errors import Refused
-from hardwon.knowledge import cleaning, lifecycle, lookup
+from hardwon.knowledge import clean_text, lifecycle, lookup
 from hardwon.model import Entry
-from hardwon.store import changes, conflicts
+from hardwon.store import conflicts, entry_history
 from hardwon.store.conflicts import Conflict, Resolution
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 
 
 def said_at(entry: Entry) -> datetime:
@@ -23,11 +23,11 @@ def open_conflict(tx: Tx, one: Entry, other: Entry, rationale: str) -> Conflict:
     if known and known.resolution in (None, "keep-both"):
         return known
     older, newer = sorted((one, other), key=lambda entry: (said_at(entry), entry.id))
-    conflict = conflicts.save(tx, Conflict(0, newer.id, older.id, cleaning.remark(tx.redactor, rationale), tx.now))
-    changes.record(
+    conflict = conflicts.save(tx, Conflict(0, newer.id, older.id, clean_text.remark(tx.redactor, rationale), tx.now))
+    entry_history.record(
         tx,
-        changes.made(tx, newer.id, "disputed", f"{conflict.label}, with {older.label}"),
-        changes.made(tx, older.id, "disputed", f"{conflict.label}, with {newer.label}"),
+        entry_history.made(tx, newer.id, "disputed", f"{conflict.label}, with {older.label}"),
+        entry_history.made(tx, older.id, "disputed", f"{conflict.label}, with {newer.label}"),
     )
     return conflict
 
@@ -48,7 +48,7 @@ def resolve(tx: Tx, conflict: Conflict, resolution: Resolution) -> Conflict:
         tx, replace(conflict, resolution=resolution, resolved_at=tx.now, resolved_by=tx.author.name)
     )
     detail = f"{conflict.label}: {resolution}"
-    changes.record(tx, *(changes.made(tx, entry.id, "resolved", detail) for entry in (newer, older)))
+    entry_history.record(tx, *(entry_history.made(tx, entry.id, "resolved", detail) for entry in (newer, older)))
     if resolution == "reject":
         lifecycle.dismiss(tx, newer, f"rejected in favour of {older.label}")
     elif resolution == "replace":

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from hardwon.knowledge.cleaning import size_of
+from hardwon.knowledge.clean_text import size_of
 from hardwon.knowledge.conflicts import said_at
-from hardwon.knowledge.similarity import Relation, relation
+from hardwon.knowledge.duplicate_or_conflict import Relation, relation
 from hardwon.model import MAX_ENTRY_BYTES, Entry, Fact
-from hardwon.store import marks
-from hardwon.store.database import Tx
+from hardwon.store import project_state
+from hardwon.store.engine.database import Tx
 from hardwon.text.tokens import terms
 
 MOST_FACTS = 80
@@ -52,11 +52,11 @@ def overlaps(known: Entry, arriving: Entry) -> bool:
 
 def retire_numbers(tx: Tx, entry: Entry) -> None:
     """To be called before a fact is removed, so that its number stays taken."""
-    marks.put(tx, f"last_fact:{entry.id}", last_number(tx, entry))
+    project_state.put(tx, f"last_fact:{entry.id}", last_number(tx, entry))
 
 
 def last_number(tx: Tx, entry: Entry) -> int:
-    return max(int(marks.get(tx, f"last_fact:{entry.id}", 0)), *(fact.number for fact in entry.facts), 0)
+    return max(int(project_state.get(tx, f"last_fact:{entry.id}", 0)), *(fact.number for fact in entry.facts), 0)
 
 
 def consolidated(tx: Tx, known: Entry, arriving: Entry) -> Entry:

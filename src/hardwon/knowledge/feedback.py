@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import cast, get_args
 
 from hardwon.errors import BadInput
-from hardwon.knowledge import cleaning, lifecycle
+from hardwon.knowledge import clean_text, lifecycle
 from hardwon.model import FeedbackType, Ref
 from hardwon.store import entries, feedback
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 from hardwon.store.feedback import WITHHOLDING, Feedback
 
 USEFUL_STEP = 0.1
@@ -70,8 +70,8 @@ def receive(tx: Tx, given: Feedback) -> bool:
     earlier = feedback.about(tx, [given.about])
     if feedback.known(tx, [given.uid]):
         return False
-    safe = cleaning.remark(tx.redactor, given.content)
-    feedback.save(tx, replace(given, content=safe, session_id=cleaning.label(given.session_id)))
+    safe = clean_text.remark(tx.redactor, given.content)
+    feedback.save(tx, replace(given, content=safe, session_id=clean_text.label(given.session_id)))
     if given.type not in ("useful", "irrelevant"):
         return True
     if any(_voice(other) == _voice(given) for other in earlier):

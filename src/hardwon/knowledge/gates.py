@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from hardwon.knowledge.similarity import is_concrete
+from hardwon.knowledge.duplicate_or_conflict import is_concrete
 from hardwon.model import ClaimClass, Entry
-from hardwon.store import changes
-from hardwon.store.database import Tx
-from hardwon.store.listing import MIN_CONFIDENCE, MIN_LENGTH
+from hardwon.store import entry_history
+from hardwon.store.engine.database import Tx
+from hardwon.store.entry_lists import MIN_CONFIDENCE, MIN_LENGTH
 from hardwon.text.plain import fair_length
 
 CLAIMS_A_SESSION = 5
@@ -47,12 +47,12 @@ def _vague(entry: Entry) -> str | None:
 def _too_many(tx: Tx, entry: Entry) -> str | None:
     if entry.origin != "agent":
         return None
-    if changes.agents_adds(tx, tx.now - _HOUR) >= ADDS_AN_HOUR:
+    if entry_history.agents_adds(tx, tx.now - _HOUR) >= ADDS_AN_HOUR:
         return f"this agent has added {ADDS_AN_HOUR} entries within the hour"
     # A session that has no id is taken to be the last hour.
     session = tx.author.session_id or entry.session_id
     since = datetime.fromtimestamp(0, UTC) if session else tx.now - _HOUR
-    if changes.agents_claims(tx, session, since) >= CLAIMS_A_SESSION:
+    if entry_history.agents_claims(tx, session, since) >= CLAIMS_A_SESSION:
         return f"this session has made its {CLAIMS_A_SESSION} claims"
     return None
 

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from hardwon.model import Entry
-from hardwon.store import changes, entries, likeness, sightings
-from hardwon.store.changes import Change
-from hardwon.store.database import Tx
+from hardwon.store import entries, entry_history, likeness
+from hardwon.store.engine.database import Tx
+from hardwon.store.entry_history import Change
+from hardwon.store.sessions import sightings
 
 _MOST_COMPARED = 16
 
@@ -63,6 +64,6 @@ class Intake:
         if self._unreserved:
             entries.new_ids(self.tx, self._unreserved)
         entries.save(self.tx, *self._changed.values())
-        changes.record(self.tx, *self._history)
+        entry_history.record(self.tx, *self._history)
         sightings.record(self.tx, self._sighted)
         self._changed, self._history, self._sighted, self._unreserved = {}, [], {}, 0

@@ -6,11 +6,11 @@ from datetime import timedelta
 from typing import Any
 
 from hardwon.errors import BadInput, Refused
-from hardwon.knowledge import cleaning
+from hardwon.knowledge import clean_text
 from hardwon.model import Anchor, Entry, EntryType, Ref, freshness_of
 from hardwon.public import as_json
-from hardwon.store import changes, entries, feedback, flags, listing, nodes
-from hardwon.store.database import Tx
+from hardwon.store import entries, entry_history, entry_lists, feedback, flags, nodes
+from hardwon.store.engine.database import Tx
 from hardwon.text.plain import title_of
 
 LONG_IRRELEVANT = timedelta(days=90)
@@ -29,7 +29,7 @@ def change(tx: Tx, entry: Entry, action: str, detail: str = "", *, in_node: bool
         return entry
     entry = changed(tx, entry, **values)
     entries.save(tx, entry)
-    changes.record(tx, changes.made(tx, entry.id, action, detail, **before))
+    entry_history.record(tx, entry_history.made(tx, entry.id, action, detail, **before))
     if in_node and entry.node_id:
         nodes.owe(tx, [entry.id])
     return entry
@@ -41,14 +41,16 @@ def _reviewed(tx: Tx, entry: Entry) -> None:
 
 
 def dismiss(tx: Tx, entry: Entry, reason: str = "") -> Entry:
-    return change(tx, entry, "dismissed", cleaning.remark(tx.redactor, reason), dismissed=True, claim_class="note")
+    return change(tx, entry, "dismissed", clean_text.remark(tx.redactor, reason), dismissed=True, claim_class="note")
 
 
 def undismiss(tx: Tx, entry: Entry) -> Entry:
     """Back to the class that it had. A claim is pending again, unless it has a node to be written back."""
     if not entry.dismissed:
         return entry
-    dismissals = [past for past in changes.of_entries(tx, [entry.id]).get(entry.id, []) if "dismissed" in past.before]
+    dismissals = [
+        past for past in entry_history.of_entries(tx, [entry.id]).get(entry.id, []) if "dismissed" in past.before
+    ]
     was = dismissals[-1].before.get("claim_class", "note") if dismissals else "claim" if entry.node_id else "evidence"
     compiled_at = entry.compiled_at if entry.node_id else None
     return change(tx, entry, "restored", dismissed=False, claim_class=was, compiled_at=compiled_at)
@@ -56,7 +58,7 @@ def undismiss(tx: Tx, entry: Entry) -> Entry:
 
 def dismiss_stale(tx: Tx) -> list[Entry]:
     reason = f"low confidence, and not relevant for over {LONG_IRRELEVANT.days} days"
-    return [dismiss(tx, entry, reason) for entry in listing.doubtful(tx, tx.now - LONG_IRRELEVANT)]
+    return [dismiss(tx, entry, reason) for entry in entry_lists.doubtful(tx, tx.now - LONG_IRRELEVANT)]
 
 
 def _must_stand(entry: Entry, to_be: str) -> None:
@@ -114,7 +116,7 @@ def supersede(tx: Tx, old: Entry, new: Entry, reason: str) -> Entry:
         link = entries.get(tx, link.superseded_by)
     if new.dismissed:
         _must_stand(new, "a successor")
-    if not (reason := cleaning.remark(tx.redactor, reason)):
+    if not (reason := clean_text.remark(tx.redactor, reason)):
         raise BadInput("Superseding needs a reason.", "Say what changed.", field="reason")
     if old.claim_class == "claim" and new.superseded_by is None:
         promote(tx, new, f"supersedes {old.label}")
@@ -137,7 +139,7 @@ def edit(
     """Change what is given. New text counts as a review; a title that was made from the old text follows the new."""
     if confidence is not None and not 0 <= confidence <= 1:
         raise BadInput(f"Confidence runs from 0 to 1, not {confidence}.", field="confidence")
-    cleaning.check_size("An entry", entry.content if content is None else content, title, *(tags or ()))
+    clean_text.check_size("An entry", entry.content if content is None else content, title, *(tags or ()))
     values: dict[str, Any] = {
         "entry_type": entry_type or entry.entry_type,
         "confidence": entry.confidence if confidence is None else confidence,
@@ -152,4 +154,4 @@ def edit(
         _reviewed(tx, entry)
     if title and (title := " ".join(tx.redactor(title).split())) and title != entry.title:
         values["title"] = title
-    return change(tx, entry, "edited", cleaning.remark(tx.redactor, detail), **values)
+    return change(tx, entry, "edited", clean_text.remark(tx.redactor, detail), **values)

@@ -3,7 +3,7 @@
 from hardwon.errors import NotFound
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.store import entries, excerpts
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 from hardwon.text.plain import storable
 
 

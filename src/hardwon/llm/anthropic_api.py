@@ -1,7 +1,7 @@
 """Anthropic's Messages API."""
 
-from hardwon.llm.apis import exchange, require_sdk
 from hardwon.llm.calls import SYSTEM_PROMPT, Backend, Failure, NoCall, Reply, Request, Usage, count
+from hardwon.llm.http_apis import exchange, require_sdk
 
 _ADDRESS = "https://api.anthropic.com"
 _MOST_OUTPUT_TOKENS = 16_000

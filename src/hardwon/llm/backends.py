@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hardwon.llm import anthropic_api, claude, ledger, openai_api
+from hardwon.llm import anthropic_api, claude_cli, ledger, openai_api
 from hardwon.llm.calls import Backend, NoCall, Reply, Request
 from hardwon.settings import Settings
-from hardwon.store import model_calls
-from hardwon.store.database import ProjectStore
+from hardwon.store.engine.database import ProjectStore
+from hardwon.store.models import model_calls
 
 BACKENDS: dict[str, Backend] = {
-    "claude": claude.BACKEND,
+    "claude": claude_cli.BACKEND,
     "anthropic": anthropic_api.BACKEND,
     "openai": openai_api.BACKEND,
 }

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from hardwon.llm.calls import NoCall
-from hardwon.store import model_calls
-from hardwon.store.database import Tx
-from hardwon.store.model_calls import Totals
+from hardwon.store.engine.database import Tx
+from hardwon.store.models import model_calls
+from hardwon.store.models.model_calls import Totals
 
 _CHARACTERS_A_TOKEN = 3.5
 _REST_AFTER_A_STOP = timedelta(hours=1)

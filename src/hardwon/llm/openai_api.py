@@ -1,7 +1,7 @@
 """Chat completions, as OpenAI and the servers that imitate it offer them."""
 
-from hardwon.llm.apis import exchange, require_sdk
 from hardwon.llm.calls import SYSTEM_PROMPT, Backend, Failure, NoCall, Reply, Request, Usage, count
+from hardwon.llm.http_apis import exchange, require_sdk
 
 _ADDRESS = "https://api.openai.com/v1"
 

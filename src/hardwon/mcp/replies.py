@@ -7,9 +7,9 @@ from hardwon.model import Entry
 from hardwon.text.plain import counted
 
 if TYPE_CHECKING:
-    from hardwon.project.compiling import Compiled
-    from hardwon.project.health import Health
-    from hardwon.project.pages import Context, PageSummary, Saved
+    from hardwon.project.wiki.compile import Compiled
+    from hardwon.project.wiki.health import Health
+    from hardwon.project.wiki.pages import Context, PageSummary, Saved
 
 MOST_PENDING = 20
 _MOST_PAGES = 100

@@ -8,7 +8,7 @@ from mcp.types import ToolAnnotations
 
 from hardwon import __version__
 from hardwon.mcp import tools
-from hardwon.mcp.calls import explaining
+from hardwon.mcp.caller import explaining
 from hardwon.worker import client
 
 INSTRUCTIONS = """\

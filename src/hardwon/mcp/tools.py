@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from hardwon.mcp import replies
-from hardwon.mcp.calls import Call, workspace
+from hardwon.mcp.caller import Call, workspace
 from hardwon.model import EntryType, FeedbackType
 from hardwon.worker import client
 
@@ -39,16 +39,18 @@ def detail(
     offset: Offset = 0,
 ) -> str:
     """Open an entry (K042), a fact (K042.3), an excerpt (X017) or a wiki page (its slug) in full."""
-    from hardwon.project import details
+    from hardwon.project.entries import detail as entries_detail
 
-    return details.as_text(details.detail(workspace(call), id, section=section, limit=limit, offset=offset))
+    return entries_detail.as_text(
+        entries_detail.detail(workspace(call), id, section=section, limit=limit, offset=offset)
+    )
 
 
 def feedback(call: Call, id: Id, type: FeedbackType, content: str) -> str:
     """Say how an entry, fact or excerpt served, and why. `outdated` and `wrong` stop it from being injected."""
-    from hardwon.project import tending
+    from hardwon.project.entries import lifecycle
 
-    return tending.give_feedback(workspace(call), id, type, content).summary
+    return lifecycle.give_feedback(workspace(call), id, type, content).summary
 
 
 def add_knowledge(
@@ -61,12 +63,10 @@ def add_knowledge(
 ) -> str:
     """Record something durable that later sessions should know and the code does not show. Not task progress, and
     not what hardwon told you."""
-    from hardwon.project import adding
+    from hardwon.project.entries import add
 
     ws = workspace(call)
-    return adding.add(
-        ws, content, entry_type, confidence=confidence, session_id=session_id, supersedes=supersedes
-    ).summary
+    return add.add(ws, content, entry_type, confidence=confidence, session_id=session_id, supersedes=supersedes).summary
 
 
 def search_project_knowledge(query: str, entry_type: EntryType | None = None, limit: Limit = 5) -> str:
@@ -79,45 +79,46 @@ def ask_project(call: Call, question: str) -> str:
     """Gather cited material on a question from the context, wiki pages, entries and past sessions."""
     answer: str | None = client.if_running("ask", {"question": question}, os.environ, Path.cwd())
     if answer is None:
-        from hardwon.project import asking
+        from hardwon.project.sessions import ask
 
-        answer = asking.as_text(asking.ask(workspace(call), question))
+        answer = ask.as_text(ask.ask(workspace(call), question))
     return answer
 
 
 def get_project_context(call: Call) -> str:
     """The project's whole briefing, its wiki pages, and the claims that are not yet compiled."""
-    from hardwon.project import pages, tending
+    from hardwon.project.entries import lifecycle
+    from hardwon.project.wiki import pages
 
     ws = workspace(call)
-    pending = tending.entry_filter(pending=True, claim_class="claim")
-    claims = tending.list_entries(ws, pending, limit=replies.MOST_PENDING)
-    return replies.context(pages.get_context(ws), pages.list_pages(ws), claims, tending.count_entries(ws, pending))
+    pending = lifecycle.entry_filter(pending=True, claim_class="claim")
+    claims = lifecycle.list_entries(ws, pending, limit=replies.MOST_PENDING)
+    return replies.context(pages.get_context(ws), pages.list_pages(ws), claims, lifecycle.count_entries(ws, pending))
 
 
 def list_wiki_pages(call: Call) -> str:
     """The wiki's pages. `detail` opens a slug."""
-    from hardwon.project import pages
+    from hardwon.project.wiki import pages
 
     return replies.page_list(pages.list_pages(workspace(call)))
 
 
 def update_wiki_page(call: Call, slug: str, content: str, title: str | None = None) -> str:
     """Create a Markdown page, or replace the whole of one: read it with `detail` first. [[slug]] and K042 are links."""
-    from hardwon.project import pages
+    from hardwon.project.wiki import pages
 
     return replies.saved(pages.save_page(workspace(call), slug, content, title))
 
 
 def get_knowledge_health(call: Call) -> str:
     """The knowledge base's score, and what is pending or needs review. Call it after writing, and tell the user."""
-    from hardwon.project import health
+    from hardwon.project.wiki import health
 
     return replies.health(health.health(workspace(call)))
 
 
 def compile_knowledge_base(call: Call) -> str:
     """Publish pending knowledge to the wiki and to files in the repository. Only with the user's explicit consent."""
-    from hardwon.project import compiling
+    from hardwon.project.wiki.compile import compile_
 
-    return replies.compiled(compiling.compile_(workspace(call)))
+    return replies.compiled(compile_(workspace(call)))

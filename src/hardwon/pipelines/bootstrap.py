@@ -3,23 +3,23 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from hardwon.checkout import node_ids
-from hardwon.checkout.anchors import with_anchors
+from hardwon.checkout.anchors.record import with_anchors
+from hardwon.checkout.nodes import ids
 from hardwon.knowledge import lifecycle
-from hardwon.knowledge.adding import add
+from hardwon.knowledge.add import add
 from hardwon.llm.calls import NoCall
 from hardwon.model import Draft, Entry, Progress, Source, no_progress
-from hardwon.pipelines import documents, prompts
-from hardwon.pipelines.asking import Question, WorkFailed, ask, new_run_id
-from hardwon.pipelines.cutting import packed
-from hardwon.pipelines.documents import CHUNK_CHARACTERS, Documents, Part
+from hardwon.pipelines import bootstrap_documents, prompts
+from hardwon.pipelines.bootstrap_documents import CHUNK_CHARACTERS, Documents, Part
+from hardwon.pipelines.chunks import packed
+from hardwon.pipelines.make_node import publish, set_aside, standing_dispute
+from hardwon.pipelines.model_call import Question, WorkFailed, ask, new_run_id
 from hardwon.pipelines.prompts import Prompt
 from hardwon.pipelines.proposal import draft_of
-from hardwon.pipelines.publishing import publish, set_aside, standing_dispute
 from hardwon.pipelines.schemas import Candidate, ProposalOutputSchema
 from hardwon.pipelines.site import Site
 from hardwon.store import entries, nodes
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 
 PROMPT = "bootstrap-incremental"
 
@@ -98,7 +98,7 @@ def _written_again(tx: Tx, entry: Entry, draft: Draft, front_matter: Mapping[str
 
 
 def _as_node(site: Site, tx: Tx, chunk: Chunk, candidate: Candidate, draft: Draft) -> NewNode | Skipped:
-    files, node_id = _derived_from(site, candidate, chunk), node_ids.node_id_for(candidate.kind, candidate.title)
+    files, node_id = _derived_from(site, candidate, chunk), ids.node_id_for(candidate.kind, candidate.title)
     front_matter = {"summary": " ".join(candidate.summary.split()), "derived_from": list(files)}
     afresh = all(part.first_reading for part in chunk if part.path in files)
     entry = entries.by_node_id(tx, [node_id]).get(node_id)
@@ -112,7 +112,7 @@ def _as_node(site: Site, tx: Tx, chunk: Chunk, candidate: Candidate, draft: Draf
         return Skipped(candidate.title, f"it repeats {entry.node_id or entry.label}")
     if dispute := standing_dispute(tx, "", entry):
         return Skipped(candidate.title, f"it opened conflict {dispute.id}; see `hardwon conflicts`")
-    if node_id.lower() in node_ids.taken_ids(tx, site.checkout):
+    if node_id.lower() in ids.taken_ids(tx, site.checkout):
         set_aside(tx, entry, f"{node_id} exists already")
         return Skipped(candidate.title, f"{node_id} exists already; the new text is kept as the note {entry.label}")
     entry = lifecycle.edit(tx, entry, title=candidate.title, entry_type=draft.entry_type, detail="by bootstrap")
@@ -127,7 +127,7 @@ def _keep(site: Site, chunk: Chunk, candidates: Sequence[Candidate]) -> list[New
     drafts = with_anchors(site.checkout, [draft_of(one, Source(now, "model", file=files[0])) for one, files in sound])
     with site.changing() as tx:
         kept = [_as_node(site, tx, chunk, one, draft) for (one, _), draft in zip(sound, drafts, strict=True)]
-    documents.mark_read(site, chunk)
+    bootstrap_documents.mark_read(site, chunk)
     return kept + [Skipped(one.title, "derived_from names no file of its chunk") for one, files in cited if not files]
 
 

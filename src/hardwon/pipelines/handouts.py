@@ -5,7 +5,7 @@ from typing import Any
 
 from hardwon.errors import Refused
 from hardwon.pipelines.site import Site
-from hardwon.store import marks
+from hardwon.store import project_state
 from hardwon.text.plain import digest
 
 
@@ -19,13 +19,13 @@ class Handout:
 
 def give(site: Site, pipeline: str, ticket: object) -> None:
     with site.db.record() as tx:
-        marks.put(tx, f"printed:{pipeline}", {"ticket": ticket})
+        project_state.put(tx, f"printed:{pipeline}", {"ticket": ticket})
 
 
 def ticket_for(site: Site, pipeline: str, answer: str) -> Any:
     """None if nothing was printed: then the answer is for whatever is next, unless it has been applied before."""
     with site.db.read() as tx:
-        last = marks.get(tx, f"printed:{pipeline}", {})
+        last = project_state.get(tx, f"printed:{pipeline}", {})
     if last.get("applied") == digest(answer):
         raise Refused("This answer has been applied already.", "Run the command with --print for the next prompt.")
     return last.get("ticket")
@@ -34,4 +34,4 @@ def ticket_for(site: Site, pipeline: str, answer: str) -> Any:
 def settle(site: Site, pipeline: str, answer: str) -> None:
     """Only after a good answer: a bad one can be mended and applied again."""
     with site.db.record() as tx:
-        marks.put(tx, f"printed:{pipeline}", {"applied": digest(answer)})
+        project_state.put(tx, f"printed:{pipeline}", {"applied": digest(answer)})

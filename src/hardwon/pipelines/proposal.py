@@ -3,22 +3,22 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from hardwon.checkout.anchors import with_anchors
+from hardwon.checkout.anchors.record import with_anchors
 from hardwon.knowledge import lifecycle
-from hardwon.knowledge.adding import Terms, add_many
-from hardwon.knowledge.forgetting import forgotten
+from hardwon.knowledge.add import Terms, add_many
+from hardwon.knowledge.forgotten import forgotten
 from hardwon.model import Draft, Entry, Source
 from hardwon.pipelines import session_logs
-from hardwon.pipelines.asking import Question, WorkFailed, ask
-from hardwon.pipelines.cutting import packed
+from hardwon.pipelines.chunks import packed
+from hardwon.pipelines.model_call import Question, WorkFailed, ask
 from hardwon.pipelines.prompts import Prompt
 from hardwon.pipelines.schemas import CONFIDENCE, ProposalOutputSchema, Statement
 from hardwon.pipelines.session_logs import SLICE_CHARACTERS, SessionLog
 from hardwon.pipelines.site import Site
 from hardwon.public import as_json
-from hardwon.store import proposals
-from hardwon.store.database import Tx
-from hardwon.store.proposals import Proposal
+from hardwon.store.engine.database import Tx
+from hardwon.store.models import proposals
+from hardwon.store.models.proposals import Proposal
 
 WAITS_FOR_CURATOR = "it waits for the curator"
 

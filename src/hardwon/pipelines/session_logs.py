@@ -14,8 +14,8 @@ from hardwon.checkout import frontmatter
 from hardwon.errors import BadInput
 from hardwon.files import encoding_of, read_text, write_atomically
 from hardwon.model import MAX_LINE_BYTES
-from hardwon.pipelines.asking import file_name
-from hardwon.pipelines.cutting import cut
+from hardwon.pipelines.chunks import cut
+from hardwon.pipelines.model_call import file_name
 from hardwon.pipelines.site import Site
 from hardwon.text.plain import digest
 

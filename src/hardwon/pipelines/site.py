@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from hardwon.checkout.repository import Checkout, private_folder
 from hardwon.errors import Refused
 from hardwon.settings import Settings
-from hardwon.store.database import ProjectStore, Tx
+from hardwon.store.engine.database import ProjectStore, Tx
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hardwon.model import Ref
 from hardwon.project.workspace import Workspace
 from hardwon.recall.items import load, title_of
-from hardwon.store import injections
+from hardwon.store.sessions import injections
 
 ESTIMATE = (
     "This is an estimate: tokens are counted as four characters each, and an agent might not have "

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from hardwon.project import health, indexing, team
-from hardwon.project.team import TeamStatus
+from hardwon.project.sessions import embed
+from hardwon.project.team import login
+from hardwon.project.team.login import TeamStatus
+from hardwon.project.wiki import health
 from hardwon.project.workspace import Workspace
-from hardwon.store import index, listing, projects
+from hardwon.store import entry_lists, index, projects
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ def status(ws: Workspace, worker_pid: int | None) -> Status:
     assert project is not None
     with ws.db.read() as tx:
         entries, claims, indexed = (
-            listing.count(tx, listing.Filter()),
-            listing.count(tx, listing.ACTIVE),
+            entry_lists.count(tx, entry_lists.Filter()),
+            entry_lists.count(tx, entry_lists.ACTIVE),
             index.size(tx),
         )
     return Status(
@@ -48,9 +50,9 @@ def status(ws: Workspace, worker_pid: int | None) -> Status:
         claims=claims,
         pending=health.pending_count(ws),
         excerpts=indexed - entries,
-        embedder=indexing.embedder_name(ws),
-        unindexed=indexing.unindexed(ws),
+        embedder=embed.embedder_name(ws),
+        unindexed=embed.unindexed(ws),
         worker_pid=worker_pid,
         llm_backend=ws.settings.llm_backend,
-        team=team.status(ws),
+        team=login.status(ws),
     )

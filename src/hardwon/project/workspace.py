@@ -8,19 +8,19 @@ from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
-from hardwon.checkout import watching
-from hardwon.checkout.config import CONFIG, TeamConfig, read_config
-from hardwon.checkout.identity import user_of
-from hardwon.checkout.locating import last_checkout, locate
+from hardwon.checkout.find_project import last_checkout, locate
+from hardwon.checkout.git.identity import user_of
+from hardwon.checkout.nodes import watch
+from hardwon.checkout.nodes.write import write_owed
 from hardwon.checkout.problems import Problem
 from hardwon.checkout.repository import Checkout
-from hardwon.checkout.writing import write_owed
+from hardwon.checkout.team_config import CONFIG, TeamConfig, read_config
 from hardwon.errors import BadInput
 from hardwon.model import Author, Clock, utc_now
 from hardwon.settings import Settings, data_home, merged
 from hardwon.store import checkouts, nodes, preferences
-from hardwon.store.database import ProjectStore, Store, Tx
-from hardwon.text.redaction import Redactor
+from hardwon.store.engine.database import ProjectStore, Store, Tx
+from hardwon.text.redaction.redactor import Redactor
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def _opened(
     settings = merged(team.values, preferences.load(store, project_id))
     kind = _Unwritable if team.terms_unknown else ProjectStore
     db = kind(store, project_id, author, clock, Redactor(settings.redact_terms))
-    skipped = watching.keep_up(db, checkout, owed=owed, thorough=thorough) if checkout else ()
+    skipped = watch.keep_up(db, checkout, owed=owed, thorough=thorough) if checkout else ()
     return Workspace(data_home(env), db, checkout, settings, env, (*team.problems, *skipped))
 
 
@@ -115,10 +115,10 @@ def changing(ws: Workspace) -> Iterator[Tx]:
         with ws.db.write() as tx:
             yield tx
         return
-    watching.keep_up(ws.db, ws.checkout, thorough=True)
+    watch.keep_up(ws.db, ws.checkout, thorough=True)
     with ws.db.write() as tx:
         yield tx
         owes = nodes.assign_debts(tx, str(ws.checkout.root))
     if owes:
-        watching.doubt(ws.db.project_id, ws.checkout)
+        watch.doubt(ws.db.project_id, ws.checkout)
         write_owed(ws.db, ws.checkout)

@@ -6,7 +6,7 @@ from datetime import datetime
 from hardwon.knowledge import conflicts
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.store import entries, excerpts
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 from hardwon.text.sentences import clip
 
 Item = Entry | Excerpt

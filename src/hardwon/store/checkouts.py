@@ -9,8 +9,8 @@ from sqlalchemy import Connection, bindparam, delete, exists, or_, select, updat
 from sqlalchemy.exc import DBAPIError
 
 from hardwon.store import projects as project_rows
-from hardwon.store.database import Store, Tx
-from hardwon.store.sql import upsert
+from hardwon.store.engine.database import Store, Tx
+from hardwon.store.engine.sql import upsert
 from hardwon.store.tables.entries import entries
 from hardwon.store.tables.excerpts import excerpts
 from hardwon.store.tables.nodes import checkouts, node_files, owed_nodes

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import Text, bindparam, cast, select
 
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 from hardwon.store.tables.entries import entries
 
 _CHANGED = select(entries.c.id, entries.c.paths).where(

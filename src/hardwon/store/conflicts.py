@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Select, bindparam, exists, select
 
-from hardwon.store import marks
-from hardwon.store.database import Tx
-from hardwon.store.sql import in_batches, upsert
+from hardwon.store import project_state
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches, upsert
 from hardwon.store.tables.entries import entries
 from hardwon.store.tables.knowledge import conflicts
 
@@ -95,8 +95,8 @@ def disputed(tx: Tx) -> list[Select[Any]]:
 
 def save(tx: Tx, conflict: Conflict) -> Conflict:
     """One whose id is 0 gets the project's next number."""
-    last = marks.get(tx, "last_conflict", 0)
+    last = project_state.get(tx, "last_conflict", 0)
     conflict = replace(conflict, id=conflict.id or last + 1)
-    marks.put(tx, "last_conflict", max(last, conflict.id))
+    project_state.put(tx, "last_conflict", max(last, conflict.id))
     upsert(tx.conn, conflicts, [vars(conflict) | {"project_id": tx.project_id}])
     return conflict

@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, Select, bindparam, delete, insert, select, update
 
 from hardwon.model import Anchor, Entry, Fact, Ref, Source, freshness_of
-from hardwon.store import index, likeness, marks
-from hardwon.store.database import Tx
-from hardwon.store.sql import in_batches, upsert
+from hardwon.store import index, likeness, project_state
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches, upsert
 from hardwon.store.tables.entries import anchors, entries
 from hardwon.store.tables.projects import projects
 from hardwon.text.plain import fair_length
@@ -125,11 +125,11 @@ def save(tx: Tx, *changed: Entry) -> None:
 
 def last_erasure(tx: Tx) -> int:
     """Its revision. An erased entry leaves no row by which to tell that it changed."""
-    return int(marks.get(tx, _ERASED, 0))
+    return int(project_state.get(tx, _ERASED, 0))
 
 
 def erase(tx: Tx, ids: Iterable[int]) -> None:
     for batch in in_batches(ids):
-        marks.put(tx, _ERASED, tx.revision)
+        project_state.put(tx, _ERASED, tx.revision)
         index.drop(tx, [Ref("entry", entry_id) for entry_id in batch])
         tx.conn.execute(delete(entries).filter_by(project_id=tx.project_id).where(entries.c.id.in_(batch)))

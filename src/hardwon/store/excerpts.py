@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, delete, select, update
 
 from hardwon.model import Excerpt, Ref
 from hardwon.store import index
-from hardwon.store.database import Tx
-from hardwon.store.sql import in_batches, upsert
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches, upsert
 from hardwon.store.tables.excerpts import excerpts
 from hardwon.store.tables.projects import projects
 

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, Select, insert, select, update
 
 from hardwon.model import FeedbackType, Ref
-from hardwon.store.database import Tx
-from hardwon.store.sql import in_batches
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches
 from hardwon.store.tables.knowledge import feedback
 
 WITHHOLDING = ("outdated", "wrong")

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import delete, select, update
 
-from hardwon.store.database import Tx
-from hardwon.store.sql import upsert
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import upsert
 from hardwon.store.tables.knowledge import flags
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import delete, insert, select
 
 from hardwon.model import Entry
-from hardwon.store.database import Tx
-from hardwon.store.sql import in_batches
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches
 from hardwon.store.tables.knowledge import likeness
 from hardwon.text.signatures import signatures
 

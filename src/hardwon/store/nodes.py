@@ -8,8 +8,8 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, bindparam, delete, func, or_, select, update
 
 from hardwon.model import Anchor
-from hardwon.store.database import Tx
-from hardwon.store.sql import in_batches, upsert
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches, upsert
 from hardwon.store.tables.entries import anchors, entries
 from hardwon.store.tables.nodes import node_bases, node_files, owed_nodes
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from sqlalchemy import bindparam, delete, or_, select
 
 from hardwon.settings import is_machine_wide
-from hardwon.store.database import Store
-from hardwon.store.sql import upsert
+from hardwon.store.engine.database import Store
+from hardwon.store.engine.sql import upsert
 from hardwon.store.tables.projects import settings
 
 MACHINE = ""

@@ -7,8 +7,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, insert, select
 
-from hardwon.store.database import Store
-from hardwon.store.sql import upsert
+from hardwon.store.engine.database import Store
+from hardwon.store.engine.sql import upsert
 from hardwon.store.tables.projects import project_keys, projects
 
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 from sqlalchemy import select
 
-from hardwon.store.database import Tx
-from hardwon.store.sql import upsert
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import upsert
 from hardwon.store.tables.knowledge import tombstones
 
 Kind = Literal["session", "excerpt", "uid", "text", "phrase"]

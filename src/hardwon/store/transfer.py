@@ -4,10 +4,10 @@ from dataclasses import fields
 
 from sqlalchemy import select, update
 
-from hardwon.store.compilations import Outline
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 from hardwon.store.tables.projects import projects
 from hardwon.store.tables.wiki import compilations
+from hardwon.store.wiki.compilations import Outline
 
 
 def outlines(tx: Tx) -> list[Outline]:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hardwon.knowledge import cleaning
+from hardwon.knowledge import clean_text
 from hardwon.knowledge.conflicts import open_conflict
-from hardwon.knowledge.forgetting import forgotten
+from hardwon.knowledge.forgotten import forgotten
 from hardwon.model import Ref
-from hardwon.store import agreements, conflicts, entries, feedback
-from hardwon.store.database import Tx
+from hardwon.store import conflicts, entries, feedback
+from hardwon.store.engine.database import Tx
 from hardwon.store.feedback import Feedback
+from hardwon.store.team import agreements
 from hardwon.team.parts import digest
 from hardwon.team.wire import SharedConflict, SharedFeedback
 
@@ -49,7 +50,7 @@ def keep_feedback(tx: Tx, shared: Sequence[SharedFeedback], author: str | None =
     known = feedback.known(tx, (one.uid for one in shared))
     about, erased = entries.by_uid(tx, {one.claim for one in shared}), forgotten(tx)
     for one in {one.uid: one for one in shared if one.uid not in known and one.claim in about}.values():
-        content = cleaning.remark(tx.redactor, erased.scrub(one.content))
+        content = clean_text.remark(tx.redactor, erased.scrub(one.content))
         ref, kind = Ref("entry", about[one.claim].id, one.fact), "agent" if one.voice else "person"
         name = author or one.author
         feedback.save(tx, Feedback(one.uid, ref, one.type, content, one.time, kind, name, one.voice, one.settled))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from hardwon.text import wording
+from hardwon.text.english import vocabulary
 from hardwon.text.tokens import terms
 
 Kind = Literal["word", "name", "number", "order"]
@@ -90,7 +90,7 @@ def _plain_stem(word: str) -> str:
 
 @cache
 def _synonyms() -> dict[str, str]:
-    return {_plain_stem(word): _plain_stem(group[0]) for group in wording.SYNONYMS for word in group}
+    return {_plain_stem(word): _plain_stem(group[0]) for group in vocabulary.SYNONYMS for word in group}
 
 
 @lru_cache(maxsize=20_000)
@@ -102,15 +102,15 @@ def stem_of(word: str) -> str:
 @cache
 def rivals() -> dict[str, str]:
     """For each stem that has rivals, the name of its group."""
-    return {_meaning(word)[0]: group[0] for group in wording.RIVALS for word in group}
+    return {_meaning(word)[0]: group[0] for group in vocabulary.RIVALS for word in group}
 
 
 @lru_cache(maxsize=20_000)
 def _meaning(token: str) -> tuple[str, Kind]:
     bare = token.strip("`")
     lowered = bare.lower()
-    if number := _NUMBER.fullmatch(wording.NUMBERS.get(lowered, lowered)):
-        return number[1] + wording.UNITS.get(number[2], number[2]), "number"
+    if number := _NUMBER.fullmatch(vocabulary.NUMBERS.get(lowered, lowered)):
+        return number[1] + vocabulary.UNITS.get(number[2], number[2]), "number"
     if _NAME.search(bare) or " " in bare:
         name = lowered.removeprefix("./").rstrip("/").removesuffix("()") or lowered
         return _synonyms().get(name, name), "name"
@@ -125,13 +125,13 @@ def _tokens(text: str) -> Iterator[str]:
             text = pattern.sub(replacement, text)
     held = ""
     for token in _TOKEN.findall(text):
-        if held and token.lower() in wording.UNITS:
+        if held and token.lower() in vocabulary.UNITS:
             yield f"{held} {token.lower()}"
             held = ""
             continue
         if held:
             yield held
-        number = wording.NUMBERS.get(token.lower(), token)
+        number = vocabulary.NUMBERS.get(token.lower(), token)
         held = number if number.replace(".", "").isdigit() else ""
         if not held:
             yield token
@@ -170,12 +170,12 @@ class _Reader:
 
     def relate(self, lowered: str) -> None:
         """Take a preposition."""
-        if lowered in wording.SCOPING:
+        if lowered in vocabulary.SCOPING:
             if self.slot not in ("scope", "place"):
                 self.resumed, self.slot = self.slot, "scope"
             if lowered in ("only", "unless", "except"):
                 self.add(lowered, lowered, "order")
-        elif lowered in wording.ORDERING:
+        elif lowered in vocabulary.ORDERING:
             if lowered not in ("to", "into", "onto", "from"):
                 self.add(lowered, lowered, "order")
             self.after = "before" if lowered == "after" else stem_of(lowered)
@@ -183,20 +183,20 @@ class _Reader:
     def read(self, token: str) -> None:
         lowered = token.lower()
         joined = False
-        if token in _STOPS or lowered in wording.BREAKING or lowered in wording.REASONING:
+        if token in _STOPS or lowered in vocabulary.BREAKING or lowered in vocabulary.REASONING:
             self.end_clause()
-            self.in_reason |= lowered in wording.REASONING or (token in ".。" and len(self.words) > 1)
-        elif lowered in wording.NEGATING or token in _CJK_NEGATING:
+            self.in_reason |= lowered in vocabulary.REASONING or (token in ".。" and len(self.words) > 1)
+        elif lowered in vocabulary.NEGATING or token in _CJK_NEGATING:
             if self.slot == "scope" and self.words[self.clause_start :] and self.joined:
                 self.slot = self.resumed
             self.denying, self.clause_denies = not self.denying, lowered != "without" or self.clause_denies
-        elif lowered in wording.CHOOSING:
+        elif lowered in vocabulary.CHOOSING:
             self.slot = "choice"
-        elif lowered in wording.BEING:
+        elif lowered in vocabulary.BEING:
             self.slot = "value"
-        elif lowered in wording.PLACING:
+        elif lowered in vocabulary.PLACING:
             self.slot = "place"
-        elif lowered in wording.SCOPING or lowered in wording.ORDERING:
+        elif lowered in vocabulary.SCOPING or lowered in vocabulary.ORDERING:
             self.relate(lowered)
         elif self.joined and token == "A":
             self.add(token, lowered, "name")
@@ -207,7 +207,7 @@ class _Reader:
         self.joined = joined
 
 
-_SKIPPED = wording.FILLER | wording.LIGHT | wording.LINKING | wording.PERMITTING
+_SKIPPED = vocabulary.FILLER | vocabulary.LIGHT | vocabulary.LINKING | vocabulary.PERMITTING
 
 
 @lru_cache(maxsize=2048)
@@ -217,7 +217,7 @@ def statement(text: str) -> Statement:
         reader.read(token)
     reader.end_clause()
     denies = any(word.denied and not word.in_reason for word in reader.words)
-    permits = not denies and not wording.PERMITTING.isdisjoint(map(str.lower, tokens))
+    permits = not denies and not vocabulary.PERMITTING.isdisjoint(map(str.lower, tokens))
     return Statement(tuple(reader.words), denies and not reader.affirms, denies and reader.affirms, permits)
 
 
@@ -232,6 +232,6 @@ def is_label(words: tuple[Word, ...], at: int) -> bool:
         return True
     follows = words[at - 1].text.lower() if at and word.joined else ""
     if word.slot not in ("subject", "scope"):
-        return follows in wording.LABELLING
+        return follows in vocabulary.LABELLING
     stated_later = any(later.slot in ("choice", "value", "place") for later in words[at:])
-    return bool(follows) and (follows in wording.LABELLING or stated_later or (at <= 2 and len(words) - at > 3))
+    return bool(follows) and (follows in vocabulary.LABELLING or stated_later or (at <= 2 and len(words) - at > 3))

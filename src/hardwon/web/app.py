@@ -13,17 +13,17 @@ from hardwon import __version__
 from hardwon.errors import HardwonError
 from hardwon.logbook import log_failure
 from hardwon.model import MAX_REQUEST_BYTES
-from hardwon.project.access import Server
+from hardwon.project.team.accounts import Server
 from hardwon.settings import data_home
 from hardwon.web.address import Address
 from hardwon.web.api import entries, exchange, projects, settings, wiki
 from hardwon.web.api.shapes import Reply, errors
 from hardwon.web.dashboard import routes as dashboard
-from hardwon.web.dashboard.rendering import failure_page
+from hardwon.web.dashboard.responses import failure_page
 from hardwon.web.errors import failure_of
 from hardwon.web.guard import HEALTH_PATH, Guard
 from hardwon.web.indexer import Indexer
-from hardwon.web.rates import RateLimit
+from hardwon.web.rate_limits import RateLimit
 from hardwon.web.site import Site
 
 REQUESTS_A_MINUTE = 6000

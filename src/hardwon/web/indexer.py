@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from hardwon.errors import Unavailable
 from hardwon.logbook import log_failure
-from hardwon.project.indexing import embed_some, embedder_name
+from hardwon.project.sessions.embed import embed_some, embedder_name
 from hardwon.project.workspace import Workspace
 from hardwon.text.embeddings import require_embedder
 

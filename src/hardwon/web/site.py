@@ -8,11 +8,11 @@ from typing import Annotated, TypeVar
 from fastapi import Depends, Request
 
 from hardwon.errors import Unauthenticated
-from hardwon.project import access
-from hardwon.project.access import Caller, Role, Server, Visit
+from hardwon.project.team import accounts
+from hardwon.project.team.accounts import Caller, Role, Server, Visit
 from hardwon.web.address import Address
 from hardwon.web.indexer import Indexer
-from hardwon.web.rates import RateLimit
+from hardwon.web.rate_limits import RateLimit
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Site:
 
     @contextmanager
     def visiting(self, request: Request, caller: Caller, project_id: str, role: Role) -> Iterator[Visit]:
-        visit = access.enter(self.server, caller, project_id, role)
+        visit = accounts.enter(self.server, caller, project_id, role)
         yield visit
         if self.indexer:
             (self.indexer.read if request.method == "GET" else self.indexer.written)(visit.ws)

@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import Literal
 
 from hardwon.model import ENTRY_TYPES, MAX_PAGE_BYTES, Entry, EntryType
-from hardwon.store.renderings import Prose, Topic
+from hardwon.store.wiki.renderings import Prose, Topic
 from hardwon.text.plain import counted
-from hardwon.wiki import lines
+from hardwon.wiki import claim_lines
 from hardwon.wiki.context import by_value
-from hardwon.wiki.prose import joined, surviving
+from hardwon.wiki.prose_rules import joined, surviving
 
 PageType = Literal["section", "concept", "manual"]
 
@@ -35,15 +35,15 @@ def _size(parts: Iterable[str]) -> int:
 
 def _listing(claims: Sequence[Entry], kind: EntryType) -> list[str]:
     """Every claim in full if the page can hold that; else a line each; else as many short lines as fit."""
-    brief = [lines.line(claim) for claim in claims if lines.is_brief(claim)]
-    long = [claim for claim in claims if not lines.is_brief(claim)]
+    brief = [claim_lines.line(claim) for claim in claims if claim_lines.is_brief(claim)]
+    long = [claim for claim in claims if not claim_lines.is_brief(claim)]
     if sum(len(claim.content) for claim in long) < _MOST_BYTES:
-        parts = ["\n".join(brief), *(lines.in_full(claim, 2) for claim in long)]
+        parts = ["\n".join(brief), *(claim_lines.in_full(claim, 2) for claim in long)]
         if _size(parts) <= _MOST_BYTES:
             return parts
     rows, room = [], _MOST_BYTES
     for claim in claims:
-        row = lines.line(claim, 30 if len(claims) < 2000 else 12)
+        row = claim_lines.line(claim, 30 if len(claims) < 2000 else 12)
         if (room := room - _size([row])) < 0:
             break
         rows.append(row)
@@ -54,7 +54,9 @@ def _listing(claims: Sequence[Entry], kind: EntryType) -> list[str]:
 
 def _article(slug: str, title: str, page_type: PageType, parts: Iterable[str], claims: Sequence[Entry]) -> Article:
     content = "\n\n".join(filter(None, (f"# {title}", *parts)))
-    return Article(slug, title, page_type, content, lines.word_count(content), tuple(claim.id for claim in claims))
+    return Article(
+        slug, title, page_type, content, claim_lines.word_count(content), tuple(claim.id for claim in claims)
+    )
 
 
 def _see_also(slugs: Sequence[str]) -> str:
@@ -78,7 +80,7 @@ def _concept(
     listed = [claim for claim in told_in_article(claims, now) if claim.id not in cited]
     parts = [joined(passages, 2)]
     for kind, traits in ENTRY_TYPES.items():
-        if rows := [lines.line(claim) for claim in listed if claim.entry_type == kind]:
+        if rows := [claim_lines.line(claim) for claim in listed if claim.entry_type == kind]:
             parts += [f"## {traits.heading}", "\n".join(rows)]
     if more := len(claims) - len(listed) - len(cited):
         parts.append(f"_{counted(more, 'more claim')} on this topic are on the section pages._")

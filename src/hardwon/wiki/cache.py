@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 
 T = TypeVar("T")
 

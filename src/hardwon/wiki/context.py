@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from hardwon.model import ENTRY_TYPES, Entry, EntryType
-from hardwon.store.compilations import Outline
-from hardwon.store.renderings import Passage, Prose
+from hardwon.store.wiki.compilations import Outline
+from hardwon.store.wiki.renderings import Passage, Prose
 from hardwon.text.plain import counted
-from hardwon.wiki import lines
-from hardwon.wiki.lines import word_count
-from hardwon.wiki.prose import RECENT_CHANGES, joined, surviving
+from hardwon.wiki import claim_lines
+from hardwon.wiki.claim_lines import word_count
+from hardwon.wiki.prose_rules import RECENT_CHANGES, joined, surviving
 
 MARKER = "<!-- hardwon: generated below; write above this line -->"
 RECENT_NAMED = 5
@@ -27,7 +27,7 @@ _WEIGHTS: dict[EntryType, float] = {
     "discovery": 0.8,
 }
 _NOTE_WORDS = 10
-_LINE_WORDS = (lines.LINE_WORDS, 30)
+_LINE_WORDS = (claim_lines.LINE_WORDS, 30)
 _DISPUTED = " (disputed)"
 
 
@@ -69,12 +69,12 @@ def by_value(claims: Iterable[Entry], now: datetime) -> list[Entry]:
 
 
 def _recent_line(claim: Entry) -> str:
-    return f"- {lines.shortened(lines.one_line(claim.title), 16)} ({claim.label})"
+    return f"- {claim_lines.shortened(claim_lines.one_line(claim.title), 16)} ({claim.label})"
 
 
 def every_line(claim: Entry) -> list[str]:
     """Each way in which the rules may tell this claim."""
-    told = [lines.line(claim, words) for words in _LINE_WORDS]
+    told = [claim_lines.line(claim, words) for words in _LINE_WORDS]
     return [*told, *(row + _DISPUTED for row in told), _recent_line(claim)]
 
 
@@ -100,7 +100,7 @@ def _within(ranked: Sequence[Entry], words: int, disputed: Collection[int]) -> t
     for line_words in _LINE_WORDS:
         chosen, rows, room = [], {}, words
         for claim in ranked:
-            row = lines.line(claim, line_words) + _DISPUTED * (claim.id in disputed)
+            row = claim_lines.line(claim, line_words) + _DISPUTED * (claim.id in disputed)
             if (room := room - word_count(row)) < 0:
                 break
             chosen.append(claim)

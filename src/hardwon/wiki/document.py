@@ -4,21 +4,22 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from hardwon.checkout.anchor_checks import still_there
+from hardwon.checkout.anchors.check import still_there
+from hardwon.checkout.nodes.view import as_seen
 from hardwon.checkout.problems import problem_of
 from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout
-from hardwon.checkout.view import as_seen
 from hardwon.errors import BadInput
 from hardwon.model import Entry
-from hardwon.store import claims, compilations, conflicts, entries, renderings
-from hardwon.store.compilations import Outline
-from hardwon.store.database import Tx
-from hardwon.store.texts import CONTEXT, Text
-from hardwon.wiki import context, own_words, texts
+from hardwon.store import conflicts, entries
+from hardwon.store.engine.database import Tx
+from hardwon.store.wiki import claims, compilations, renderings
+from hardwon.store.wiki.compilations import Outline
+from hardwon.store.wiki.texts import CONTEXT, Text
+from hardwon.wiki import context, handwritten_texts, own_words
 from hardwon.wiki.cache import Cache
+from hardwon.wiki.claim_lines import word_count
 from hardwon.wiki.context import Generated
-from hardwon.wiki.lines import word_count
-from hardwon.wiki.prose import cited_in
+from hardwon.wiki.prose_rules import cited_in
 
 _SNAPSHOTS_COMPARED = 5
 
@@ -67,7 +68,7 @@ def render(
         now=tx.now,
         last=last,
         prose=renderings.all_prose(tx, CONTEXT).get(CONTEXT),
-        manual_slugs=texts.manual_slugs(tx, checkout),
+        manual_slugs=handwritten_texts.manual_slugs(tx, checkout),
         disputed={side for found in conflicts.every_open(tx) for side in (found.newer_id, found.older_id)},
     )
 
@@ -80,16 +81,16 @@ def view_of(checkout: Checkout | None) -> tuple[object, object]:
 def generated(tx: Tx, checkout: Checkout | None, budget: int) -> Generated:
     """For read transactions."""
     view, head = view_of(checkout)
-    depends_on = (head, budget, texts.manual_slugs(tx, checkout))
+    depends_on = (head, budget, handwritten_texts.manual_slugs(tx, checkout))
     return _rendered.get(tx, view, depends_on, lambda: render(tx, checkout, budget, compilations.latest(tx)))
 
 
 def with_hand_written(tx: Tx, checkout: Checkout | None, generated_part: str) -> Context:
     try:
-        own, problems = texts.read(tx, checkout, CONTEXT), tuple[str, ...]()
+        own, problems = handwritten_texts.read(tx, checkout, CONTEXT), tuple[str, ...]()
     except BadInput as error:
         own, problems = Text(CONTEXT, deleted=True), (str(problem_of(error, f"{KNOWLEDGE_BASE}/context.md")),)
-    hand_written = texts.shown(tx.redactor, own_words.in_file(own.content)[0])
+    hand_written = handwritten_texts.shown(tx.redactor, own_words.in_file(own.content)[0])
     document = context.whole(hand_written, generated_part)
     words = word_count(hand_written) + word_count(generated_part)
     sections = f"\n{document}".count("\n## ")

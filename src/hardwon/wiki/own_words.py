@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from hardwon.model import ENTRY_TYPES
 from hardwon.wiki.context import MARKER
-from hardwon.wiki.prose import RECENT_CHANGES
+from hardwon.wiki.prose_rules import RECENT_CHANGES
 
 _HEADINGS = {f"## {heading}" for heading in (RECENT_CHANGES, *(traits.heading for traits in ENTRY_TYPES.values()))}
 _NOTE = re.compile(

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from hardwon.checkout.pages import is_slug
+from hardwon.checkout.page_files import is_slug
 from hardwon.model import Entry
-from hardwon.store.renderings import Topic
-from hardwon.wiki.phrases import TITLE, Phrase, phrases_of
+from hardwon.store.wiki.renderings import Topic
+from hardwon.wiki.topic_names import TITLE, Phrase, phrases_of
 
 if TYPE_CHECKING:
-    from hardwon.wiki.meaning import Meanings
+    from hardwon.wiki.clusters import Meanings
 
 LEAST_CLAIMS = 3
 MOST_TOPICS = 40

@@ -6,9 +6,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from hardwon.project import capturing, checking, hooks, indexing, pipelines, recovery, team
-from hardwon.project.hooks import HookCall
-from hardwon.project.setup_state import is_set_up
+from hardwon.project.entries import check
+from hardwon.project.install import recovery
+from hardwon.project.install.init_state import is_set_up
+from hardwon.project.models import pipelines
+from hardwon.project.sessions import hook, sync
+from hardwon.project.sessions.embed import embed_some, embedder_name, unindexed, warm
+from hardwon.project.sessions.hook import HookCall
+from hardwon.project.team import login
 from hardwon.project.workspace import Workspace, reopened
 from hardwon.worker.lane import Lane, RightOfWay
 
@@ -64,7 +69,7 @@ class Chores:
         return True
 
     def _embed_a_step(self, ws: Workspace) -> None:
-        if indexing.embed_some(ws):
+        if embed_some(ws):
             self.embed(ws)
 
     def embed(self, ws: Workspace) -> None:
@@ -73,15 +78,15 @@ class Chores:
 
     def _catch_up(self, ws: Workspace) -> None:
         # The first prompt usually follows within seconds, and should not be the one to load the model.
-        indexing.warm(ws)
-        capturing.sync(ws, progress=self._give_way)
+        warm(ws)
+        sync.sync(ws, progress=self._give_way)
         self.embed(ws)
-        self._add(self._local, "anchors", ws, checking.warm_anchors)
-        self._add(self._local, "review of anchors", ws, checking.queue_gone_anchors)
+        self._add(self._local, "anchors", ws, check.warm_anchors)
+        self._add(self._local, "review of anchors", ws, check.queue_gone_anchors)
         self._add(self._local, "backup", ws, recovery.back_up_if_due)
 
     def _exchange(self, ws: Workspace) -> None:
-        if team.exchange_quietly(ws):
+        if login.exchange_quietly(ws):
             self.embed(ws)
 
     def _keep_in_step(self, ws: Workspace) -> None:
@@ -101,7 +106,7 @@ class Chores:
 
     def after_hook(self, ws: Workspace, call: HookCall) -> None:
         def capture(fresh: Workspace) -> None:
-            hooks.capture(fresh, call)
+            hook.capture(fresh, call)
             self.embed(fresh)
 
         if call.kind in ("turn_end", "session_end"):
@@ -127,5 +132,5 @@ class Chores:
     def _embed_if_behind(self, ws: Workspace) -> None:
         """Commands write to the store without telling us. A store that fails is reported by the next real job."""
         with suppress(Exception):
-            if indexing.embedder_name(ws) and indexing.unindexed(ws):
+            if embedder_name(ws) and unindexed(ws):
                 self.embed(ws)

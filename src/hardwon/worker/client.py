@@ -99,11 +99,11 @@ def search(
 ) -> dict[str, Any]:
     found: dict[str, Any] | None = if_running("search", options, env, directory)
     if found is None:
-        from hardwon.project import searching
+        from hardwon.project.sessions import search as sessions_search
         from hardwon.project.workspace import open_workspace
         from hardwon.public import as_json
 
-        found = as_json(searching.search(open_workspace(directory or Path.cwd(), env=env), **options))
+        found = as_json(sessions_search.search(open_workspace(directory or Path.cwd(), env=env), **options))
     return found
 
 

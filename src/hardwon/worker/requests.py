@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import BadInput, HardwonError, Unavailable
-from hardwon.project import asking, hooks, indexing, recovery, searching
+from hardwon.project.install import recovery
+from hardwon.project.sessions import ask, embed, hook, search
 from hardwon.project.workspace import Workspace, open_workspace
 from hardwon.public import as_json
 from hardwon.worker.chores import Chores
@@ -42,11 +43,11 @@ class Requests:
     def _call(self, op: str, ws: Workspace, options: Mapping[str, Any]) -> object:
         if op == "search":
             self.chores.embed(ws)
-            return searching.search(ws, **options)
+            return search.search(ws, **options)
         if op == "ask":
-            return asking.as_text(asking.ask(ws, **options))
+            return ask.as_text(ask.ask(ws, **options))
         if op == "warm":
-            indexing.warm(ws)
+            embed.warm(ws)
         if op in ("warm", "visit"):
             self.chores.visit(ws, now=True)
         elif op != "ping":
@@ -56,16 +57,16 @@ class Requests:
     def _hook(self, agent: str, payload: bytes, env: Mapping[str, str]) -> Answer:
         call, ws = None, None
         try:
-            call = hooks.read(agent, payload)
-            if (ws := hooks.workspace_of(call, env)) is None:
+            call = hook.read(agent, payload)
+            if (ws := hook.workspace_of(call, env)) is None:
                 return b"", None
-            firing = hooks.fire(ws, call)
+            firing = hook.fire(ws, call)
         except Exception as error:
             summary = recovery.handle_failure(self.home, "hook", error, ws)
             if call is None or call.session_id in self._told:
                 return b"", None
             self._told.append(call.session_id)
-            return hooks.failure_notice(call, summary), None
+            return hook.failure_notice(call, summary), None
 
         def afterwards(delivered: bool) -> None:
             try:

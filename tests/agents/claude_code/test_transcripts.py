@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.agents.claude_code import transcripts
-from hardwon.agents.claude_code.transcripts_words import human_words
+from hardwon.agents.claude_code.words import human_words
 from hardwon.agents.events import Cursor, Folders, Prompt, Reply, Report, Returned
 from hardwon.agents.records import transcripts_at
 from tests.support.claude_sessions import REJECTED, ClaudeSession

@@ -1,20 +1,20 @@
 """Claude Code: its transcripts, hooks, MCP server and skills."""
 
-from hardwon.agents import calls
+from hardwon.agents import hook_calls
 from hardwon.agents.additions import Addition, JsonApproval, JsonHooks, JsonServer, stdio_server
 from hardwon.agents.agent import Agent, Site
-from hardwon.agents.calls import Hook
 from hardwon.agents.claude_code import payloads, transcripts
+from hardwon.agents.hook_calls import Hook
 from hardwon.agents.skills import skills_in
 
 _HOOKS = (
-    Hook("SessionStart", calls.session_start),
+    Hook("SessionStart", hook_calls.session_start),
     Hook("UserPromptSubmit", payloads.prompt),
     Hook("PostToolUseFailure", payloads.tool_failed, "|".join(payloads.SHELL_TOOLS)),
     Hook("PostToolUse", payloads.tool_used, "|".join(payloads.FILE_TOOLS)),
-    Hook("Stop", calls.turn_end),
+    Hook("Stop", hook_calls.turn_end),
     Hook("SubagentStop", payloads.subagent_stopped),
-    Hook("SessionEnd", calls.session_end),
+    Hook("SessionEnd", hook_calls.session_end),
 )
 
 

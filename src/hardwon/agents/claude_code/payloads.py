@@ -1,8 +1,8 @@
 """Reading Claude Code's hook payloads."""
 
-from hardwon.agents.calls import HookCall, Payload, failed, prompted, touched, turn_end
-from hardwon.agents.claude_code.transcripts_words import human_words
-from hardwon.agents.fields import text_at
+from hardwon.agents.claude_code.words import human_words
+from hardwon.agents.hook_calls import HookCall, Payload, failed, prompted, touched, turn_end
+from hardwon.agents.json_fields import text_at
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from hardwon.agents.claude_code.transcripts_events import Reading
-from hardwon.agents.claude_code.transcripts_records import decode_record
+from hardwon.agents.claude_code.record_fields import decode_record
+from hardwon.agents.claude_code.to_events import Reading
 from hardwon.agents.events import Cursor, Event, Folders, Transcript
 from hardwon.agents.records import head_of, read_lines, transcripts_at, user_home
 

@@ -1,21 +1,21 @@
 """Codex: its rollouts, hooks, MCP server and skills."""
 
-from hardwon.agents import calls
+from hardwon.agents import hook_calls
 from hardwon.agents.additions import Addition, JsonHooks
 from hardwon.agents.agent import Agent, Site
-from hardwon.agents.calls import Hook
 from hardwon.agents.codex import payloads, transcripts
-from hardwon.agents.codex.config import TomlServer
+from hardwon.agents.codex.config_toml import TomlServer
+from hardwon.agents.hook_calls import Hook
 from hardwon.agents.launch import NATIVE_SHELL
 from hardwon.agents.skills import skills_in
 
 _HOOKS = (
-    Hook("SessionStart", calls.session_start),
+    Hook("SessionStart", hook_calls.session_start),
     Hook("UserPromptSubmit", payloads.prompt),
     Hook("PostToolUse", payloads.tool_used, "Bash|apply_patch"),
-    Hook("Stop", calls.turn_end),
-    Hook("SubagentStop", calls.turn_end),
-    Hook("SessionEnd", calls.session_end),
+    Hook("Stop", hook_calls.turn_end),
+    Hook("SubagentStop", hook_calls.turn_end),
+    Hook("SessionEnd", hook_calls.session_end),
 )
 
 

@@ -4,9 +4,9 @@ import re
 import shlex
 from pathlib import Path
 
-from hardwon.agents.calls import HookCall, Payload, failed, prompted, touched
 from hardwon.agents.codex.words import human_words
-from hardwon.agents.fields import text_at
+from hardwon.agents.hook_calls import HookCall, Payload, failed, prompted, touched
+from hardwon.agents.json_fields import text_at
 from hardwon.agents.patches import patched_files
 
 _VIEWERS = ("cat", "sed", "head", "tail", "nl", "bat", "Get-Content")

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from hardwon.agents.codex.reading import CWD, Reading
+from hardwon.agents.codex.to_events import CWD, Reading
 from hardwon.agents.events import Cursor, Event, Folders, Transcript
-from hardwon.agents.fields import decode_record, string_in
+from hardwon.agents.json_fields import decode_record, string_in
 from hardwon.agents.records import head_of, modified_at, read_lines, transcripts_at, user_home
 
 AGENT = "codex"

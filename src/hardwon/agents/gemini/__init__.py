@@ -1,19 +1,19 @@
 """Gemini CLI: its chats, hooks, MCP server and skills."""
 
-from hardwon.agents import calls
+from hardwon.agents import hook_calls
 from hardwon.agents.additions import Addition, JsonHooks, JsonServer
 from hardwon.agents.agent import Agent, Site
-from hardwon.agents.calls import Hook
 from hardwon.agents.gemini import payloads, transcripts
+from hardwon.agents.hook_calls import Hook
 from hardwon.agents.launch import NATIVE_SHELL
 from hardwon.agents.skills import skills_in
 
 _HOOKS = (
-    Hook("SessionStart", calls.session_start),
+    Hook("SessionStart", hook_calls.session_start),
     Hook("BeforeAgent", payloads.prompt),
     Hook("AfterTool", payloads.tool_used, "^(run_shell_command|read_file|replace|write_file)$"),
-    Hook("AfterAgent", calls.turn_end),
-    Hook("SessionEnd", calls.session_end),
+    Hook("AfterAgent", hook_calls.turn_end),
+    Hook("SessionEnd", hook_calls.session_end),
 )
 
 

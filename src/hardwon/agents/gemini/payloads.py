@@ -1,8 +1,8 @@
 """Reading Gemini CLI's hook payloads."""
 
-from hardwon.agents.calls import HookCall, Payload, failed, prompted, touched
-from hardwon.agents.fields import text_at, texts_at
 from hardwon.agents.gemini.words import human_words, shell_result
+from hardwon.agents.hook_calls import HookCall, Payload, failed, prompted, touched
+from hardwon.agents.json_fields import text_at, texts_at
 
 
 def prompt(call: HookCall, payload: Payload) -> HookCall:

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from hardwon.agents.events import Cursor, Event, Folders, Transcript
-from hardwon.agents.fields import Record, decode_record, list_at, text_at
-from hardwon.agents.gemini.reading import Reading
+from hardwon.agents.gemini.to_events import Reading
+from hardwon.agents.json_fields import Record, decode_record, list_at, text_at
 from hardwon.agents.records import document, head_of, modified_at, read_lines, transcripts_at, user_home
 
 AGENT = "gemini"

@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.agents.fields import list_at, record_at, text_at
+from hardwon.agents.json_fields import list_at, record_at, text_at
 
 _HOOK_CONTEXT = re.compile(r"<hook_context>(.*?)(?:</hook_context>|\Z)", re.DOTALL)
 _MACHINE_OPENINGS = (

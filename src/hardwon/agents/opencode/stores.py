@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hardwon.agents.fields import Record, decode_record, list_at, record_at, text_at, value_at
+from hardwon.agents.json_fields import Record, decode_record, list_at, record_at, text_at, value_at
 from hardwon.agents.records import BROKEN, decoded, document
 from hardwon.errors import BadInput
 from hardwon.model import MAX_LINE_BYTES

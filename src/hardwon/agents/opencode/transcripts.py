@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 
 from hardwon.agents.events import At, Cursor, Event, Folders, Report, Transcript
-from hardwon.agents.fields import Record, number_at, string_in, text_at, value_at
-from hardwon.agents.opencode import commands, parts, stores
+from hardwon.agents.json_fields import Record, number_at, string_in, text_at, value_at
+from hardwon.agents.opencode import slash_commands, stores, to_events
 from hardwon.agents.opencode.stores import Message
 from hardwon.agents.records import head_of, modified_at, time_of, transcripts_at, user_home
 
@@ -77,7 +77,7 @@ def _read(
 ) -> Iterator[list[Event]]:
     """The cursor stands in a message, after the parts that have ended."""
     state, time = cursor.state, modified_at(path)
-    templates = commands.templates_for(text_at(session, "directory"), path)
+    templates = slash_commands.templates_for(text_at(session, "directory"), path)
     if state and (state["place"] >= len(names) or names[state["place"]] != state["message"]):
         cursor.restart()
     events: list[Event] = []
@@ -88,10 +88,10 @@ def _read(
         ready = message.parts[done:]
         writing = live and _is_open(message) and not _has_successor(place, names, message_at)
         if writing:
-            ready = ready[: next((at for at, part in enumerate(ready) if not parts.has_ended(part)), len(ready))]
+            ready = ready[: next((at for at, part in enumerate(ready) if not to_events.has_ended(part)), len(ready))]
         understood = message.info.get("role") in ("user", "assistant")
         if understood:
-            events += parts.events_of(_at(session, message, time), message, ready, templates)
+            events += to_events.events_of(_at(session, message, time), message, ready, templates)
         cursor.known += understood and not again
         cursor.skipped += (not understood and not again) + ready.count({})
         state.update(place=place, message=message.id, parts=done + len(ready))
@@ -121,4 +121,4 @@ def _own_report(session: Record, messages: list[Message], cursor: Cursor, time: 
     titled = _SUBAGENT_TITLE.fullmatch(text_at(session, "title")[:500])
     task, role = titled.groups() if titled else (text_at(session, "title"), text_at(last.info, "agent"))
     tokens = number_at(last.info, "tokens", "total") or 0
-    yield Report(_at(session, last, time), parts.words_of(last.parts), task, role, tokens)
+    yield Report(_at(session, last, time), to_events.words_of(last.parts), task, role, tokens)

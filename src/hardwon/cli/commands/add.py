@@ -6,7 +6,7 @@ import typer
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say, warn
 from hardwon.model import ENTRY_TYPES, MAX_ENTRY_BYTES
-from hardwon.project.adding import add
+from hardwon.project.entries.add import add
 
 
 def command(

@@ -4,7 +4,7 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project import asking
+from hardwon.project.sessions import ask
 
 
 def command(
@@ -12,8 +12,8 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """It draws on the context, pages, entries and this machine's sessions, and needs no language model."""
-    answer = asking.ask(here(), " ".join(question))
+    answer = ask.ask(here(), " ".join(question))
     if as_json:
         print_json(answer)
     else:
-        say(asking.as_text(answer))
+        say(ask.as_text(answer))

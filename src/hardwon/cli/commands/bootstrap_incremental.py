@@ -8,8 +8,8 @@ from hardwon.cli.here import here
 from hardwon.cli.model_runs import ApplyOption, DryRunFlag, PrintFlag, YesFlag
 from hardwon.cli.output import JsonFlag, print_json, say, warn
 from hardwon.pipelines.bootstrap import Bootstrapped
-from hardwon.project import bootstrapping
-from hardwon.project.bootstrapping import Reading
+from hardwon.project.models import bootstrap
+from hardwon.project.models.bootstrap import Reading
 from hardwon.text.plain import counted
 
 
@@ -60,16 +60,16 @@ def command(
     model_runs.one_way(dry_run, print_, apply)
     ws = here()
     if print_:
-        model_runs.show_handout(bootstrapping.next_prompt(ws, start), json)
+        model_runs.show_handout(bootstrap.next_prompt(ws, start), json)
         return
     if dry_run:
-        (print_json if json else _show_reading)(bootstrapping.reading(ws, start))
+        (print_json if json else _show_reading)(bootstrap.reading(ws, start))
         return
     if apply:
-        result = bootstrapping.apply_answer(ws, start, model_runs.answer_in(apply))
+        result = bootstrap.apply_answer(ws, start, model_runs.answer_in(apply))
     else:
         with model_runs.late_progress() as progress:
-            result = bootstrapping.bootstrap(ws, start, announce=announce, progress=progress)
+            result = bootstrap.bootstrap(ws, start, announce=announce, progress=progress)
     (print_json if json else _show)(result)
     model_runs.finish(
         (f"{', '.join(failure.files)} failed: {failure.error}" for failure in result.failures),

@@ -8,7 +8,7 @@ from hardwon.cli.here import here
 from hardwon.cli.model_runs import ApplyOption, PrintFlag
 from hardwon.cli.output import JsonFlag, print_json, say
 from hardwon.pipelines.calibration import Score
-from hardwon.project import prompting
+from hardwon.project.models import calibrate
 
 
 def _show(scores: list[Score]) -> None:
@@ -35,11 +35,11 @@ def command(
     model_runs.one_way(print_, apply)
     ws = here()
     if print_:
-        model_runs.show_handout(prompting.calibration_prompt(ws, folders), json)
+        model_runs.show_handout(calibrate.calibration_prompt(ws, folders), json)
         return
     answer = model_runs.answer_in(apply) if apply else None
     with model_runs.late_progress() as progress:
-        scores = prompting.calibrate(ws, folders, answer=answer, progress=progress)
+        scores = calibrate.calibrate(ws, folders, answer=answer, progress=progress)
     (print_json if json else _show)(scores)
     model_runs.finish(
         (f"{score.name} failed: {score.error}" for score in scores if score.error),

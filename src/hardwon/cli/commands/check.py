@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.checking import check
+from hardwon.project.entries.check import check
 
 
 def command(

@@ -2,11 +2,10 @@ from typing import Annotated
 
 import typer
 
+from hardwon.cli.compile_text import YesFlag, accepted, print_diff, print_entry, report
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, at_terminal, print_json, progress_bars, say
-from hardwon.cli.publishing import YesFlag, accepted, print_diff, print_entry, report
-from hardwon.project import compiling
-from hardwon.project.compiling import Preview
+from hardwon.project.wiki.compile import Preview, compile_, diff, preview
 
 
 def _print_preview(coming: Preview) -> None:
@@ -15,7 +14,7 @@ def _print_preview(coming: Preview) -> None:
         return
     for entry in coming.entries:
         print_entry(entry)
-    print_diff(compiling.diff(coming))
+    print_diff(diff(coming))
     say("\nNothing was changed. Run `hardwon compile` to publish this.")
 
 
@@ -27,9 +26,9 @@ def command(
     """At a terminal, you first accept or strike each text that was captured automatically."""
     ws = here()
     if dry_run:
-        (print_json if as_json else _print_preview)(compiling.preview(ws))
+        (print_json if as_json else _print_preview)(preview(ws))
         return
     only = accepted(ws) if at_terminal() and not (yes or as_json) else None
     with progress_bars() as progress:
-        done = compiling.compile_(ws, only=only, progress=progress)
+        done = compile_(ws, only=only, progress=progress)
     report(done, as_json)

@@ -1,7 +1,7 @@
 from hardwon.cli.entry_text import print_dispute
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.reviewing import list_conflicts
+from hardwon.project.entries.review import list_conflicts
 
 
 def command(json: JsonFlag = False) -> None:

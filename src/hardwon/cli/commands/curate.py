@@ -2,9 +2,9 @@ from hardwon.cli import model_runs
 from hardwon.cli.here import here
 from hardwon.cli.model_runs import ApplyOption, DryRunFlag, PrintFlag, YesFlag
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.pipelines.curator import BATCH_FAILED, Curated
-from hardwon.project import curating
-from hardwon.project.curating import Queue
+from hardwon.pipelines.curator.curator import BATCH_FAILED, Curated
+from hardwon.project.models import curate
+from hardwon.project.models.curate import Queue
 from hardwon.text.plain import counted
 
 _NOTHING = "No candidates are waiting. `hardwon drain` proposes them."
@@ -57,16 +57,16 @@ def command(
     model_runs.one_way(dry_run, print_, apply)
     ws = here()
     if print_:
-        model_runs.show_handout(curating.next_prompt(ws), json)
+        model_runs.show_handout(curate.next_prompt(ws), json)
         return
     if dry_run:
-        (print_json if json else _show_queue)(curating.queue(ws))
+        (print_json if json else _show_queue)(curate.queue(ws))
         return
     if apply:
-        result = curating.apply_answer(ws, model_runs.answer_in(apply))
+        result = curate.apply_answer(ws, model_runs.answer_in(apply))
     else:
         with model_runs.late_progress() as progress:
-            result = curating.curate(ws, announce=announce, progress=progress)
+            result = curate.curate(ws, announce=announce, progress=progress)
     (print_json if json else _show)(result)
     model_runs.finish(
         dict.fromkeys(

@@ -8,10 +8,10 @@ import typer
 from hardwon.cli.here import here
 from hardwon.cli.output import say
 from hardwon.errors import Unavailable
-from hardwon.project import access
+from hardwon.project.team import accounts
 from hardwon.web.address import LOOPBACK
 from hardwon.web.app import create_app
-from hardwon.web.serving import DEFAULT_PORT, listen, server_for, url_of
+from hardwon.web.listen import DEFAULT_PORT, listen, server_for, url_of
 
 
 def command(
@@ -21,7 +21,7 @@ def command(
     browser: Annotated[bool, typer.Option(help="Open the link, as well as printing it.")] = True,
 ) -> None:
     """It serves only this machine, until Ctrl-C. The link signs in once."""
-    ws, server = here(), access.open_server()
+    ws, server = here(), accounts.open_server()
     app = create_app(server)
     try:
         listener = listen(LOOPBACK, DEFAULT_PORT if port is None else port)
@@ -30,7 +30,7 @@ def command(
             raise
         listener = listen(LOOPBACK, 0)
     with listener:
-        secret = access.one_time_link(server, ws.db.author.name)
+        secret = accounts.one_time_link(server, ws.db.author.name)
         link = f"{url_of(listener)}/sign-in?link={secret}&next=/projects/{ws.db.project_id}"
         say(f"The dashboard is at {link}")
         say("Press Ctrl-C to stop it.", dim=True)

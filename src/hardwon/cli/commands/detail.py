@@ -4,7 +4,7 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.details import as_fields, as_text, detail
+from hardwon.project.entries.detail import as_fields, as_text, detail
 
 
 def command(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from hardwon.cli.output import JsonFlag, print_json, printable, say
-from hardwon.project import doctor, restoring
+from hardwon.project.install import doctor, restore_backup
 from hardwon.settings import data_home
 from hardwon.worker import client
 
@@ -21,7 +21,7 @@ def command(
     """It makes a real write and search, mends a damaged store or index, and exits 1 if anything has failed."""
     if restore:
         client.stop()
-        restored = restoring.restore(data_home())
+        restored = restore_backup.restore(data_home())
         typer.echo(f"Restored {restored.backup}. Run `hardwon sync` to read recent sessions again.", err=json)
     checks = []
     for check in doctor.examine(Path.cwd(), os.environ, client.try_out):

@@ -8,9 +8,9 @@ from hardwon.cli.here import here
 from hardwon.cli.model_runs import ApplyOption, DryRunFlag, PrintFlag, YesFlag
 from hardwon.cli.output import JsonFlag, print_json, say, warn
 from hardwon.model import Ref
-from hardwon.pipelines.draining import Drained
-from hardwon.project import draining
-from hardwon.project.draining import Backlog
+from hardwon.pipelines.drain_queue import Drained
+from hardwon.project.models import drain
+from hardwon.project.models.drain import Backlog
 from hardwon.text.plain import counted
 
 
@@ -61,18 +61,16 @@ def command(
     model_runs.one_way(dry_run, print_, apply)
     ws = here()
     if print_:
-        model_runs.show_handout(draining.next_prompt(ws, retry=retry, session=session), json)
+        model_runs.show_handout(drain.next_prompt(ws, retry=retry, session=session), json)
         return
     if dry_run:
-        (print_json if json else _show_backlog)(draining.backlog(ws, retry=retry, session=session))
+        (print_json if json else _show_backlog)(drain.backlog(ws, retry=retry, session=session))
         return
     if apply:
-        result = draining.apply_answer(ws, model_runs.answer_in(apply), retry=retry, session=session)
+        result = drain.apply_answer(ws, model_runs.answer_in(apply), retry=retry, session=session)
     else:
         with model_runs.late_progress() as progress:
-            result = draining.drain(
-                ws, retry=retry, session=session, announce=partial(_announce, yes), progress=progress
-            )
+            result = drain.drain(ws, retry=retry, session=session, announce=partial(_announce, yes), progress=progress)
     (print_json if json else _show)(result)
     model_runs.finish(
         (f"Session {failure.session_id} failed: {failure.error}" for failure in result.failed),

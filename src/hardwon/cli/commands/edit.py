@@ -14,7 +14,7 @@ from hardwon.cli.output import at_terminal, say, warn
 from hardwon.errors import BadInput, HardwonError, NotFound, Unavailable
 from hardwon.files import read_text
 from hardwon.model import MAX_PAGE_BYTES
-from hardwon.project import pages
+from hardwon.project.wiki import pages
 from hardwon.project.workspace import Workspace
 
 

@@ -4,8 +4,8 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_table, say
-from hardwon.project.details import states_of
-from hardwon.project.tending import count_entries, entry_filter, list_entries
+from hardwon.project.entries.detail import states_of
+from hardwon.project.entries.lifecycle import count_entries, entry_filter, list_entries
 
 
 def command(

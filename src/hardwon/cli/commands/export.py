@@ -7,8 +7,8 @@ import typer
 from hardwon.cli.entry_text import counted
 from hardwon.cli.here import here
 from hardwon.cli.output import say
-from hardwon.project.pages import export_wiki
-from hardwon.project.transfer import export_file, export_to
+from hardwon.project.entries.import_export import export_file, export_to
+from hardwon.project.wiki.pages import export_wiki
 
 
 def command(

@@ -4,7 +4,7 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.tending import give_feedback
+from hardwon.project.entries.lifecycle import give_feedback
 
 
 def command(

@@ -6,7 +6,7 @@ import typer
 from hardwon.cli.entry_text import counted
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, at_terminal, print_json, say, warn
-from hardwon.project.forgetting import Forgot, forget, would_forget
+from hardwon.project.entries.forget import Forgot, forget, would_forget
 
 _MOST_NAMED = 20
 

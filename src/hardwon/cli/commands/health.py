@@ -4,8 +4,8 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say, warn
-from hardwon.project.checking import queue_gone_anchors
-from hardwon.project.health import Health, health
+from hardwon.project.entries.check import queue_gone_anchors
+from hardwon.project.wiki.health import Health, health
 from hardwon.text.plain import counted
 
 _REVIEW_SHOWN = 5

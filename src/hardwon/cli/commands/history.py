@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
+from hardwon.cli.compile_text import print_diff
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_table, say
-from hardwon.cli.publishing import print_diff
-from hardwon.project import compiling
+from hardwon.project.wiki.compile import compilation, diff, history
 
 
 def command(
@@ -15,14 +15,14 @@ def command(
 ) -> None:
     ws = here()
     if number is not None:
-        made = compiling.compilation(ws, number)
+        made = compilation(ws, number)
         if as_json:
-            print_json(vars(made) | {"diff": compiling.diff(made)})
+            print_json(vars(made) | {"diff": diff(made)})
         else:
             say(f"Compilation {made.id} by {made.author}, {made.compiled_at.astimezone():%Y-%m-%d %H:%M}", bold=True)
-            print_diff(compiling.diff(made) or "The context document did not change.")
+            print_diff(diff(made) or "The context document did not change.")
         return
-    past = compiling.history(ws, limit)
+    past = history(ws, limit)
     if as_json:
         print_json(past)
     elif past:

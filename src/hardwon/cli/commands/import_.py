@@ -10,7 +10,7 @@ from hardwon.cli.entry_text import counted
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, progress_bars, say, warn
 from hardwon.model import Progress
-from hardwon.project.transfer import Imported, import_file
+from hardwon.project.entries.import_export import Imported, import_file
 
 
 def _import(file: Path, progress: Progress) -> Imported:

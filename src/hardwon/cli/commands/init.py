@@ -5,14 +5,16 @@ from typing import Annotated
 import typer
 
 from hardwon import hook
-from hardwon.cli.changes import confirm, listed, print_changes, print_remarks
 from hardwon.cli.here import here
 from hardwon.cli.output import at_terminal, printable, progress_bars, say, warn
+from hardwon.cli.setup_text import confirm, listed, print_changes, print_remarks
 from hardwon.errors import BadInput
 from hardwon.model import Entry
-from hardwon.project import indexing, setup, tending, welcome
-from hardwon.project.setup import Changes
-from hardwon.project.welcome import Welcome
+from hardwon.project.entries import lifecycle
+from hardwon.project.install import init, welcome
+from hardwon.project.install.init import Changes
+from hardwon.project.install.welcome import Welcome
+from hardwon.project.sessions import embed
 from hardwon.project.workspace import Workspace
 from hardwon.text.plain import counted
 from hardwon.worker import client
@@ -24,7 +26,7 @@ def command(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
     agent: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help=f"Set up this agent, not those found: {', '.join(setup.AGENT_NAMES)}."),
+        typer.Option(metavar="NAME", help=f"Set up this agent, not those found: {', '.join(init.AGENT_NAMES)}."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop.")] = False,
     # Git's post-checkout hook passes this, in clones that were set up by any version.
@@ -32,9 +34,9 @@ def command(
 ) -> None:
     """Registers hooks, the MCP server and skills with the agents in use. It is safe to run again."""
     if new_worktree:
-        setup.set_up_new_worktree(Path.cwd(), os.environ)
+        init.set_up_new_worktree(Path.cwd(), os.environ)
         return
-    changes = setup.set_up(Path.cwd(), os.environ, agent or (), dry_run=True)
+    changes = init.set_up(Path.cwd(), os.environ, agent or (), dry_run=True)
     _print_plan(changes)
     if dry_run:
         print_remarks(changes)
@@ -42,13 +44,13 @@ def command(
         raise typer.Exit(1 if changes.problems else 0)
     if changes.files and not yes:
         confirm("Go ahead?", default=True)
-    changes = setup.set_up(Path.cwd(), os.environ, agent or ())
+    changes = init.set_up(Path.cwd(), os.environ, agent or ())
     print_remarks(changes)
     ws = here()
     with progress_bars() as progress:
         learnt = welcome.learn(ws, progress)
         if learnt.unindexed and not hook.HAS_WORKER:
-            indexing.embed_all(ws, progress)
+            embed.embed_all(ws, progress)
     client.ensure_started()
     _print_learnt(learnt)
     accepted = _offer(ws, learnt.candidates, ask=at_terminal() and not yes)
@@ -60,7 +62,7 @@ def command(
 
 def _print_plan(changes: Changes) -> None:
     if not changes.agents:
-        warn(f"No coding agent was found. Name one with --agent: {', '.join(setup.AGENT_NAMES)}.")
+        warn(f"No coding agent was found. Name one with --agent: {', '.join(init.AGENT_NAMES)}.")
     elif changes.files:
         say(f"Setting up {listed(changes.agents)} in {changes.root}", bold=True)
         print_changes(changes)
@@ -109,10 +111,10 @@ def _offer(ws: Workspace, candidates: tuple[Entry, ...], *, ask: bool) -> int:
         say(f"  {entry.label} {entry.entry_type}: {text if ask or len(text) <= 240 else text[:239] + '…'}")
         answer = typer.prompt("       [y]es, [n]o or [l]ater", default="l", show_default=False) if ask else ""
         if answer.strip().lower() in ("y", "yes"):
-            tending.promote(ws, entry.id)
+            lifecycle.promote(ws, entry.id)
             accepted += 1
         elif answer.strip().lower() in ("n", "no"):
-            tending.dismiss(ws, entry.id)
+            lifecycle.dismiss(ws, entry.id)
     return accepted
 
 

@@ -5,7 +5,7 @@ import typer
 from hardwon.cli.here import here
 from hardwon.cli.output import at_terminal, say, warn
 from hardwon.errors import BadInput
-from hardwon.project import team
+from hardwon.project.team import login
 
 
 def command(
@@ -21,8 +21,8 @@ def command(
     if token is None and not at_terminal():
         raise BadInput("Logging in needs a token.", "Pass --token, or set HARDWON_TOKEN.", field="token")
     ws = here()
-    for warning in team.login(ws, url, token or typer.prompt("Token", hide_input=True), afresh=afresh):
+    for warning in login.login(ws, url, token or typer.prompt("Token", hide_input=True), afresh=afresh):
         warn(warning)
     say("Logged in. From now on `hardwon sync` and the worker keep this project level with the server.")
-    if exchanged := team.exchange(ws):
+    if exchanged := login.exchange(ws):
         say(exchanged.summary)

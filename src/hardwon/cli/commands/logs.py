@@ -4,7 +4,7 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.injecting import Firing, injection_log
+from hardwon.project.sessions.inject import Firing, injection_log
 from hardwon.text.sentences import clip
 
 _CANDIDATES = 3

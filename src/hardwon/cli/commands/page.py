@@ -4,7 +4,7 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_markdown, say
-from hardwon.project import pages
+from hardwon.project.wiki import pages
 
 _BACKLINKS_SHOWN = 20
 

@@ -1,6 +1,6 @@
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_table, say, warn
-from hardwon.project import pages
+from hardwon.project.wiki import pages
 
 
 def command(as_json: JsonFlag = False) -> None:

@@ -5,7 +5,7 @@ import typer
 from hardwon.cli.entry_text import EntryId
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.tending import pin
+from hardwon.project.entries.lifecycle import pin
 
 
 def command(

@@ -1,7 +1,7 @@
 from hardwon.cli.entry_text import EntryId
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.tending import promote
+from hardwon.project.entries.lifecycle import promote
 
 
 def command(entry_id: EntryId, json: JsonFlag = False) -> None:

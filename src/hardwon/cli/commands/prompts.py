@@ -4,8 +4,8 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_table, say
-from hardwon.project import prompting
-from hardwon.project.prompting import PromptInUse
+from hardwon.project.models import calibrate
+from hardwon.project.models.calibrate import PromptInUse
 
 
 def _source(prompt: PromptInUse) -> str:
@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """A file in .ai/knowledge-base/.config/prompts overrides the bundled prompt of its name."""
     ws = here()
-    found = prompting.eject(ws, eject) if eject else prompting.list_prompts(ws)
+    found = calibrate.eject(ws, eject) if eject else calibrate.list_prompts(ws)
     if json:
         print_json(found)
     elif isinstance(found, list):

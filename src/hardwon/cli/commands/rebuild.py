@@ -1,7 +1,7 @@
+from hardwon.cli.compile_text import YesFlag, accepted, report
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, at_terminal, progress_bars
-from hardwon.cli.publishing import YesFlag, accepted, report
-from hardwon.project import compiling
+from hardwon.project.wiki.compile import compile_
 
 
 def command(yes: YesFlag = False, as_json: JsonFlag = False) -> None:
@@ -9,5 +9,5 @@ def command(yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     ws = here()
     only = accepted(ws) if at_terminal() and not (yes or as_json) else None
     with progress_bars() as progress:
-        done = compiling.compile_(ws, only=only, afresh=True, progress=progress)
+        done = compile_(ws, only=only, afresh=True, progress=progress)
     report(done, as_json)

@@ -5,7 +5,7 @@ import typer
 from hardwon.cli.entry_text import outcome_of
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.reviewing import resolve
+from hardwon.project.entries.review import resolve
 
 
 def command(

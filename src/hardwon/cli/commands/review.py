@@ -7,11 +7,11 @@ from hardwon.cli.entry_text import outcome_of, print_dispute
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, at_terminal, print_json, print_table, say, warn
 from hardwon.errors import HardwonError
-from hardwon.project import reviewing, tending
-from hardwon.project.checking import queue_gone_anchors
-from hardwon.project.details import as_text, detail
-from hardwon.project.forgetting import forget
-from hardwon.project.reviewing import ReviewItem
+from hardwon.project.entries import lifecycle, review
+from hardwon.project.entries.check import queue_gone_anchors
+from hardwon.project.entries.detail import as_text, detail
+from hardwon.project.entries.forget import forget
+from hardwon.project.entries.review import ReviewItem
 from hardwon.project.workspace import Workspace
 
 # Each is picked by its first letter, and returns what it did.
@@ -19,13 +19,13 @@ Actions = dict[str, Callable[[], str]]
 
 
 def _conflict_actions(ws: Workspace, conflict_id: int) -> Actions:
-    dispute = next((one for one in reviewing.list_conflicts(ws) if one.id == conflict_id), None)
+    dispute = next((one for one in review.list_conflicts(ws) if one.id == conflict_id), None)
     if dispute is None:
         return {}
     print_dispute(dispute)
 
     def settle(resolution: str) -> Callable[[], str]:
-        return lambda: outcome_of(reviewing.resolve(ws, conflict_id, resolution))
+        return lambda: outcome_of(review.resolve(ws, conflict_id, resolution))
 
     return {"newer stands": settle("replace"), "older stands": settle("reject"), "both stand": settle("keep-both")}
 
@@ -38,25 +38,25 @@ def _item_actions(ws: Workspace, item: ReviewItem) -> Actions:
     say(f"{item.reason.replace('_', ' ').capitalize()}: {item.detail}", color="yellow")
 
     def overrule() -> str:
-        tending.settle_feedback(ws, str(item.id))
+        lifecycle.settle_feedback(ws, str(item.id))
         return f"{item.id} is served again."
 
     if not (entry := found.entry) or item.id.fact:
         return {"keep": overrule, "forget for good": lambda: f"Erased {forget(ws, str(item.id)).erased[0]}."}
 
     def edit() -> str:
-        return f"Saved {tending.edit_entry(ws, entry.id, content=typer.prompt('New text')).label}."
+        return f"Saved {lifecycle.edit_entry(ws, entry.id, content=typer.prompt('New text')).label}."
 
     def replace() -> str:
         successor = typer.prompt("The id of the entry that replaces it")
-        return f"Superseded {tending.supersede(ws, entry.id, successor, typer.prompt('What changed')).label}."
+        return f"Superseded {lifecycle.supersede(ws, entry.id, successor, typer.prompt('What changed')).label}."
 
     return {
-        "keep": lambda: f"Refreshed {tending.refresh(ws, entry.id).label}.",
-        "pin": lambda: f"Pinned {tending.pin(ws, tending.refresh(ws, entry.id).id).label}.",
+        "keep": lambda: f"Refreshed {lifecycle.refresh(ws, entry.id).label}.",
+        "pin": lambda: f"Pinned {lifecycle.pin(ws, lifecycle.refresh(ws, entry.id).id).label}.",
         "edit": edit,
         "replace": replace,
-        "dismiss": lambda: f"Dismissed {tending.dismiss(ws, entry.id, reason=item.detail).label}.",
+        "dismiss": lambda: f"Dismissed {lifecycle.dismiss(ws, entry.id, reason=item.detail).label}.",
     }
 
 
@@ -87,7 +87,7 @@ def _walk(ws: Workspace, queue: list[ReviewItem]) -> None:
             break
         if chosen != "skip" and not item.conflict_id:
             settled.add(item.id if item.id.fact else (item.id.kind, item.id.id))
-    say(f"\n{reviewing.review_count(ws) or 'Nothing'} left to review.")
+    say(f"\n{review.review_count(ws) or 'Nothing'} left to review.")
 
 
 def command(
@@ -99,7 +99,7 @@ def command(
 ) -> None:
     ws = here()
     queue_gone_anchors(ws)
-    queue = reviewing.review_queue(ws)
+    queue = review.review_queue(ws)
     if json:
         print_json(queue)
     elif not queue:

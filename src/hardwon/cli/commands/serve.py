@@ -5,10 +5,10 @@ import typer
 
 from hardwon.cli.commands.token import DatabaseOption
 from hardwon.cli.output import say, warn
-from hardwon.project import access
+from hardwon.project.team import accounts
 from hardwon.web.address import LOOPBACK, Address, is_loopback
 from hardwon.web.app import REQUESTS_A_MINUTE, create_app
-from hardwon.web.serving import DEFAULT_PORT, listen, server_for, url_of
+from hardwon.web.listen import DEFAULT_PORT, listen, server_for, url_of
 
 
 def command(
@@ -24,13 +24,13 @@ def command(
 ) -> None:
     """Callers need a token from `hardwon token create`. Ctrl-C stops the server."""
     address = Address(host, public_url)
-    server = access.open_server(database)
+    server = accounts.open_server(database)
     app = create_app(server, address, rate_limit=rate_limit)
     with listen(host, port) as listener:
         say(f"Serving on {url_of(listener)}" + (f" as {public_url}" if public_url else ""))
         sys.stdout.flush()
         if not is_loopback(host) and not address.secure:
             warn("Tokens will cross the network in the clear. Put a TLS proxy in front, and name it with --public-url.")
-        if not access.list_tokens(server):
+        if not accounts.list_tokens(server):
             warn("Nobody can sign in yet. Run `hardwon token create NAME --admin` on the same database.")
         server_for(app).run([listener])

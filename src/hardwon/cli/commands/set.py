@@ -5,7 +5,7 @@ import typer
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_table, say, warn
 from hardwon.errors import BadInput
-from hardwon.project import configuring
+from hardwon.project import settings as project_settings
 from hardwon.settings import checked_key
 
 _NOTES = {
@@ -38,12 +38,12 @@ def command(
     if reset:
         if not key or value is not None or team:
             raise BadInput("--reset takes one setting, with no value and no --team.", "Run `hardwon set --reset KEY`.")
-        configuring.reset(ws, key)
+        project_settings.reset(ws, key)
     elif key and value is not None:
         changes[key] = value
-    configuring.change(ws, changes, team=team and bool(changes))
+    project_settings.change(ws, changes, team=team and bool(changes))
     named = {*changes, key} - {None}
-    settings = [setting for setting in configuring.described(ws) if not named or setting.key in named]
+    settings = [setting for setting in project_settings.described(ws) if not named or setting.key in named]
     if json:
         print_json(settings)
     elif not named:

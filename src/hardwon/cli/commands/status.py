@@ -1,6 +1,7 @@
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, local_time, print_json, say
-from hardwon.project import pipelines, status
+from hardwon.project import status
+from hardwon.project.models import pipelines
 from hardwon.project.status import Status
 from hardwon.project.workspace import Workspace
 from hardwon.worker import client

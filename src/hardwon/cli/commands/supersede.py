@@ -5,7 +5,7 @@ import typer
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
 from hardwon.model import Ref
-from hardwon.project.tending import supersede
+from hardwon.project.entries.lifecycle import supersede
 
 
 def command(

@@ -6,8 +6,11 @@ import typer
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, progress_bars, say, warn
 from hardwon.errors import HardwonError, Unavailable
-from hardwon.project import capturing, checking, indexing, recovery, team
-from hardwon.project.capturing import SyncReport
+from hardwon.project.entries import check
+from hardwon.project.install import recovery
+from hardwon.project.sessions import embed, sync
+from hardwon.project.sessions.sync import SyncReport
+from hardwon.project.team import login
 from hardwon.text.plain import counted
 
 _MOST_PROBLEMS = 10
@@ -23,17 +26,17 @@ def command(
     """Returns when everything is indexed. Running it again reads only what is new."""
     ws = here()
     with progress_bars() as progress:
-        report = capturing.sync(ws, paths or (), progress, parallel=True)
-        checking.queue_gone_anchors(ws)
+        report = sync.sync(ws, paths or (), progress, parallel=True)
+        check.queue_gone_anchors(ws)
         warnings = [*report.problems[:_MOST_PROBLEMS]]
         if len(report.problems) > _MOST_PROBLEMS:
             warnings.append(f"{len(report.problems) - _MOST_PROBLEMS} more could not be read; --json lists them.")
         try:
-            exchanged = team.exchange(ws)
+            exchanged = login.exchange(ws)
         except HardwonError as error:
             exchanged = None
             warnings.append(str(error))
-        warnings += filter(None, [indexing.embed_all(ws, progress)])
+        warnings += filter(None, [embed.embed_all(ws, progress)])
         try:
             recovery.back_up_if_due(ws)
         except Unavailable as error:

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from hardwon.cli.output import JsonFlag, print_json, print_table, say
-from hardwon.project import access
+from hardwon.project.team import accounts
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -25,7 +25,7 @@ def create(
     database: DatabaseOption = None,
 ) -> None:
     """Print a new token. It is not stored, so it cannot be shown again."""
-    print(access.create_token(access.open_server(database), user, admin=admin))
+    print(accounts.create_token(accounts.open_server(database), user, admin=admin))
 
 
 @app.command()
@@ -34,14 +34,14 @@ def revoke(
     database: DatabaseOption = None,
 ) -> None:
     """Revoke tokens, and sign out the browsers that used them."""
-    for token in access.revoke_tokens(access.open_server(database), which):
+    for token in accounts.revoke_tokens(accounts.open_server(database), which):
         say(f"Revoked {token.id}, of {token.user}.")
 
 
 @app.command("list")
 def list_(database: DatabaseOption = None, as_json: JsonFlag = False) -> None:
     """List the tokens' ids and users."""
-    tokens = access.list_tokens(access.open_server(database))
+    tokens = accounts.list_tokens(accounts.open_server(database))
     if as_json:
         print_json(tokens)
     elif tokens:

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import Select, func, select
 
 from hardwon.model import Ref
-from hardwon.store.database import ProjectStore, Tx
+from hardwon.store.engine.database import ProjectStore, Tx
 from hardwon.store.tables.index import documents
 
 

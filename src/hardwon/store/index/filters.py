@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from sqlalchemy import ColumnElement, bindparam, or_
 
 from hardwon.model import EntryType, Ref
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 from hardwon.store.tables.index import documents
 
 # "retired" is a note, or an entry that was dismissed or superseded.

@@ -25,7 +25,7 @@ from sqlalchemy import (
 )
 
 from hardwon.model import Ref
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 from hardwon.store.index.filters import Filter, Hit, conditions
 from hardwon.store.tables.index import documents
 

@@ -8,10 +8,10 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from sqlalchemy.exc import DBAPIError
 
 from hardwon.model import ENTRY_TYPES, Entry, Excerpt, Ref
-from hardwon.store import marks
-from hardwon.store.database import Tx
+from hardwon.store import project_state
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches
 from hardwon.store.index import keywords
-from hardwon.store.sql import in_batches
 from hardwon.store.tables.entries import entries
 from hardwon.store.tables.excerpts import excerpts
 from hardwon.store.tables.index import create_keywords, documents
@@ -110,12 +110,12 @@ def rebuild(tx: Tx) -> None:
     for table, rows in ((entries, entry_rows), (excerpts, excerpt_rows)):
         for batch in in_batches(tx.conn.scalars(select(table.c.id).filter_by(project_id=tx.project_id)).all(), 1000):
             put(tx, list(rows.get_many(tx, batch).values()))
-    marks.put(tx, _FORMAT_MARK, FORMAT)
+    project_state.put(tx, _FORMAT_MARK, FORMAT)
 
 
 def is_outdated(tx: Tx) -> bool:
     """Whether the index was made by a release that cut text differently. The first format left no mark."""
-    return bool(marks.get(tx, _FORMAT_MARK, 1) != FORMAT)
+    return bool(project_state.get(tx, _FORMAT_MARK, 1) != FORMAT)
 
 
 def damage(tx: Tx) -> str | None:

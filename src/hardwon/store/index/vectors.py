@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Double, Select, bindparam, cast, delete, func, insert, select, update
 
 from hardwon.model import Ref
-from hardwon.store.database import Tx
+from hardwon.store.engine.database import Tx
 from hardwon.store.index import matrix
 from hardwon.store.index.filters import Filter, Hit, conditions
 from hardwon.store.tables.index import PgVector, documents, vectors

@@ -7,8 +7,8 @@ from fastapi import Depends, Path, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from hardwon.errors import Unauthenticated
-from hardwon.project import access
-from hardwon.project.access import Caller, Role
+from hardwon.project.team import accounts
+from hardwon.project.team.accounts import Caller, Role
 from hardwon.project.workspace import Workspace
 from hardwon.web.site import ThisSite
 
@@ -25,7 +25,7 @@ def _caller(
         raise Unauthenticated(
             "This route needs a token.", "Send `Authorization: Bearer <token>`, with one from `hardwon token create`."
         )
-    return site.admit(site.checked(request, access.token_holder, shown.credentials))
+    return site.admit(site.checked(request, accounts.token_holder, shown.credentials))
 
 
 Calling = Annotated[Caller, Depends(_caller)]

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from hardwon.errors import NotFound
 from hardwon.model import ClaimClass, EntryType, Freshness
-from hardwon.project import adding, searching, tending
+from hardwon.project.entries import add, lifecycle
+from hardwon.project.sessions import search as sessions_search
 from hardwon.public import as_json
 from hardwon.web.api.callers import PROJECT, Reading, Writing
 from hardwon.web.api.shapes import Body, Paged, Reply, Text, Time, errors
@@ -109,8 +110,8 @@ def list_entries(
     search: Annotated[str, Query(description="Words that must all occur in the title or content.")] = "",
 ) -> Any:
     """Entries of every class, newest first."""
-    wanted = tending.entry_filter(entry_type=entry_type, pending=pending, search=search)
-    return as_json(tending.list_entries(ws, wanted, limit=window.limit, offset=window.offset))
+    wanted = lifecycle.entry_filter(entry_type=entry_type, pending=pending, search=search)
+    return as_json(lifecycle.list_entries(ws, wanted, limit=window.limit, offset=window.offset))
 
 
 @router.get("/search", response_model=list[Entry])
@@ -122,7 +123,7 @@ def search_entries(
     include_stale: Annotated[bool, Query(description="Add stale claims, evidence, notes and superseded.")] = False,
 ) -> Any:
     """Active claims by keywords and meaning, best first."""
-    found = searching.search_entries(
+    found = sessions_search.search_entries(
         ws, q, entry_type=entry_type, include_stale=include_stale, limit=window.limit, offset=window.offset
     )
     return as_json(found)
@@ -131,35 +132,35 @@ def search_entries(
 @router.post("/add", response_model=AddedEntry, status_code=201, responses=errors(409))
 def add_entry(ws: Writing, body: NewEntry) -> Any:
     """Add an entry. An exact repeat is 409, with the existing entry's id in `details.entry_id`."""
-    added = adding.add(ws, **body.model_dump(), strict=True)
+    added = add.add(ws, **body.model_dump(), strict=True)
     return as_json(added.entry) | as_json(added)
 
 
 @router.post("/dismiss-stale")
 def dismiss_stale(ws: Writing) -> Dismissals:
     """Dismiss entries under 0.5 confidence that have not been relevant for over 90 days."""
-    return Dismissals(dismissed_count=len(tending.dismiss_stale(ws)))
+    return Dismissals(dismissed_count=len(lifecycle.dismiss_stale(ws)))
 
 
 @router.get("/{entry_id}", response_model=Entry)
 def get_entry(ws: Reading, entry_id: EntryId) -> Any:
     """One entry."""
     with blaming("entry_id", NotFound):
-        return as_json(tending.get_entry(ws, entry_id))
+        return as_json(lifecycle.get_entry(ws, entry_id))
 
 
 @router.put("/{entry_id}", response_model=Entry)
 def change_entry(ws: Writing, entry_id: EntryId, body: EntryChange) -> Any:
     """Dismiss an entry, or undo that."""
     with blaming("entry_id", NotFound):
-        return as_json(tending.dismiss(ws, entry_id, undo=not body.dismissed))
+        return as_json(lifecycle.dismiss(ws, entry_id, undo=not body.dismissed))
 
 
 @router.put("/{entry_id}/refresh", response_model=Entry)
 def refresh_entry(ws: Writing, entry_id: EntryId) -> Any:
     """Confirm that an entry still holds, which restarts its clock."""
     with blaming("entry_id", NotFound):
-        return as_json(tending.refresh(ws, entry_id))
+        return as_json(lifecycle.refresh(ws, entry_id))
 
 
 @router.put("/{entry_id}/supersede", response_model=Entry, responses=errors(409))
@@ -167,4 +168,4 @@ def supersede_entry(ws: Writing, entry_id: EntryId, body: Supersession) -> Any:
     """Replace an entry with another, and give the old one. A cycle is 409."""
     get_entry(ws, entry_id)
     with blaming("superseded_by_id", NotFound):
-        return as_json(tending.supersede(ws, entry_id, body.superseded_by_id, body.reason))
+        return as_json(lifecycle.supersede(ws, entry_id, body.superseded_by_id, body.reason))

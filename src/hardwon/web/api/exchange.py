@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from hardwon.project import hosting
-from hardwon.project.hosting import Changes, Push, Receipt
+from hardwon.project.team import exchange_server
+from hardwon.project.team.exchange_server import Changes, Push, Receipt
 from hardwon.web.api.callers import PROJECT, Reading, Writing
 from hardwon.web.api.shapes import errors
 
@@ -25,9 +25,9 @@ def read_changes(
     ] = None,
     batch: Annotated[str | None, Query(pattern=_NAME, description="The last batch that was acknowledged.")] = None,
 ) -> Changes:
-    return hosting.changes(ws, protocol, client, since, after, batch)
+    return exchange_server.changes(ws, protocol, client, since, after, batch)
 
 
 @router.post(PROJECT + "/exchange", summary="Offer a batch of changes", responses=errors(409))
 def offer_changes(ws: Writing, push: Push) -> Receipt:
-    return hosting.take(ws, push)
+    return exchange_server.take(ws, push)

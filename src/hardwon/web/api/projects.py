@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Response
 from pydantic import Field
 
-from hardwon.project import access, members
-from hardwon.project.access import Role
+from hardwon.project.team import accounts, members
+from hardwon.project.team.accounts import Role
 from hardwon.public import as_json
 from hardwon.web.api.callers import PROJECT, PROJECTS, Administering, Calling, Reading
 from hardwon.web.api.shapes import Body, Paged, Reply, Text, Time, errors
@@ -42,7 +42,7 @@ class Membership(Body):
 @router.get(PROJECTS, response_model=list[Project])
 def list_projects(site: ThisSite, caller: Calling, window: Paged) -> Any:
     """The projects of which the caller is a member, by name."""
-    return as_json(window.of(access.projects_of(site.server, caller)))
+    return as_json(window.of(accounts.projects_of(site.server, caller)))
 
 
 @router.post(
@@ -53,7 +53,7 @@ def list_projects(site: ThisSite, caller: Calling, window: Paged) -> Any:
 )
 def create_project(site: ThisSite, caller: Calling, body: NewProject, response: Response) -> Any:
     """Create a project with the caller as its admin, or find the one that has this remote in any spelling."""
-    project, created = access.find_or_create_project(site.server, caller, body.name, body.git_remote)
+    project, created = accounts.find_or_create_project(site.server, caller, body.name, body.git_remote)
     response.status_code = 201 if created else 200
     return as_json(project)
 

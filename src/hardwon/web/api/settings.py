@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import ConfigDict, Field, create_model
 
 from hardwon.model import EntryType
-from hardwon.project import configuring
+from hardwon.project import settings
 from hardwon.public import as_json
 from hardwon.settings import SCOPES, SETTINGS
 from hardwon.web.api.callers import PROJECT, Administering, Reading
@@ -42,10 +42,10 @@ SettingsChange = create_model("SettingsChange", __base__=_Partial, **_fields(Non
 @router.get("", response_model=Settings)
 def get_settings(ws: Reading) -> Any:
     """The settings in force."""
-    return as_json(configuring.current(ws))
+    return as_json(settings.current(ws))
 
 
 @router.put("", response_model=Settings)
 def change_settings(ws: Administering, body: SettingsChange) -> Any:  # type: ignore[valid-type]
     """Change the settings that are given, all or none. `llm.*` and `embedding.*` cannot be set here. For admins."""
-    return as_json(configuring.change(ws, _Partial.model_dump(body, exclude_unset=True), remote=True))
+    return as_json(settings.change(ws, _Partial.model_dump(body, exclude_unset=True), remote=True))

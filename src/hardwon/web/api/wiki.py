@@ -6,8 +6,9 @@ from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
 from hardwon.errors import TooLarge
-from hardwon.project import compiling, pages
-from hardwon.project.health import health
+from hardwon.project.wiki import pages
+from hardwon.project.wiki.compile import compile_, history, rebuild
+from hardwon.project.wiki.health import health
 from hardwon.public import as_json
 from hardwon.web.api.callers import PROJECT, Reading, Writing
 from hardwon.web.api.shapes import Body, Paged, Reply, Text, Time, errors
@@ -116,19 +117,19 @@ class PageChange(Body):
 @router.post("/compile", response_model=Compiled)
 def compile_project(ws: Writing) -> Any:
     """Publish what is pending to the context document and the wiki."""
-    return as_json(compiling.compile_(ws))
+    return as_json(compile_(ws))
 
 
 @router.post("/rebuild", response_model=Compiled)
 def rebuild_project(ws: Writing) -> Any:
     """Compile all active claims afresh. Hand-written text is kept."""
-    return as_json(compiling.rebuild(ws))
+    return as_json(rebuild(ws))
 
 
 @router.get("/compilations", response_model=list[Compilation])
 def list_compilations(ws: Reading, window: Paged) -> Any:
     """Past compilations, newest first."""
-    return as_json(compiling.history(ws, limit=window.limit, offset=window.offset))
+    return as_json(history(ws, limit=window.limit, offset=window.offset))
 
 
 @router.get("/health", response_model=Health)

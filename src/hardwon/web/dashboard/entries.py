@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 
 from hardwon.errors import NotFound
-from hardwon.project import details, searching, tending
-from hardwon.project.searching import Result
+from hardwon.project.entries import detail, lifecycle
+from hardwon.project.sessions import search
+from hardwon.project.sessions.search import Result
 from hardwon.project.workspace import Workspace
 from hardwon.web.dashboard.markup import rendered
-from hardwon.web.dashboard.rendering import PAGE_SIZE, Offset, page
+from hardwon.web.dashboard.responses import PAGE_SIZE, Offset, page
 from hardwon.web.dashboard.visitors import PROJECT, Reading, Writing
 
 router = APIRouter(prefix=PROJECT + "/entries")
@@ -34,7 +35,7 @@ def _excerpts(ws: Workspace, query: str, nearest: bool) -> list[Result]:
     """Search always has a best answer. Beside entries that hold the words, an excerpt must hold one too."""
     if ws.checkout is None:
         return []
-    found = searching.search(ws, query, scope="all", limit=PAGE_SIZE).results
+    found = search.search(ws, query, scope="all", limit=PAGE_SIZE).results
     words = query.lower().split()
     return [
         result
@@ -53,11 +54,11 @@ def entries_page(
     offset: Offset = 0,
 ) -> Response:
     """Half-typed words are matched as they are. Only when nothing holds them does meaning take over."""
-    wanted = tending.entry_filter(entry_type=entry_type, search=q, **_STATES.get(show, {}))
-    found = tending.list_entries(visit.ws, wanted, limit=PAGE_SIZE + 1, offset=offset)
+    wanted = lifecycle.entry_filter(entry_type=entry_type, search=q, **_STATES.get(show, {}))
+    found = lifecycle.list_entries(visit.ws, wanted, limit=PAGE_SIZE + 1, offset=offset)
     open_ended = bool(q.strip()) and not show and not offset
     if nearest := open_ended and not found:
-        found = searching.search_entries(visit.ws, q, entry_type or None, include_stale=True, limit=_NEAREST)
+        found = search.search_entries(visit.ws, q, entry_type or None, include_stale=True, limit=_NEAREST)
     return page(
         request,
         visit,
@@ -80,12 +81,12 @@ def new_entry_page(request: Request, visit: Writing) -> Response:
 
 @router.get("/{entry_id}/edit")
 def edit_entry_page(request: Request, visit: Writing, entry_id: str) -> Response:
-    return page(request, visit, "entry_form", entry=tending.get_entry(visit.ws, entry_id))
+    return page(request, visit, "entry_form", entry=lifecycle.get_entry(visit.ws, entry_id))
 
 
 @router.get("/{item_id}")
 def item_page(request: Request, visit: Reading, item_id: str) -> Response:
-    found = details.detail(visit.ws, item_id, section="conversation")
+    found = detail.detail(visit.ws, item_id, section="conversation")
     if entry := found.entry:
         return page(request, visit, "entry", found=found, entry=entry, body=rendered(visit, entry.content))
     if not (excerpt := found.excerpt):

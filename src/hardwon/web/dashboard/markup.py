@@ -11,8 +11,8 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from hardwon.model import Ref
-from hardwon.project.access import Visit
-from hardwon.project.pages import resolve_links
+from hardwon.project.team.accounts import Visit
+from hardwon.project.wiki.pages import resolve_links
 
 _TAGS = {
     *("a", "blockquote", "br", "code", "em", "hr", "li", "ol", "p", "pre", "s", "strong", "ul"),

@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Request, Response
 
-from hardwon.project import tending
-from hardwon.project.overview import overview
+from hardwon.project.entries import lifecycle
+from hardwon.project.wiki.overview import overview
 from hardwon.web.dashboard.charts import chart
-from hardwon.web.dashboard.rendering import page
+from hardwon.web.dashboard.responses import page
 from hardwon.web.dashboard.visitors import PROJECT, Reading
 
 router = APIRouter()
@@ -22,7 +22,7 @@ def overview_page(request: Request, visit: Reading) -> Response:
         "overview",
         seen=seen,
         most=max(counts.total() for counts in seen.holdings.freshness.values()),
-        latest=tending.list_entries(visit.ws, tending.entry_filter(dismissed=False), limit=_LATEST),
+        latest=lifecycle.list_entries(visit.ws, lifecycle.entry_filter(dismissed=False), limit=_LATEST),
         growth=chart([(size.day, size.claims, size.evidence) for size in seen.holdings.growth]),
         firings=chart([(day.day, day.injections, day.firings - day.injections) for day in seen.days]),
         latency=chart([(day.day, round(day.median_milliseconds or 0, 1), 0) for day in seen.days]),

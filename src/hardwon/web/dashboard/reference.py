@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from markupsafe import Markup
 
-from hardwon.web.dashboard.rendering import plain_page
+from hardwon.web.dashboard.responses import plain_page
 
 router = APIRouter()
 

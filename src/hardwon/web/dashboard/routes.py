@@ -1,5 +1,5 @@
 """The dashboard's parts."""
 
-from hardwon.web.dashboard import entrance, entries, overview, reference, review, settings, tending, wiki
+from hardwon.web.dashboard import entries, entry_actions, overview, reference, review, settings, sign_in, wiki
 
-ROUTERS = tuple(part.router for part in (entrance, overview, entries, tending, wiki, review, settings, reference))
+ROUTERS = tuple(part.router for part in (sign_in, overview, entries, entry_actions, wiki, review, settings, reference))

@@ -5,12 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Request, Response
 from starlette.datastructures import FormData
 
-from hardwon.project import configuring, members
-from hardwon.project.access import ROLES, Role
-from hardwon.project.injecting import injection_log
+from hardwon.project import settings
+from hardwon.project.sessions.inject import injection_log
+from hardwon.project.team import members
+from hardwon.project.team.accounts import ROLES, Role
 from hardwon.settings import SCOPES, checked, is_private
 from hardwon.web.dashboard.cookies import Outcome
-from hardwon.web.dashboard.rendering import PAGE_SIZE, Offset, back, base_of, onward, page
+from hardwon.web.dashboard.responses import PAGE_SIZE, Offset, back, base_of, onward, page
 from hardwon.web.dashboard.visitors import PROJECT, Administering, Reading, Typed
 
 router = APIRouter(prefix=PROJECT + "/settings")
@@ -31,7 +32,7 @@ def _as_posted(form: FormData, key: str, present: object) -> object:
 
 @router.get("")
 def settings_page(request: Request, visit: Reading) -> Response:
-    described = configuring.described(visit.ws)
+    described = settings.described(visit.ws)
     shown = {setting.key: setting for setting in described if not is_private(setting.key)}
     return page(request, visit, "settings", settings=shown, scopes=SCOPES)
 
@@ -39,10 +40,10 @@ def settings_page(request: Request, visit: Reading) -> Response:
 @router.post("")
 def save_settings(request: Request, visit: Administering, form: Annotated[FormData, Depends(_form)]) -> Response:
     """Saves only what was changed, so that the team's values are not frozen as personal ones."""
-    present = {key: value for key, value in configuring.current(visit.ws).items() if not is_private(key)}
+    present = {key: value for key, value in settings.current(visit.ws).items() if not is_private(key)}
     posted = {key: checked(key, _as_posted(form, key, value)) for key, value in present.items()}
     changed = {key: value for key, value in posted.items() if value != present[key]}
-    configuring.change(visit.ws, changed, remote=True)
+    settings.change(visit.ws, changed, remote=True)
     return back(request, visit, Outcome(f"Saved {', '.join(changed)}." if changed else "Nothing had changed."))
 
 

@@ -7,8 +7,8 @@ from fastapi import Depends, Form, Request
 from pydantic import AfterValidator
 
 from hardwon.errors import Forbidden, Unauthenticated
-from hardwon.project import access
-from hardwon.project.access import Caller, Role, Visit
+from hardwon.project.team import accounts
+from hardwon.project.team.accounts import Caller, Role, Visit
 from hardwon.web.api.shapes import storable
 from hardwon.web.dashboard import cookies
 from hardwon.web.site import ThisSite
@@ -31,7 +31,7 @@ async def _sent_by_our_page(request: Request) -> bool:
 def _visitor(request: Request, site: ThisSite, ours: Annotated[bool, Depends(_sent_by_our_page)]) -> Caller:
     if not (cookie := cookies.read(request, "session")):
         raise Unauthenticated("You are signed out.", "Sign in again.")
-    caller = site.admit(site.checked(request, access.cookie_holder, cookie))
+    caller = site.admit(site.checked(request, accounts.cookie_holder, cookie))
     if not ours:
         raise Forbidden("This form is not from your present sign-in.", "Reload the page and try again.", field="csrf")
     return caller

@@ -6,13 +6,14 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 
 from hardwon.errors import NotFound, Refused
-from hardwon.project import compiling, pages
-from hardwon.project.access import Visit
+from hardwon.project.team.accounts import Visit
+from hardwon.project.wiki import compile as wiki_compile
+from hardwon.project.wiki import pages
 from hardwon.text.plain import counted
 from hardwon.web.dashboard.cookies import Outcome
 from hardwon.web.dashboard.differences import changed_lines
 from hardwon.web.dashboard.markup import rendered
-from hardwon.web.dashboard.rendering import PAGE_SIZE, Offset, back, base_of, onward, page, plain_page
+from hardwon.web.dashboard.responses import PAGE_SIZE, Offset, back, base_of, onward, page, plain_page
 from hardwon.web.dashboard.visitors import PROJECT, Reading, Typed, Writing
 
 router = APIRouter(prefix=PROJECT)
@@ -46,7 +47,7 @@ def _saved(notices: tuple[str, ...]) -> Outcome:
     return Outcome(" ".join(("Saved.", *notices)))
 
 
-def _report(compiled: compiling.Compiled) -> Outcome:
+def _report(compiled: wiki_compile.Compiled) -> Outcome:
     count = compiled.entries_compiled
     message = f"Compiled {counted(count, 'entry', 'entries')}." if count else "Nothing was waiting to be compiled."
     return Outcome(" ".join((message, *compiled.notices)))
@@ -54,12 +55,12 @@ def _report(compiled: compiling.Compiled) -> Outcome:
 
 @router.post("/compile")
 def compile_now(request: Request, visit: Writing) -> Response:
-    return back(request, visit, _report(compiling.compile_(visit.ws)))
+    return back(request, visit, _report(wiki_compile.compile_(visit.ws)))
 
 
 @router.post("/rebuild")
 def rebuild(request: Request, visit: Writing) -> Response:
-    return back(request, visit, _report(compiling.rebuild(visit.ws)))
+    return back(request, visit, _report(wiki_compile.rebuild(visit.ws)))
 
 
 @router.post("/preview")
@@ -92,8 +93,8 @@ def save_context(request: Request, visit: Writing, version: Typed, content: Type
 
 @router.get("/context/history")
 def history_page(request: Request, visit: Reading, offset: Offset = 0, number: Offset = 0) -> Response:
-    past = compiling.history(visit.ws, limit=PAGE_SIZE + 1, offset=offset)
-    shown = compiling.compilation(visit.ws, number) if number else next(iter(past), None)
+    past = wiki_compile.history(visit.ws, limit=PAGE_SIZE + 1, offset=offset)
+    shown = wiki_compile.compilation(visit.ws, number) if number else next(iter(past), None)
     lines = changed_lines(shown.context_before, shown.context_after) if shown else []
     return page(request, visit, "history", past=past, shown=shown, lines=lines, offset=offset)
 

@@ -1,0 +1,75 @@
+"""A hook firing in words that no agent owns, and the pieces from which each agent's module reads one."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from hardwon.agents.json_fields import text_at
+
+CallKind = Literal["session_start", "prompt", "command_failed", "file_touched", "turn_end", "session_end", "other"]
+Payload = Mapping[str, Any]
+
+_COMMAND_NAME = re.compile(r"/[\w:-]+(?:\s+|\Z)")
+
+
+@dataclass(frozen=True)
+class HookCall:
+    """`event` is the agent's own name for the moment. `subagent` is set when the call comes from inside one."""
+
+    kind: CallKind
+    agent: str
+    event: str = ""
+    session_id: str = ""
+    cwd: Path | None = None
+    transcript_path: Path | None = None
+    prompt: str = ""
+    command: str = ""
+    error: str = ""
+    files: tuple[str, ...] = ()
+    compacted: bool = False
+    subagent: str | None = None
+
+
+@dataclass(frozen=True)
+class Hook:
+    """An event that we register for. `read` fills in the call that the payload's common fields began."""
+
+    event: str
+    read: Callable[[HookCall, Payload], HookCall]
+    matcher: str | None = None
+
+
+def session_start(call: HookCall, payload: Payload) -> HookCall:
+    return replace(call, kind="session_start", compacted=text_at(payload, "source") in ("compact", "clear"))
+
+
+def turn_end(call: HookCall, payload: Payload) -> HookCall:
+    return replace(call, kind="turn_end")
+
+
+def session_end(call: HookCall, payload: Payload) -> HookCall:
+    return replace(call, kind="session_end")
+
+
+def without_command_name(words: str) -> str:
+    """Of a slash command, only its arguments are a person's words."""
+    words = words.strip()
+    return words[command.end() :] if (command := _COMMAND_NAME.match(words)) else words
+
+
+def prompted(call: HookCall, words: str) -> HookCall:
+    """With no words, or inside a subagent, it is not a person's prompt."""
+    words = without_command_name(words)
+    return replace(call, kind="prompt", prompt=words) if words and not call.subagent else call
+
+
+def failed(call: HookCall, command: str, error: str) -> HookCall:
+    return replace(call, kind="command_failed", command=command, error=error) if command and error.strip() else call
+
+
+def touched(call: HookCall, *files: str) -> HookCall:
+    """Files are made absolute, because a tool names them from wherever the agent stands."""
+    named = [str(call.cwd / file) if call.cwd else file for file in files if file and "\0" not in file]
+    return replace(call, kind="file_touched", files=tuple(dict.fromkeys(named))) if named else call

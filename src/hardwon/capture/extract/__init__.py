@@ -1,0 +1,1 @@
+"""Making entries from sessions, commits and memory notes, with no language model."""

@@ -1,0 +1,1 @@
+"""Reading transcripts, and storing what was said as excerpts."""

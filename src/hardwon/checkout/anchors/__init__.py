@@ -1,0 +1,1 @@
+"""The files and symbols that an entry is tied to."""

@@ -1,0 +1,1 @@
+"""Node files: compiled claims as Markdown in the repository."""

@@ -1,0 +1,105 @@
+"""Noticing cheaply, at every use, whether any node file has changed."""
+
+import threading
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+from hardwon.checkout.git.identity import birthmark_of
+from hardwon.checkout.git.refs import stamp_of
+from hardwon.checkout.nodes.folder import NODES, list_nodes
+from hardwon.checkout.nodes.read import position_of, read_in
+from hardwon.checkout.nodes.write import write_owed
+from hardwon.checkout.problems import Problem, problem_of
+from hardwon.checkout.repository import Checkout
+from hardwon.errors import HardwonError
+from hardwon.store import checkouts
+from hardwon.store.engine.database import ProjectStore
+
+# Adding, removing or renaming a file shows on its folder, but writing into one does not. Up to this many files
+# are all looked at every time; of more, some in turn.
+ALL_UP_TO = 200
+IN_TURN = 32
+_WAIT_SECONDS = 1
+_MOST_WATCHES = 32
+# File times come from a coarse clock, so a change just after a look may leave a folder's stamp as it was.
+_SETTLED_NANOSECONDS = 20_000_000
+
+
+@dataclass
+class _Watch:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    files: list[tuple[str, str]] = field(default_factory=list)
+    folders: list[tuple[str, str]] = field(default_factory=list)
+    problems: tuple[Problem, ...] = ()
+    position: str | None = None
+    turn: int = 0
+
+
+_watches: OrderedDict[tuple[str, str], _Watch] = OrderedDict()
+_lock = threading.Lock()
+
+
+def _watch(project_id: str, checkout: Checkout) -> _Watch:
+    key = (project_id, str(checkout.root))
+    with _lock:
+        watch = _watches[key] = _watches.get(key) or _Watch()
+        _watches.move_to_end(key)
+        if len(_watches) > _MOST_WATCHES:
+            _watches.popitem(last=False)
+    return watch
+
+
+def doubt(project_id: str, checkout: Checkout) -> None:
+    """Have the next use look at every file."""
+    _watch(project_id, checkout).position = None
+
+
+def _seems_unchanged(watch: _Watch, checkout: Checkout, thorough: bool) -> bool:
+    if watch.position is None or watch.position != position_of(checkout):
+        return False
+    files = watch.files
+    if len(files) > ALL_UP_TO and not thorough:
+        watch.turn = watch.turn + IN_TURN if watch.turn + IN_TURN < len(files) else 0
+        files = files[watch.turn : watch.turn + IN_TURN]
+    return all(stamp_of(path) == stamp for path, stamp in (*watch.folders, *files))
+
+
+def keep_up(db: ProjectStore, checkout: Checkout, *, owed: bool = False, thorough: bool = False) -> tuple[Problem, ...]:
+    """Write the node files that are `owed`, read in those that changed, and name what stood in the way of either."""
+    watch = _watch(db.project_id, checkout)
+    if not owed and _seems_unchanged(watch, checkout, thorough):
+        return watch.problems
+    # A prompt does not wait while another thread reads in a large pull.
+    if not watch.lock.acquire(timeout=-1 if thorough else _WAIT_SECONDS):
+        return watch.problems
+    try:
+        failures: list[Problem] = []
+        for step in (write_owed, _look) if owed else (_look,):
+            try:
+                step(db, checkout)
+            except HardwonError as error:
+                failures.append(problem_of(error, NODES))
+        return (*failures, *watch.problems)
+    finally:
+        watch.lock.release()
+
+
+def _look(db: ProjectStore, checkout: Checkout) -> None:
+    watch = _watch(db.project_id, checkout)
+    watch.position = None
+    position, started = position_of(checkout), time.time_ns()
+    for known in checkouts.of_project(db.store, db.project_id):
+        if not stamp_of(known.root) and known.birthmark and known.birthmark == birthmark_of(checkout):
+            with db.write() as tx:
+                checkouts.drop(tx, known.root)
+    # Nodes can come and go between two looks, by a checkout and back or with their whole folder.
+    marks = [f"{checkout.git_dir}/HEAD", *(() if stamp_of(checkout.root / NODES) else (str(checkout.root),))]
+    stamped = [(path, stamp_of(path)) for path in marks]
+    listing = list_nodes(checkout)
+    watch.problems = (*listing.problems, *read_in(db, checkout, listing.files))
+    watch.files = [(f"{checkout.root}/{path}", stamp) for path, stamp in listing.files.items()]
+    watch.folders = stamped + [(f"{checkout.root}/{path}", stamp) for path, stamp in listing.folders.items()]
+    changed_at = [int(stamp.partition(":")[0]) for stamp in listing.folders.values() if stamp]
+    if not any(abs(started - moment) < _SETTLED_NANOSECONDS for moment in changed_at):
+        watch.position = position

@@ -1,0 +1,168 @@
+"""Working out what has to go when something is forgotten, and taking it out of entries and excerpts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from hardwon.errors import BadInput, NotFound
+from hardwon.knowledge import clean_text, consolidation, lifecycle, lookup
+from hardwon.knowledge.forgotten import tombstone
+from hardwon.model import Entry, Excerpt, Ref
+from hardwon.store import delete_text, entries, entry_history, entry_lists, excerpts, tombstones
+from hardwon.store.engine.database import Tx
+from hardwon.store.sessions import transcripts
+from hardwon.store.tombstones import Kind
+from hardwon.text.phrase_digests import Eraser
+from hardwon.text.plain import fair_length, storable
+
+_LEAST_MATCHED = 3
+# A shorter text may occur elsewhere by chance, and is then not the same text.
+_LEAST_HUNTED = 20
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """`entries` and `excerpts` go whole, and `texts` are cut out of whatever else holds them.
+
+    `barred` are those of the texts that a transcript read later may not bring in.
+    """
+
+    entries: Sequence[Entry] = ()
+    excerpts: dict[str, Excerpt] = field(default_factory=dict)
+    fact: Ref | None = None
+    session_id: str | None = None
+    matching: str | None = None
+    texts: Sequence[str] = ()
+    barred: Sequence[str] = ()
+
+
+def _own_words(entry: Entry) -> list[str | None]:
+    named = (name for anchor in entry.anchors for name in (anchor.path, anchor.symbol))
+    return [
+        entry.title,
+        entry.content,
+        entry.failure,
+        *(f.text for f in entry.facts),
+        *entry.tags,
+        *entry.paths,
+        *named,
+    ]
+
+
+def _long(texts: Sequence[str | None]) -> list[str]:
+    return [text.removesuffix("…") for text in texts if text and fair_length(text) >= _LEAST_HUNTED]
+
+
+def _spoken(doomed: Sequence[Entry]) -> list[str]:
+    quotes = (source.quote for entry in doomed for source in entry.sources)
+    return _long([*(entry.content.rstrip(".") for entry in doomed), *quotes])
+
+
+def _texts_of(tx: Tx, doomed: Sequence[Entry]) -> list[str]:
+    """All that they say, or once said."""
+    history = entry_history.of_entries(tx, (entry.id for entry in doomed)).values()
+    earlier = [change.before.get("content") for past in history for change in past]
+    facts = [fact.text for entry in doomed for fact in entry.facts]
+    return [*_spoken(doomed), *_long([*earlier, *facts, *(entry.title for entry in doomed)])]
+
+
+def of_item(tx: Tx, name: str | int) -> Erasure:
+    ref, item = lookup.item(tx, name)
+    if isinstance(item, Excerpt):
+        words = " ".join(f"{item.said} {item.reply}".split())
+        drawn = [
+            entry
+            for entry in entry_lists.every_entry(tx)
+            for source in entry.sources[:1]
+            if (source.session or source.commit)
+            and (source.session, source.commit) == (item.session_id, item.commit)
+            and " ".join((source.quote or entry.content).split()) in words
+        ]
+        keyed = {key: one for key, one in entry_lists.every_excerpt(tx) if one.id == item.id}
+        return Erasure(drawn, keyed, texts=[*_long([item.said, item.reply]), *_texts_of(tx, drawn)])
+    if ref.fact is not None and len(item.facts) > 1:
+        texts = [fact.text for fact in item.facts if fact.number == ref.fact]
+        return Erasure(fact=ref, texts=_long(texts), barred=_long(texts))
+    return Erasure([item], texts=_texts_of(tx, [item]), barred=_spoken([item]))
+
+
+def of_session(tx: Tx, session_id: str) -> Erasure:
+    """An entry that was first said elsewhere stays, and loses its source; a finding cannot be unpicked, and goes."""
+    session_id = storable(session_id).strip()
+    heard = [e for e in entry_lists.every_entry(tx) if session_id in (e.session_id, *(s.session for s in e.sources))]
+    doomed = [entry for entry in heard if entry.facts or entry.session_id == session_id]
+    keyed = {key: one for key, one in entry_lists.every_excerpt(tx) if one.session_id == session_id}
+    if not (heard or keyed or transcripts.sessions_by_id(tx, [session_id])):
+        raise NotFound(
+            f"This project has no session {session_id[:80]!r}.", "`hardwon detail ID` shows an item's session in full."
+        )
+    return Erasure(doomed, keyed, session_id=session_id, texts=_texts_of(tx, doomed))
+
+
+def of_text(tx: Tx, text: str) -> Erasure:
+    clean_text.check_size("The text to forget", text)
+    if fair_length(text := storable(text).strip()) < _LEAST_MATCHED:
+        raise BadInput(f"Text of under {_LEAST_MATCHED} characters would match nearly everything.", field="matching")
+    eraser = Eraser([text])
+    doomed = [entry for entry in entry_lists.every_entry(tx) if eraser.finds(*_own_words(entry))]
+    keyed = {
+        key: one
+        for key, one in entry_lists.every_excerpt(tx)
+        if eraser.finds(one.said, one.reply, one.branch, *one.files)
+    }
+    return Erasure(doomed, keyed, matching=text, texts=[text], barred=[text])
+
+
+def _without_fact(tx: Tx, entry: Entry, number: int, eraser: Eraser) -> Entry:
+    consolidation.retire_numbers(tx, entry)
+    entry_history.record(tx, entry_history.made(tx, entry.id, "fact forgotten", str(Ref("entry", entry.id, number))))
+    return replace(
+        entry,
+        title=eraser(entry.title),
+        content=eraser(entry.content),
+        facts=tuple(fact for fact in entry.facts if fact.number != number),
+        anchors=tuple(anchor for anchor in entry.anchors if anchor.fact != number),
+    )
+
+
+def _trimmed(entry: Entry, erasure: Erasure, eraser: Eraser, gone: set[int]) -> Entry:
+    def cut(text: str | None) -> str | None:
+        return text and eraser(text)
+
+    kept = (source for source in entry.sources if not erasure.session_id or source.session != erasure.session_id)
+    sources = tuple(replace(s, quote=cut(s.quote), file=cut(s.file), branch=cut(s.branch)) for s in kept)
+    entry = replace(entry, sources=sources, supersession_reason=cut(entry.supersession_reason))
+    if entry.superseded_by in gone:
+        # What it was replaced by is gone, but it is no truer for that.
+        return replace(entry, superseded_by=None, supersession_reason=None, dismissed=True, claim_class="note")
+    return entry
+
+
+def _bury(tx: Tx, erasure: Erasure) -> None:
+    marked: list[tuple[Kind, str]] = [("session", erasure.session_id)] if erasure.session_id else []
+    marked += [("uid", entry.uid) for entry in erasure.entries] + [("text", entry.content) for entry in erasure.entries]
+    marked += [("excerpt", key) for key in erasure.excerpts] + [("phrase", text) for text in erasure.barred]
+    tombstones.save(tx, (tombstone(kind, value, tx.now) for kind, value in marked))
+
+
+def carry_out(tx: Tx, erasure: Erasure, eraser: Eraser) -> list[Entry]:
+    """Returns the entries that stay, being other knowledge, although they hold one of the texts."""
+    gone = {entry.id for entry in erasure.entries}
+    _bury(tx, erasure)
+    entries.erase(tx, gone)
+    excerpts.erase(tx, (excerpt.id for excerpt in erasure.excerpts.values()))
+    holders, changed = [], []
+    for entry in entry_lists.every_entry(tx):
+        kept = _trimmed(entry, erasure, eraser, gone)
+        if erasure.fact and erasure.fact.fact and entry.id == erasure.fact.id:
+            kept = _without_fact(tx, kept, erasure.fact.fact, eraser)
+        if eraser.finds(*_own_words(kept)):
+            holders.append(kept)
+        if kept != entry:
+            changed.append(lifecycle.changed(tx, kept))
+    entries.save(tx, *changed)
+    quoting = {key: one for key, one in entry_lists.every_excerpt(tx) if eraser.finds(one.said, one.reply)}
+    excerpts.save(
+        tx, {key: replace(one, said=eraser(one.said), reply=eraser(one.reply)) for key, one in quoting.items()}
+    )
+    delete_text.rewrite_remarks(tx, eraser, {entry.id for entry in holders})
+    return holders

@@ -1,0 +1,41 @@
+"""The way in for claims that have a uid already, from node files or a team server: redacted, but not gated."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+
+from hardwon.knowledge import clean_text, lifecycle
+from hardwon.knowledge.forgotten import forgotten
+from hardwon.model import Entry
+from hardwon.public import as_json
+from hardwon.store import entries, entry_history
+from hardwon.store.engine.database import Tx
+from hardwon.text.plain import title_of
+
+_DERIVED = ("id", "project_id", "updated_at", "freshness_class")
+_COMPARED = [field.name for field in fields(Entry) if field.name not in _DERIVED]
+
+
+def receive(tx: Tx, claims: Sequence[Entry], detail: str = "") -> dict[str, Entry]:
+    """Store each claim as given, in place of the entry with its uid or else under a new number; return them by uid.
+
+    To keep what only this machine knows of an entry, such as its sources, pass the stored one with new values.
+    Forgotten claims are left out. Old values go to the history, under `detail`. No node file becomes owed.
+    """
+    erased = forgotten(tx)
+    wanted = list({claim.uid: claim for claim in claims if not erased.has_uid(claim.uid)}.values())
+    for claim in wanted:
+        clean_text.check_size("An entry", claim.content, *(fact.text for fact in claim.facts))
+    stored = entries.by_uid(tx, (claim.uid for claim in wanted))
+    numbers = iter(entries.new_ids(tx, count) if (count := len(wanted) - len(stored)) else ())
+    changed, history = {}, []
+    for claim, _ in clean_text.redacted(tx.redactor, wanted):
+        claim = replace(claim, title=claim.title or title_of(claim.content), project_id=tx.project_id)
+        if not (old := stored.get(claim.uid)):
+            changed[claim.uid] = lifecycle.changed(tx, claim, id=next(numbers))
+            history.append(entry_history.made(tx, changed[claim.uid].id, "arrived", detail))
+        elif before := {n: as_json(getattr(old, n)) for n in _COMPARED if getattr(old, n) != getattr(claim, n)}:
+            changed[claim.uid] = lifecycle.changed(tx, claim, id=old.id)
+            history.append(entry_history.made(tx, old.id, "updated", detail, **before))
+    entries.save(tx, *changed.values())
+    entry_history.record(tx, *history)
+    return stored | changed

@@ -1,0 +1,83 @@
+"""The review queue: stale claims, flagged entries, broken anchors and conflicts."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from hardwon.knowledge import clean_text
+from hardwon.model import ENTRY_TYPES, Entry, Excerpt, Ref
+from hardwon.store import conflicts, counts, entries, entry_lists, excerpts, feedback, flags
+from hardwon.store.engine.database import Tx
+from hardwon.store.flags import Flag
+from hardwon.text.plain import title_of
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    """One reason to look at `id`: `conflict`, `stale`, a type of feedback, or a flag such as `broken_anchor`."""
+
+    id: Ref
+    title: str
+    reason: str
+    detail: str
+    since: datetime
+    conflict_id: int | None = None
+
+
+def flag(tx: Tx, entry_id: int, reason: str, detail: str = "") -> None:
+    """Queue an entry. Once a person has reviewed it, the same reason and detail do not queue it again."""
+    detail = clean_text.remark(tx.redactor, detail)
+    known = any((old.reason, old.detail) == (reason, detail) for old in flags.every(tx, entry_id))
+    if not known and entries.get(tx, entry_id):
+        flags.save(tx, Flag(entry_id, reason, detail, tx.now))
+
+
+def unflag(tx: Tx, entry_id: int, reason: str) -> None:
+    """The cause has gone by itself."""
+    flags.remove(tx, entry_id, reason)
+
+
+def _stale(entry: Entry) -> ReviewItem:
+    since = entry.last_relevant_at + ENTRY_TYPES[entry.entry_type].window
+    detail = f"last relevant on {entry.last_relevant_at.date()}"
+    return ReviewItem(Ref("entry", entry.id), entry.title, "stale", detail, since)
+
+
+def _title(item: Entry | Excerpt) -> str:
+    return item.title if isinstance(item, Entry) else title_of(item.said or item.reply)
+
+
+def _raised(tx: Tx) -> list[ReviewItem]:
+    items = [
+        ReviewItem(
+            Ref("entry", c.newer_id),
+            "",
+            "conflict",
+            f"with {Ref('entry', c.older_id)}: {c.rationale}",
+            c.detected_at,
+            c.id,
+        )
+        for c in conflicts.every_open(tx)
+    ]
+    items += [ReviewItem(given.about, "", given.type, given.content, given.time) for given in feedback.unsettled(tx)]
+    items += [
+        ReviewItem(Ref("entry", f.entry_id), "", f.reason, f.detail, f.time) for f in flags.every(tx) if not f.settled
+    ]
+    known = entries.get_many(tx, {item.id.id for item in items if item.id.kind == "entry"})
+    titles = {("entry", entry.id): _title(entry) for entry in known.values() if entry.standing}
+    passages = excerpts.get_many(tx, {item.id.id for item in items if item.id.kind == "excerpt"})
+    titles |= {("excerpt", excerpt.id): _title(excerpt) for excerpt in passages.values()}
+    return [replace(item, title=titles[key]) for item in items if (key := (item.id.kind, item.id.id)) in titles]
+
+
+def queue(tx: Tx, limit: int | None = None, offset: int = 0) -> list[ReviewItem]:
+    """Conflicts first, then complaints and flags, then stale claims."""
+    raised = _raised(tx)
+    page = raised[offset:][:limit]
+    room = None if limit is None else limit - len(page)
+    stale = entry_lists.matching(tx, entry_lists.STALE, limit=room, offset=max(0, offset - len(raised)))
+    return page + [_stale(entry) for entry in stale]
+
+
+def queue_length(tx: Tx) -> int:
+    """For read transactions."""
+    return len(_raised(tx)) + counts.counts(tx).stale

@@ -1,0 +1,1 @@
+"""The curator: a model decides which candidates become nodes."""

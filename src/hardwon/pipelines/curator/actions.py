@@ -1,0 +1,174 @@
+"""Carrying out the curator's four actions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from hardwon.checkout.nodes import ids, view
+from hardwon.checkout.nodes.format import Node
+from hardwon.knowledge import lifecycle
+from hardwon.knowledge.conflicts import open_conflict
+from hardwon.model import ENTRY_TYPES, Anchor, Entry
+from hardwon.pipelines import session_logs
+from hardwon.pipelines.curator.batches import nodes_here
+from hardwon.pipelines.make_node import publish, set_aside, standing_dispute
+from hardwon.pipelines.outcomes import Disputed, Dropped, Failed, Outcome, Written
+from hardwon.pipelines.schemas import CONFIDENCE, CuratorAction, ProposedNode
+from hardwon.pipelines.site import Site
+from hardwon.store import entries, nodes
+from hardwon.store.engine.database import Tx
+from hardwon.store.models.proposals import Proposal
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """An action, with the candidate that it is for and the anchors of the text that it proposes."""
+
+    proposal: Proposal
+    action: CuratorAction
+    anchors: tuple[Anchor, ...] = ()
+
+
+def flaw(ruling: Ruling) -> Failed | None:
+    """What is wrong with an action whatever the nodes are."""
+    action, origin, kind = ruling.action, ruling.proposal.origin, ruling.proposal.kind
+    if action.action == "drop":
+        return None
+    if (node := action.proposed_node) is None:
+        return Failed(origin, "missing_proposed_node", f"{action.action} came with no proposed_node")
+    for node_id in filter(None, (node.id, action.target_node_id)):
+        if not ids.is_node_id(node_id):
+            return Failed(origin, "invalid_node_id", f"{node_id[:80]!r} cannot be a node's id")
+    if node.kind != kind:
+        return Failed(origin, "kind_mismatch", f"a {kind} candidate cannot become a {node.kind} node")
+    return None
+
+
+def new_id(node: ProposedNode) -> str:
+    """The model's id if it has the usual form, else one from the title."""
+    usual = node.id == ids.node_id_for(node.kind, node.id.removeprefix(f"{node.kind}-"))
+    return node.id if usual else ids.node_id_for(node.kind, node.title)
+
+
+def _reworded(tx: Tx, entry: Entry, ruling: Ruling, node: ProposedNode) -> Entry:
+    return lifecycle.change(
+        tx,
+        entry,
+        "edited",
+        f"by the curator: {ruling.action.rationale}",
+        title=" ".join(node.title.split()),
+        content=node.body,
+        facts=(),
+        tags=tuple(dict.fromkeys(tag.lower() for tag in node.tags)),
+        entry_type=node.type_or(entry.entry_type),
+        confidence=CONFIDENCE[node.confidence],
+        anchors=ruling.anchors,
+    )
+
+
+def _front_matter(site: Site, ruling: Ruling, node: ProposedNode, old: Node | None = None) -> dict[str, object]:
+    log = session_logs.path_of(site, ruling.proposal.session_id).name
+    related = filter(ids.is_node_id, node.relates_to)
+    return {
+        "summary": " ".join(node.summary.split()),
+        "derived_from": list(dict.fromkeys([*(old.derived_from if old else ()), log])),
+        "relates_to": list(dict.fromkeys([*(old.relates_to if old else ()), *related])),
+    }
+
+
+def _add(site: Site, tx: Tx, entry: Entry, ruling: Ruling, node: ProposedNode) -> Outcome:
+    origin, node_id = ruling.proposal.origin, new_id(node)
+    taken = ids.taken_ids(tx, site.checkout)
+    if clash := next((name for name in (node.id, node_id) if name.lower() in taken), entry.node_id):
+        return Failed(origin, "add_collision", f"{clash} exists already")
+    if entry.claim_class == "claim":
+        return Dropped(origin, entry.title, f"It repeats {entry.label}, which the next compile will publish.")
+    front_matter = _front_matter(site, ruling, node)
+    publish(tx, _reworded(tx, entry, ruling, node), node_id, front_matter, "by the curator")
+    return Written(origin, "add", node_id, entry.id)
+
+
+def _dispute(tx: Tx, entry: Entry, target: Entry, ruling: Ruling, node: ProposedNode, rationale: str) -> Outcome:
+    origin = ruling.proposal.origin
+    if entry.id == target.id:
+        return Dropped(origin, entry.title, f"It repeats {target.node_id}.")
+    if entry.claim_class != "claim":
+        # The proposed text becomes the candidate's, so that it is what a person weighs and `replace` keeps.
+        entry = lifecycle.change(tx, _reworded(tx, entry, ruling, node), "released", claim_class="evidence", held=None)
+    conflict = open_conflict(tx, entry, target, rationale)
+    if conflict.resolution:
+        return Dropped(origin, entry.title, f"A person has settled this already, in {conflict.label}.")
+    return Disputed(origin, conflict.label, target.node_id, rationale)
+
+
+def _modify(site: Site, tx: Tx, entry: Entry, target: Entry, ruling: Ruling, node: ProposedNode) -> Outcome:
+    if view.edited_by_person(tx, site.checkout, target):
+        why = f"A person has edited {target.node_id}, so it was not rewritten. {ruling.action.rationale}"
+        return _dispute(tx, entry, target, ruling, node, why)
+    front_matter = _front_matter(site, ruling, node, view.node_of(tx, site.checkout, target))
+    target = lifecycle.change(
+        tx,
+        _reworded(tx, target, ruling, node),
+        "repeated",
+        sources=tuple(dict.fromkeys([*target.sources, *entry.sources])),
+        last_relevant_at=max(target.last_relevant_at, entry.last_relevant_at),
+    )
+    nodes.owe(tx, [target.id], front_matter)
+    if entry.claim_class != "claim":
+        lifecycle.supersede(tx, entry, target, f"Merged into {target.node_id} by the curator.")
+    return Written(ruling.proposal.origin, "modify", str(target.node_id), target.id)
+
+
+def carry_out(site: Site, tx: Tx, entry: Entry, ruling: Ruling) -> Outcome:
+    """`ruling` has no `flaw`."""
+    action, node, origin = ruling.action, ruling.action.proposed_node, ruling.proposal.origin
+    # A merge may not pick the winner of a conflict, nor a later run undo one that an earlier run left to a person.
+    would_settle = action.action == "modify" or (ruling.proposal.conflict_id and action.action != "contradict")
+    if would_settle and (dispute := standing_dispute(tx, origin, entry)):
+        return dispute
+    if action.action == "drop" or node is None:
+        set_aside(tx, entry, action.rationale)
+        return Dropped(origin, entry.title, action.rationale)
+    if action.action == "add":
+        return _add(site, tx, entry, ruling, node)
+    name = action.target_node_id or ""
+    stored = entries.by_node_id(tx, [name])
+    if name not in nodes_here(site, tx, stored.values()):
+        return Failed(origin, f"{action.action}_missing_target", f"there is no node {name or 'named as the target'}")
+    target = stored[name]
+    if ENTRY_TYPES[target.entry_type].kind != node.kind:
+        return Failed(origin, "kind_mismatch", f"a {node.kind} candidate cannot change {name}")
+    if action.action == "contradict":
+        return _dispute(tx, entry, target, ruling, node, action.rationale)
+    return _modify(site, tx, entry, target, ruling, node)
+
+
+def _strength(ruling: Ruling) -> float:
+    return CONFIDENCE[node.confidence] if (node := ruling.action.proposed_node) else 0
+
+
+def _turned(ruling: Ruling, **fields: str) -> Ruling:
+    return replace(ruling, action=ruling.action.model_copy(update=fields))
+
+
+def one_for_each_node(rulings: Sequence[Ruling], written: Mapping[str, float]) -> list[Ruling]:
+    """The most confident action for a node wins; of equals, the later. Drops go last, as two may share evidence.
+
+    `written` has the confidence of the nodes that this run has written already, as it does with `--apply`.
+    """
+    winners: dict[str, Ruling] = {}
+    drops = []
+    for ruling in sorted(rulings, key=_strength)[::-1]:
+        action = ruling.action
+        if action.action == "drop" or action.proposed_node is None:
+            drops.append(ruling)
+            continue
+        named = action.target_node_id if action.action == "modify" else new_id(action.proposed_node)
+        node_id = named or ruling.proposal.origin
+        rewrites = node_id in written and action.action != "contradict"
+        if node_id in winners or (rewrites and _strength(ruling) < written[node_id]):
+            rival = winners[node_id].proposal.origin if node_id in winners else "An earlier batch"
+            why = f"{rival} proposes the same node, with at least as much confidence."
+            drops.append(_turned(ruling, action="drop", rationale=why))
+        else:
+            winners[node_id] = _turned(ruling, action="modify", target_node_id=node_id) if rewrites else ruling
+    return [*reversed(winners.values()), *drops]

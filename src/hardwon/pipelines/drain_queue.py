@@ -1,0 +1,155 @@
+"""Working through the pending session logs: all of them when a person asks, and only live ones in the background."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from hardwon.errors import BadInput, NotFound, Unavailable
+from hardwon.llm import backends, ledger
+from hardwon.llm.calls import NoCall
+from hardwon.logbook import log_failure
+from hardwon.model import Progress, no_progress
+from hardwon.pipelines import handouts, prompts, proposal, session_logs
+from hardwon.pipelines.model_call import WorkFailed, filled
+from hardwon.pipelines.proposal import Slice
+from hardwon.pipelines.session_logs import SessionLog
+from hardwon.pipelines.site import Site
+from hardwon.store import project_state
+from hardwon.store.sessions.bookmarks import Session
+
+PROMPT = "proposal-extract"
+
+_LIVE = "live sessions"
+_LIVE_WITHIN = timedelta(hours=6)
+_WATCHED_FOR = timedelta(days=7)
+# Shorter than the time for which the worker goes on looking after a project's last hook.
+_QUIET = timedelta(minutes=10)
+# More sessions than this at once is a catch-up, and more slices than this a backlog: a person sees the estimate first.
+_MOST_UNASKED = 5
+
+
+@dataclass(frozen=True)
+class FailedSession:
+    session_id: str
+    error: str
+
+
+@dataclass(frozen=True)
+class Proposed:
+    session_id: str
+    entry_id: int
+    title: str
+
+
+@dataclass(frozen=True)
+class Drained:
+    """`remaining` counts the slices that still wait, and `stopped` says why a run ended early."""
+
+    done: tuple[str, ...] = ()
+    failed: tuple[FailedSession, ...] = ()
+    candidates: tuple[Proposed, ...] = ()
+    remaining: int = 0
+    stopped: str | None = None
+
+
+def slices_of(site: Site, logs: Sequence[SessionLog], *, retry: bool = False) -> list[Slice]:
+    wanted = ("pending", "failed") if retry else ("pending",)
+    with site.db.read() as tx:
+        return [piece for log in logs if log.status in wanted for piece in proposal.slices(tx, log)]
+
+
+def close_finished(site: Site, logs: Sequence[SessionLog]) -> None:
+    """A crash can come between storing an answer and marking its log."""
+    for log in logs:
+        if log.status == "pending" and not slices_of(site, [log]):
+            with session_logs.locked(site), suppress(BadInput):
+                proposal.mark_progress(site, session_logs.read(log.path))
+
+
+def drain(site: Site, pieces: Sequence[Slice], progress: Progress = no_progress, answer: str | None = None) -> Drained:
+    """A session's later slices wait behind one that fails. Other sessions go on, unless they would fail alike."""
+    prompt = prompts.load(site.checkout, PROMPT)
+    failed: dict[str, str] = {}
+    found: list[Proposed] = []
+    stopped, left = None, list(pieces)
+    while left and not stopped:
+        progress("Reading sessions", len(pieces) - len(left), len(pieces))
+        session_id = left[0].log.session_id
+        try:
+            found += (Proposed(session_id, e.id, e.title) for e in proposal.propose(site, prompt, left[0], answer))
+            del left[0]
+        except NoCall as error:
+            stopped = str(error)
+        except (WorkFailed, BadInput) as error:
+            failed[session_id] = str(error)
+            stopped = str(error) if isinstance(error, WorkFailed) and error.stops else None
+            left = [piece for piece in left if piece.log.session_id != session_id]
+    unfinished = failed.keys() | {piece.log.session_id for piece in left}
+    return Drained(
+        tuple(dict.fromkeys(piece.log.session_id for piece in pieces if piece.log.session_id not in unfinished)),
+        tuple(FailedSession(*failure) for failure in failed.items()),
+        tuple(found),
+        len(left),
+        stopped,
+    )
+
+
+def hand_out(site: Site, piece: Slice) -> str:
+    text = filled(site, piece.question(prompts.load(site.checkout, PROMPT)))
+    handouts.give(site, PROMPT, {"log": piece.log.path.name, "passages": list(piece.passages)})
+    return text
+
+
+def handed_out(site: Site, logs: Sequence[SessionLog], answer: str, *, retry: bool) -> Slice:
+    """The slice that an answer is for."""
+    if ticket := handouts.ticket_for(site, PROMPT, answer):
+        if log := next((log for log in logs if log.path.name == ticket["log"]), None):
+            return proposal.slice_of(log, ticket["passages"])
+        raise NotFound(f"The prompt was printed for {ticket['log']}, which is not here.", "Run --print again.")
+    if pieces := slices_of(site, logs, retry=retry):
+        # If the answer is bad, its mended form must come to this slice too.
+        hand_out(site, pieces[0])
+        return pieces[0]
+    raise NotFound("No session is waiting for an answer.", "Run `hardwon drain --print` first.")
+
+
+def watch(site: Site, sessions: Collection[Session]) -> None:
+    """Let the background drain have the sessions that are going on now."""
+    with site.db.record() as tx:
+        live = [session for session in sessions if tx.now - session.last_active_at < _LIVE_WITHIN]
+        if len(live) > _MOST_UNASKED:
+            return
+        due = {
+            one.id: (tx.now if one.finished else min(one.last_active_at, tx.now) + _QUIET).isoformat() for one in live
+        }
+        old = project_state.get(tx, _LIVE, {})
+        kept = {key: time for key, time in old.items() if tx.now - datetime.fromisoformat(time) < _WATCHED_FOR}
+        project_state.put(tx, _LIVE, kept | due)
+
+
+def due(site: Site) -> list[Slice]:
+    """What the background drain may send now."""
+    with site.db.read() as tx:
+        if ledger.resting(tx) or not ledger.calls_left(tx, site.settings.llm_daily_calls):
+            return []
+        times = {key: datetime.fromisoformat(time) for key, time in project_state.get(tx, _LIVE, {}).items()}
+    pieces = []
+    for session_id in (key for key, time in times.items() if timedelta(0) <= tx.now - time < _WATCHED_FOR):
+        with suppress(BadInput):
+            unsent = slices_of(site, [session_logs.read(session_logs.path_of(site, session_id))])
+            pieces += unsent if len(unsent) <= _MOST_UNASKED else []
+    return pieces
+
+
+def drain_due(site: Site) -> None:
+    """A failure is written in its session's log. One that stops the drain also goes to the log that `doctor` reads."""
+    if not (pieces := due(site)):
+        return
+    try:
+        backends.check(site.settings, site.env)
+    except NoCall:
+        # Nothing is lost: the logs stay pending, and `doctor` names the missing key or program.
+        return
+    if stopped := drain(site, pieces).stopped:
+        log_failure(site.home, "drain", Unavailable(stopped), site.db.redactor)

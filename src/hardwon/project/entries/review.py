@@ -1,0 +1,88 @@
+"""The review queue, and conflicts."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import cast, get_args
+
+from hardwon.errors import BadInput, NotFound, Refused
+from hardwon.knowledge import conflicts as disputes
+from hardwon.knowledge import lookup
+from hardwon.knowledge.review_queue import ReviewItem, queue, queue_length
+from hardwon.model import Entry
+from hardwon.project.entries.lifecycle import check_page
+from hardwon.project.models.pipelines import refresh_pending_conflicts
+from hardwon.project.workspace import Workspace, changing
+from hardwon.store import conflicts, entries
+from hardwon.store.conflicts import Conflict, Resolution
+from hardwon.store.engine.database import Tx
+
+__all__ = ["Dispute", "ReviewItem", "list_conflicts", "resolve", "review_count", "review_queue", "with_entries"]
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """A conflict with both its entries. `newer` was said later."""
+
+    id: int
+    newer: Entry
+    older: Entry
+    rationale: str
+    detected_at: datetime
+    resolution: Resolution | None = None
+
+    @property
+    def label(self) -> str:
+        return f"C{self.id}"
+
+
+def with_entries(tx: Tx, found: list[Conflict]) -> list[Dispute]:
+    sides = entries.get_many(tx, {side for conflict in found for side in (conflict.newer_id, conflict.older_id)})
+    return [
+        Dispute(c.id, sides[c.newer_id], sides[c.older_id], c.rationale, c.detected_at, c.resolution) for c in found
+    ]
+
+
+def review_queue(ws: Workspace, *, limit: int | None = None, offset: int = 0) -> list[ReviewItem]:
+    check_page(limit, offset)
+    with ws.db.read() as tx:
+        return queue(tx, limit, offset)
+
+
+def review_count(ws: Workspace) -> int:
+    with ws.db.read() as tx:
+        return queue_length(tx)
+
+
+def list_conflicts(ws: Workspace, *, limit: int | None = None, offset: int = 0) -> list[Dispute]:
+    """The open ones, oldest first."""
+    check_page(limit, offset)
+    with ws.db.read() as tx:
+        return with_entries(tx, conflicts.every_open(tx)[offset:][:limit])
+
+
+def _named(tx: Tx, name: str) -> Conflict:
+    hint = "`hardwon conflicts` lists the open ones."
+    if number := re.fullmatch(r"c?0*([0-9]{1,9})", name.strip(), re.IGNORECASE):
+        if not (conflict := conflicts.get(tx, int(number[1]))):
+            raise NotFound(f"There is no conflict C{number[1]}.", hint)
+        return conflict
+    entry = lookup.entry(tx, name)
+    found = conflicts.open_of(tx, [entry.id]).get(entry.id, [])
+    if not found:
+        raise NotFound(f"{entry.label} is in no open conflict.", hint)
+    if len(found) > 1:
+        raise Refused(f"{entry.label} is in several conflicts.", f"Name one of {', '.join(c.label for c in found)}.")
+    return found[0]
+
+
+def resolve(ws: Workspace, conflict_id: str | int, resolution: str) -> Dispute:
+    """Settle a conflict, named by its number (`3`, `C3`) or by an entry (`K042`) that is in no other."""
+    if (choice := re.sub("[ _]", "-", resolution.strip().lower())) not in (choices := get_args(Resolution)):
+        raise BadInput(
+            f"{resolution[:60]!r} settles nothing.", f"Use one of: {', '.join(choices)}.", field="resolution"
+        )
+    with changing(ws) as tx:
+        [settled] = with_entries(tx, [disputes.resolve(tx, _named(tx, str(conflict_id)), cast(Resolution, choice))])
+    refresh_pending_conflicts(ws)
+    return settled

@@ -1,0 +1,267 @@
+"""Registering hardwon with the agents in every worktree of a clone, checking that, and undoing it."""
+
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from hardwon.agents import edit_files
+from hardwon.agents.additions import Addition, Part
+from hardwon.agents.agent import Agent, Site
+from hardwon.agents.edit_files import Edit, Target
+from hardwon.agents.launch import PORTABLE, is_temporary, local_launch
+from hardwon.agents.receipts import Receipt, Receipts, changing_receipts
+from hardwon.agents.records import user_home
+from hardwon.agents.skills import is_unedited
+from hardwon.agents.table import AGENTS
+from hardwon.checkout.repository import Checkout, find_checkout
+from hardwon.errors import BadInput, HardwonError
+from hardwon.project.install import init_git
+from hardwon.project.install.init_git import Exclusions, WorktreeHook
+from hardwon.project.install.init_state import files_start_us, is_registered, is_set_up
+from hardwon.project.models.pipelines import skills
+from hardwon.project.workspace import Workspace
+from hardwon.settings import data_home
+
+AGENT_NAMES = tuple(AGENTS)
+_OFF_PATH = "Files that may be committed start hardwon by name, but it is not on your PATH. Add its folder there."
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """`file` is spelt for a person at the root. One that is `shared` may be committed, and holds no absolute path."""
+
+    file: str
+    action: Literal["create", "edit", "delete"]
+    parts: tuple[Part, ...]
+    agents: tuple[str, ...]
+    shared: bool = False
+    other_worktree: bool = False
+
+
+@dataclass(frozen=True)
+class Changes:
+    """`agents` are titles. `problems` name the files that were left untouched, and why."""
+
+    root: Path
+    agents: tuple[str, ...]
+    files: tuple[FileChange, ...]
+    problems: tuple[str, ...]
+    notes: tuple[str, ...]
+    approvals: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class AgentHealth:
+    """Each of `problems` is a sentence with its next step."""
+
+    name: str
+    title: str
+    in_use: bool
+    set_up: bool
+    has_hooks: bool
+    problems: tuple[str, ...]
+
+
+@dataclass
+class _Run:
+    """One pass over the files, which writes unless it is `dry`."""
+
+    checkout: Checkout
+    receipts: Receipts
+    dry: bool
+    files: list[FileChange] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def name(self, path: Path) -> str:
+        for base, prefix in ((self.checkout.root, ""), (user_home(self.checkout.env), "~/")):
+            if path.is_relative_to(base):
+                return prefix + path.relative_to(base).as_posix()
+        return str(path)
+
+    def elsewhere(self, path: Path) -> bool:
+        return init_git.worktree_of(self.checkout.worktrees, path) not in (self.checkout.root, None)
+
+    def refuse(self, target: Target, error: HardwonError) -> None:
+        self.problems.append(f"{self.name(target.path)} {error.message}.")
+
+    def make(self, edit: Edit, shared: bool = False) -> None:
+        target = edit.target
+        if edit.after == edit.before:
+            return
+        if not self.dry:
+            edit_files.carry_out(edit, self.receipts)
+        action: Literal["create", "edit", "delete"]
+        action = "create" if edit.before is None else "delete" if edit.after is None else "edit"
+        titles = tuple(agent.title for agent in target.agents)
+        far = bool(titles) and self.elsewhere(target.path)
+        self.files.append(FileChange(self.name(target.path), action, target.parts, titles, shared, far))
+
+    def changed_agents(self) -> list[Agent]:
+        titles = {title for file in self.files if file.parts != ("skills",) for title in file.agents}
+        return [agent for agent in AGENTS.values() if agent.title in titles]
+
+    def result(self, agents: Iterable[Agent]) -> Changes:
+        titles = tuple(agent.title for agent in agents)
+        approvals = tuple(f"{a.title}: {a.approval}" for a in self.changed_agents() if a.approval)
+        notes = tuple(dict.fromkeys(self.notes))
+        return Changes(self.checkout.root, titles, tuple(self.files), tuple(self.problems), notes, approvals)
+
+
+def set_up(directory: Path, env: Mapping[str, str], names: Sequence[str] = (), *, dry_run: bool = False) -> Changes:
+    """Register with the named agents, or with those in use."""
+    checkout = find_checkout(directory, env)
+    if checkout.root == user_home(env).resolve():
+        raise BadInput("This is your home folder, not a project.", "Run `hardwon init` inside a repository.")
+    here = Site(checkout.root, env)
+    agents = _named(names) or [agent for agent in AGENTS.values() if agent.in_use(here)]
+    if dry_run:
+        return _register(_Run(checkout, Receipts(), dry=True), agents, checkout.worktrees)
+    with changing_receipts(data_home(env)) as receipts:
+        receipts.wanted[str(checkout.main_root)] = True
+        return _register(_Run(checkout, receipts, dry=False), agents, checkout.worktrees)
+
+
+def set_up_new_worktree(directory: Path, env: Mapping[str, str]) -> Changes:
+    """Give a worktree what the clone's others have. It stays clean: nothing that git would show is touched."""
+    checkout = find_checkout(directory, env)
+    others = [root for root in checkout.worktrees if root != checkout.root]
+    agents = [agent for agent in AGENTS.values() if any(is_registered(agent, Site(root, env)) for root in others)]
+    with changing_receipts(data_home(env)) as receipts:
+        return _register(_Run(checkout, receipts, dry=False), agents, [checkout.root], private_only=True)
+
+
+def remove(directory: Path, env: Mapping[str, str]) -> Changes:
+    """Take out what `set_up` added, in every worktree."""
+    checkout = find_checkout(directory, env)
+    with changing_receipts(data_home(env)) as receipts:
+        changes = _unregister(_Run(checkout, receipts, dry=False))
+        receipts.wanted.pop(str(checkout.main_root), None)
+        if files_start_us(checkout):
+            receipts.wanted[str(checkout.main_root)] = False
+    return changes
+
+
+def agent_health(ws: Workspace) -> list[AgentHealth]:
+    """The agents that are in use or set up here."""
+    if ws.checkout is None:
+        return []
+    site, wanted, report = Site(ws.checkout.root, ws.env), is_set_up(ws.checkout), []
+    for agent in AGENTS.values():
+        in_use, done = agent.in_use(site), wanted and is_registered(agent, site)
+        if not (in_use or done):
+            continue
+        owed = _register(_Run(ws.checkout, Receipts(), dry=True), [agent], [ws.checkout.root])
+        mend = f"`hardwon init --agent {agent.name}`"
+        problems = [f"{problem} Mend it, then run {mend}." for problem in owed.problems]
+        if done and (stale := [file.file for file in owed.files if file.agents]):
+            problems.append(f"Missing or out of date: {', '.join(stale)}. Run {mend}.")
+        problems += [note for note in owed.notes if done and note == _OFF_PATH]
+        report.append(AgentHealth(agent.name, agent.title, in_use, done, bool(agent.hooks), tuple(problems)))
+    return report
+
+
+def _named(names: Sequence[str]) -> list[Agent]:
+    plain = [name.strip().lower() for name in names]
+    if unknown := [name for name in plain if name not in AGENTS]:
+        raise BadInput(f"{unknown[0]!r} is not an agent.", f"Use one of: {', '.join(AGENTS)}.", field="agent")
+    return [agent for name, agent in AGENTS.items() if name in plain]
+
+
+def _git_target(addition: Addition) -> Target:
+    return Target(addition.path.resolve(), (), (addition,))
+
+
+def _register(run: _Run, agents: Sequence[Agent], roots: Iterable[Path], *, private_only: bool = False) -> Changes:
+    checkout, texts = run.checkout, skills()
+    targets = edit_files.targets_of(agents, [Site(root, checkout.env, texts) for root in roots])
+    reach = init_git.reach_of(checkout, targets)
+    if checkout.common_dir and (hidden := [path for path in reach if reach[path] == "hidden"]):
+        names = {path.relative_to(init_git.worktree_of(checkout.worktrees, path) or "").as_posix() for path in hidden}
+        if not _add(run, _git_target(Exclusions(checkout.common_dir / "info/exclude", names)), shared=False):
+            reach.update(dict.fromkeys(hidden, "shared"))
+    for target in targets:
+        shared = reach[target.path] in ("tracked", "shared")
+        if not (shared and (private_only or run.elsewhere(target.path))):
+            _add(run, target, shared)
+    if checkout.common_dir and any(init_git.worktree_of(checkout.worktrees, path) for path in reach):
+        hook = checkout.common_dir / "hooks/post-checkout"
+        if reason := init_git.why_no_worktree_hook(checkout, hook):
+            run.notes.append(f"Run `hardwon init` in each new worktree: git cannot do it, because {reason}.")
+        elif _add(run, _git_target(WorktreeHook(hook)), shared=False) and not run.dry:
+            hook.chmod(0o755)
+    if agents and is_temporary():
+        run.notes.append("hardwon is running from a cache that may be emptied. Install it, and run `init` again.")
+    return run.result(agents)
+
+
+def _add(run: _Run, target: Target, shared: bool) -> bool:
+    env = run.checkout.env
+    try:
+        edit = edit_files.put_in(target, PORTABLE if shared else local_launch(env))
+        run.make(edit, shared)
+    except HardwonError as error:
+        run.refuse(target, error)
+        return False
+    if target.parts == ("skills",):
+        if not is_unedited(edit.after or ""):
+            run.notes.append(f"{run.name(target.path)} has your own text, and stays as it is.")
+    elif shared and not shutil.which("hardwon", path=env.get("PATH", "")):
+        run.notes.append(_OFF_PATH)
+    if edit.after != edit.before:
+        run.receipts.files.setdefault(str(target.path), edit_files.receipt_for(edit))
+    receipt, clone = run.receipts.files.get(str(target.path)), str(run.checkout.main_root)
+    if receipt and clone not in receipt.clones:
+        receipt.clones.append(clone)
+    return True
+
+
+def _unregister(run: _Run) -> Changes:
+    checkout, texts = run.checkout, skills()
+    targets = edit_files.targets_of(AGENTS.values(), [Site(root, checkout.env, texts) for root in checkout.worktrees])
+    targets = [target for target in targets if target.path.exists() and edit_files.mentions_us(target)]
+    reach = init_git.reach_of(checkout, targets)
+    for target in targets:
+        _take(run, target, reach[target.path])
+    if checkout.common_dir:
+        _take(run, _git_target(WorktreeHook(checkout.common_dir / "hooks/post-checkout")), "private")
+        # A file that could not be cleaned may still hold this machine's paths.
+        if not run.problems:
+            _take(run, _git_target(Exclusions(checkout.common_dir / "info/exclude")), "private")
+    cleaned = [agent.title for agent in run.changed_agents()]
+    # A folder of skills that two agents read says nothing of which was set up.
+    run.files = [
+        replace(file, agents=tuple(t for t in file.agents if t in cleaned) or file.agents) for file in run.files
+    ]
+    return replace(run.result(run.changed_agents()), approvals=())
+
+
+def _take(run: _Run, target: Target, reach: init_git.Reach) -> None:
+    checkout, name = run.checkout, run.name(target.path)
+    receipt = run.receipts.files.get(str(target.path))
+    if receipt and init_git.worktree_of(checkout.worktrees, target.path) is None:
+        receipt.clones = [
+            clone for clone in receipt.clones if clone != str(checkout.main_root) and Path(clone).is_dir()
+        ]
+        if receipt.clones:
+            run.notes.append(f"{name} stays as it is, for your other projects.")
+            return
+    if reach == "tracked":
+        if target.parts == ("skills",) or (not receipt and init_git.is_as_committed(checkout, target.path)):
+            if edit_files.holds(target) and not run.elsewhere(target.path):
+                run.notes.append(f"{name} is committed for your team, and stays as it is.")
+            return
+        # A tracked file is emptied, never deleted.
+        receipt = receipt if receipt and receipt.existed else Receipt(existed=True)
+    try:
+        edit = edit_files.take_out(target, receipt or Receipt())
+        run.make(edit, reach in ("tracked", "shared"))
+    except HardwonError as error:
+        if edit_files.mentions_us(target):
+            run.refuse(target, error)
+        return
+    if target.parts == ("skills",) and edit.after:
+        run.notes.append(f"{name} has your own text, and stays as it is.")
+    run.receipts.files.pop(str(target.path), None)

@@ -1,0 +1,37 @@
+"""Whether hardwon was asked to work in a clone. Nothing is captured unasked in one where it was not.
+
+A hook or a server that runs is no proof: some agents start our server in every folder, and a session keeps its hooks
+after `uninstall`.
+"""
+
+from hardwon.agents import edit_files
+from hardwon.agents.agent import Agent, Site
+from hardwon.agents.receipts import read_receipts
+from hardwon.agents.table import AGENTS
+from hardwon.checkout.repository import Checkout, enclosing_folders
+from hardwon.settings import data_home
+
+
+def is_set_up(checkout: Checkout) -> bool:
+    """By the last `init` or `uninstall`. Without either, as after a move or for a teammate, the clone's files tell."""
+    said = read_receipts(data_home(checkout.env)).wanted
+    for root in [checkout.main_root] if checkout.git_dir else enclosing_folders(checkout.root, checkout.env):
+        if str(root) in said:
+            return said[str(root)]
+    return files_start_us(checkout)
+
+
+def files_start_us(checkout: Checkout) -> bool:
+    """The files in the person's home serve every project, so they say nothing of this one."""
+    sites = [Site(root, checkout.env) for root in dict.fromkeys((checkout.root, checkout.main_root))]
+    return any(
+        edit_files.holds(target)
+        for agent in AGENTS.values()
+        for site in sites
+        for target in edit_files.targets_of([agent], [site])
+        if target.additions[0].path.is_relative_to(site.root) and site.root != site.home.resolve()
+    )
+
+
+def is_registered(agent: Agent, site: Site) -> bool:
+    return any(map(edit_files.holds, edit_files.targets_of([agent], [site])))

@@ -1,0 +1,60 @@
+"""Going back to a backup without losing what has been written since."""
+
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from hardwon.errors import NotFound, StoreDamaged
+from hardwon.model import SYSTEM, Clock, utc_now
+from hardwon.project.entries import import_export
+from hardwon.project.workspace import Workspace, local_store
+from hardwon.settings import Settings
+from hardwon.store import projects
+from hardwon.store.engine import backups, repair
+from hardwon.store.engine.database import ProjectStore, Store
+from hardwon.text.redaction.redactor import Redactor
+
+
+@dataclass(frozen=True)
+class Restored:
+    """`displaced` is the folder that keeps the store which was in use until now."""
+
+    backup: Path
+    displaced: Path
+
+
+def _bare(home: Path, store: Store, project_id: str, clock: Clock) -> Workspace:
+    """With no checkout, so that no file in a repository is read or written."""
+    return Workspace(home, ProjectStore(store, project_id, SYSTEM, clock, Redactor()), None, Settings(), {})
+
+
+def _carry_over(home: Path, interim: Store, clock: Clock) -> None:
+    restored = Store.in_folder(home)
+    with closing(restored), tempfile.TemporaryDirectory(dir=home) as folder:
+        for project in projects.every(interim):
+            keys = repair.keys_of(interim, project.id)
+            target = projects.find_or_create(restored, keys, project.name, project.git_remote, clock())
+            import_export.export_file(_bare(home, interim, project.id, clock), Path(folder, "since.jsonl"))
+            import_export.import_file(_bare(home, restored, target, clock), Path(folder, "since.jsonl"))
+
+
+def restore(home: Path, clock: Clock = utc_now) -> Restored:
+    """After a damaged store was set aside: go back to the backup from before, and add what was written since."""
+    with FileLock(home / "repair.lock"):
+        if not (lost := repair.unrestored(home)):
+            raise NotFound("No damaged store is waiting to be restored.", "`hardwon doctor` checks the one in use.")
+        if (backup := lost[1]) is None:
+            repair.settle(home)
+            raise NotFound(f"There is no backup from before the damage. The damaged store stays in {lost[0]}.")
+        if fault := backups.damage_in(backup):
+            raise StoreDamaged(
+                f"The backup {backup} is damaged too: {fault}.", f"Older ones are in {home / 'backups'}."
+            )
+        local_store(home).close()
+        displaced = repair.restore(home, backup, clock())
+        with closing(Store.in_folder(displaced)) as interim:
+            _carry_over(home, interim, clock)
+    return Restored(backup, displaced)

@@ -1,0 +1,1 @@
+"""The commands and hooks that read sessions and answer them."""

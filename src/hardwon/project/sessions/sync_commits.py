@@ -1,0 +1,106 @@
+"""What capture takes in beside transcripts: commit messages, memory notes, and summaries of finished sessions."""
+
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from hardwon.agents.claude_code import transcripts as claude_code
+from hardwon.agents.events import Folders
+from hardwon.agents.records import transcripts_at
+from hardwon.capture.clean_prose import Place, plain
+from hardwon.capture.extract import commits, memory_notes
+from hardwon.capture.extract.summaries import narrative
+from hardwon.capture.sessions import captured
+from hardwon.capture.sessions.save import Tally, keep_drafts, withdraw
+from hardwon.checkout.anchors.record import with_anchors
+from hardwon.checkout.git import commands
+from hardwon.checkout.repository import Checkout
+from hardwon.errors import BadInput, Unavailable
+from hardwon.knowledge.add import Terms
+from hardwon.knowledge.forgotten import forgotten
+from hardwon.model import Draft, Progress
+from hardwon.project.models import pipelines
+from hardwon.project.workspace import Workspace, changing
+from hardwon.store import entries, excerpts, project_state
+from hardwon.store.engine.sql import in_batches
+from hardwon.store.sessions import transcripts
+
+_COMMITS_AT_ONCE = 500
+# Most agents never say that a session is over.
+_OVER_AFTER = timedelta(hours=1)
+# A backlog is summarised by rule, because nobody agreed to pay for it.
+_MODEL_NARRATES_WITHIN = timedelta(days=1)
+
+
+def capture_commits(ws: Workspace, tally: Tally, progress: Progress) -> None:
+    if ws.checkout and ws.checkout.git_dir:
+        try:
+            _capture_commits(ws, ws.checkout, tally, progress)
+        except Unavailable as error:
+            tally.problems.append(f"Commits cannot be read: {error}")
+
+
+def _capture_commits(ws: Workspace, checkout: Checkout, tally: Tally, progress: Progress) -> None:
+    # Two clones of one project have branches of the same names.
+    mark = f"commits read in {plain(str(checkout.main_root))}"
+    with ws.db.read() as tx:
+        known = project_state.get(tx, mark, {})
+    news = commits.news(checkout, known)
+    branches, done = dict(news.added), 0
+    for batch in in_batches(branches, _COMMITS_AT_ONCE):
+        if found := dict(
+            commits.excerpts_of(commands.commits(checkout, batch), branches, ws.db.redactor, tally.redacted)
+        ):
+            with changing(ws) as tx:
+                tally.commits += len(excerpts.save(tx, forgotten(tx).excerpts(found)))
+        progress("Reading commits", done := done + len(batch), len(branches))
+    if news.tips != known:
+        with changing(ws) if news.rewritten else ws.db.record() as tx:
+            excerpts.erase(tx, excerpts.ids_of_commits(tx, news.rewritten))
+            project_state.put(tx, mark, news.tips)
+
+
+def capture_notes(ws: Workspace, tally: Tally) -> None:
+    """The evidence follows the notes: what the agent has since rewritten or deleted is withdrawn."""
+    if not ws.checkout:
+        return
+    mark, worktrees = f"notes read in {plain(str(ws.checkout.main_root))}", ws.checkout.worktrees
+    with ws.db.read() as tx:
+        known = project_state.get(tx, mark, {})
+    files = transcripts_at(claude_code.AGENT, claude_code.memory_notes(ws.env, Folders(worktrees)))
+    stamps = {plain(str(file.path)): file.stamp for file in files}
+    # A whole folder that has gone was cleared out, or is another home's: that takes nothing back.
+    deleted = [name for name in known if name not in stamps and Path(name).parent.is_dir()]
+    place = Place.of([str(root) for root in worktrees], "")
+    changed: dict[str, list[Draft]] = {name: [] for name in deleted}
+    for name in (name for name in stamps if known.get(name, {}).get("stamp") != stamps[name]):
+        try:
+            drafts = memory_notes.drafts_in(Path(name), claude_code.AGENT, ws.db.redactor, place)
+            changed[name] = list(with_anchors(ws.checkout, drafts))
+        except BadInput as error:
+            tally.problems.append(ws.db.redactor(str(error)))
+    for name, drafts in changed.items():
+        with changing(ws) as tx:
+            known = project_state.get(tx, mark, {})
+            # An agent may note down what we showed it, which confirms nothing.
+            ids = [entry.id for entry in keep_drafts(tx, drafts, tally, Terms(repeats=False))]
+            dropped = entries.get_many(tx, set(known.pop(name, {}).get("ids", ())) - set(ids)).values()
+            withdraw(tx, (entry for entry in dropped if entry.origin == "memory" and len(entry.sources) == 1))
+            project_state.put(tx, mark, known | ({name: {"stamp": stamps[name], "ids": ids}} if name in stamps else {}))
+
+
+def narrate(ws: Workspace, tally: Tally) -> None:
+    with ws.db.read() as tx:
+        over = transcripts.unnarrated(tx, tx.now - _OVER_AFTER)
+    for session in over:
+        with ws.db.read() as tx:
+            exchanges, words = excerpts.of_session(tx, session.id), captured.conversation(tx, session.id)
+            recent = tx.now - session.last_active_at < _MODEL_NARRATES_WITHIN
+        draft = narrative(session, exchanges)
+        if draft and recent and (narrator := pipelines.narrator(ws)):
+            draft = narrative(session, exchanges, narrator(words))
+        with changing(ws) as tx:
+            for latest in transcripts.sessions_by_id(tx, [session.id]).values():
+                if not latest.narrated:
+                    keep_drafts(tx, [draft] if draft else [], tally)
+                    transcripts.save_sessions(tx, [replace(latest, narrated=True)])

@@ -1,0 +1,1 @@
+"""The commands that share a project through a team server."""

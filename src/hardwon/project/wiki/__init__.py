@@ -1,0 +1,1 @@
+"""The commands that compile, read and edit the wiki."""

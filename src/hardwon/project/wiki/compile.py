@@ -1,0 +1,186 @@
+"""Compiling pending knowledge into the wiki, and the history of having done so."""
+
+import difflib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+
+from hardwon.errors import BadInput, HardwonError, NotFound
+from hardwon.knowledge import lifecycle
+from hardwon.model import Entry, Progress, no_progress
+from hardwon.project.workspace import Workspace, changing
+from hardwon.store import entries, entry_lists
+from hardwon.store.engine.database import Tx
+from hardwon.store.wiki import claims, compilations
+from hardwon.store.wiki.compilations import Compilation
+from hardwon.wiki import compile_batch, context, document, generated_pages, model_prose
+from hardwon.wiki.compile_batch import Batch
+from hardwon.wiki.prose_rules import Writer
+
+__all__ = ["Compilation"]
+
+_CANDIDATES_WEIGHED = 500
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`unreviewed` are the ids of the `entries` that no person wrote or has yet accepted."""
+
+    entries: tuple[Entry, ...]
+    unreviewed: tuple[int, ...]
+    entries_compiled: int
+    entries_retired: int
+    context_before: str
+    context_after: str
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """`id` is the compilation's, or None if there was nothing to do. `left_out` claims are on the pages only."""
+
+    id: int | None
+    entries_compiled: int
+    entries_promoted: int
+    entries_retired: int
+    left_out: int
+    context_before: str
+    context_after: str
+    notices: tuple[str, ...] = ()
+
+
+def preview(ws: Workspace) -> Preview:
+    """What a compile would publish now. It changes nothing and calls no model."""
+    budget = ws.settings.kb_max_context_words
+    with ws.db.read() as tx:
+        batch = compile_batch.plan(tx, ws.checkout)
+        before = after = compile_batch.document_before(tx, ws.checkout, budget, batch)
+        if batch.publishes:
+            coming = document.render(tx, ws.checkout, budget, compile_batch.outline_of(tx, batch), batch.as_claims)
+            after = document.with_hand_written(tx, ws.checkout, coming.text).context_document
+    unreviewed = tuple(entry.id for entry in batch.pending if not entry.reviewed and entry.origin != "person")
+    return Preview(batch.pending, unreviewed, len(batch.pending), batch.retired, before, after)
+
+
+def strike(ws: Workspace, ids: Collection[int]) -> None:
+    """Keep entries out of the wiki, as a dismissal, which can be undone."""
+    with changing(ws) as tx:
+        for entry in entries.get_many(tx, ids).values():
+            lifecycle.dismiss(tx, entry, "struck out before a compile")
+
+
+@contextmanager
+def _paying_once(ws: Workspace) -> Iterator[None]:
+    """Model calls come before the transaction and its lock, so callers with a model take turns by this one."""
+    from filelock import FileLock
+
+    ws.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(ws.home / f"compile-{ws.db.project_id}.lock"):
+        yield
+
+
+def _nothing_done(ws: Workspace, tx: Tx, notices: list[str]) -> Compiled:
+    generated = document.render(tx, ws.checkout, ws.settings.kb_max_context_words, compilations.latest(tx))
+    whole = document.with_hand_written(tx, ws.checkout, generated.text)
+    text = whole.context_document
+    return Compiled(None, 0, 0, 0, generated.left_out, text, text, (*notices, *whole.problems))
+
+
+def _clash_notices(batch: Batch) -> list[str]:
+    return [
+        f"{clash.evidence.label} was not promoted: it "
+        + (
+            f"contradicts {clash.claim.label}; see `hardwon conflicts`."
+            if clash.contradicts
+            else f"repeats {clash.claim.label}."
+        )
+        for clash in batch.clashes
+    ]
+
+
+def _compile(
+    ws: Workspace, only: Collection[int] | None, afresh: bool, writer: Writer | None, progress: Progress
+) -> Compiled:
+    budget, model = ws.settings.kb_max_context_words, generated_pages.Model(ws.settings.embedding_model, ws.env)
+    progress("Finding topics", 0, None)
+    with ws.db.read() as tx:
+        batch, planned_at = compile_batch.plan(tx, ws.checkout, only, afresh), tx.revision
+        if not batch.publishes and not batch.clashes:
+            return _nothing_done(ws, tx, [])
+        here = [*(batch.again or generated_pages.published_here(tx, ws.checkout)), *batch.as_claims]
+        topics = generated_pages.topics_of(tx, model, here, afresh)
+        wanted = model_prose.commissions(tx, ws.checkout, writer, budget, batch, here, topics.found) if writer else []
+    notices = model_prose.fulfil_all(ws.db, wanted, progress)
+    progress("Publishing", 0, None)
+    with changing(ws) as tx:
+        if tx.revision != planned_at + 1:
+            batch = compile_batch.plan(tx, ws.checkout, only, afresh)
+        compile_batch.settle_clashes(tx, batch)
+        notices += _clash_notices(batch)
+        if not batch.publishes:
+            return _nothing_done(ws, tx, notices)
+        generated = compile_batch.publish(tx, ws.checkout, budget, batch)
+        if len(claims.lasting_names(tx, [claim.id for claim in here])) == len(here):
+            generated_pages.keep(tx, topics)
+        [made] = compilations.newest_first(tx, 1)
+        notices += document.with_hand_written(tx, ws.checkout, "").problems
+    promoted = sum(entry.claim_class == "evidence" for entry in batch.pending)
+    counts = (made.entries_compiled, promoted, made.entries_retired, generated.left_out)
+    return Compiled(made.id, *counts, made.context_before, made.context_after, tuple(notices))
+
+
+def compile_(
+    ws: Workspace,
+    *,
+    only: Collection[int] | None = None,
+    afresh: bool = False,
+    writer: Writer | None = None,
+    progress: Progress = no_progress,
+) -> Compiled:
+    """Publish what is pending, or `only` those of these entries that are. `writer` stands in for the set model."""
+    notices = []
+    if writer is None and ws.settings.llm_backend:
+        from hardwon.project.models import pipelines
+
+        try:
+            writer = pipelines.writer(ws)
+        except HardwonError as error:
+            notices.append(f"{error.message} The wiki was compiled by rule instead.")
+    with _paying_once(ws) if writer else nullcontext():
+        done = _compile(ws, None if only is None else set(only), afresh, writer, progress)
+    return replace(done, notices=(*notices, *done.notices))
+
+
+def rebuild(ws: Workspace, *, writer: Writer | None = None, progress: Progress = no_progress) -> Compiled:
+    """Compile every active claim afresh, in one step. Node files and hand-written text stay as they are."""
+    return compile_(ws, afresh=True, writer=writer, progress=progress)
+
+
+def history(ws: Workspace, limit: int = 20, offset: int = 0) -> list[Compilation]:
+    """Newest first."""
+    if not 0 < limit < 2**31 or not 0 <= offset < 2**31:
+        raise BadInput("The limit must be at least 1, and the offset at least 0.", field="limit")
+    with ws.db.read() as tx:
+        return compilations.newest_first(tx, limit, offset)
+
+
+def compilation(ws: Workspace, number: int) -> Compilation:
+    with ws.db.read() as tx:
+        found = compilations.get(tx, number) if 0 < number < 2**31 else None
+    if found is None:
+        raise NotFound(f"There is no compilation {number}.", "`hardwon history` lists them.")
+    return found
+
+
+def diff(change: Compilation | Compiled | Preview) -> str:
+    """What it does to the context document, as a unified diff."""
+    before, after = change.context_before.splitlines(), change.context_after.splitlines()
+    return "\n".join(difflib.unified_diff(before, after, "before", "after", n=1, lineterm=""))
+
+
+def best_candidates(ws: Workspace, limit: int = 5) -> list[Entry]:
+    """The captured evidence most worth a person's first look. What people said themselves comes first."""
+    with ws.db.read() as tx:
+        wanted = replace(entry_lists.PENDING, claim_class="evidence")
+        found = entry_lists.matching(tx, wanted, newest_first=True, limit=_CANDIDATES_WEIGHED)
+        ranked = context.by_value(found, tx.now)
+    return sorted(ranked, key=lambda entry: all(source.speaker != "person" for source in entry.sources))[:limit]

@@ -1,0 +1,1 @@
+"""Deciding what a prompt is about, and which items match it."""

@@ -1,0 +1,141 @@
+"""Later beats earlier: finding what was said afterwards, in any session or commit, that changed a matched topic.
+
+The prompt resembles the first conversation on its subject. The one that amended it may look nothing like the
+prompt, so it is looked for from the first one's conclusion.
+"""
+
+import math
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from hardwon.model import Entry, Excerpt
+from hardwon.recall.items import load, said_at
+from hardwon.recall.match.relevance import Match, matches, nearest, terms_of
+from hardwon.recall.match.topics import Subject, Topic
+from hardwon.store import index
+from hardwon.store.engine.database import Tx
+from hardwon.store.sessions import neighbours
+from hardwon.text.english.sentence_kinds import EVERYDAY, NOW, STEERING, SUMS_UP, TAKES_BACK
+
+SAME_SUBJECT = 0.5
+# However differently it is worded, an amendment has something to do with the prompt.
+_LEAST_SCORE = 0.45
+_LOOKED_AT = 4
+# A term in at most this many items, or in this share of them, ties two statements together.
+_RARE = 10
+_RARE_SHARE = 0.02
+_MOST_TERMS = 150
+# A conversation of no more distinct terms than this is about one thing.
+_BRIEF = 120
+# Of closeness in meaning and in terms, added up. Naming the same identifier as the prompt counts toward it.
+_REVISITS = 0.64
+_NAMED = 0.2
+_AROUND = 3
+_ONE_LINE = 16
+_SAME_REMARK = 0.4
+_SAME_BREATH = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Revision:
+    """`along` are the exchanges around it that are on the same subject."""
+
+    match: Match
+    closeness: float
+    along: tuple[Match, ...] = ()
+
+
+def _concluded(topic: Topic) -> Subject:
+    last = topic.members[-1]
+    held = topic.subject.terms | (last.passages[-1].terms - EVERYDAY if last.passages else frozenset())
+    if topic.subject.vector is None or last.vectors is None:
+        return Subject(None, held)
+    blend = topic.subject.vector + 0.6 * last.vectors[-1]
+    return Subject(blend / math.sqrt(blend @ blend), held)
+
+
+def _takes_back(later: Match, subject: Subject, ties: Set[str]) -> bool:
+    """The words of change must be on the subject, and the person's or a summing-up: an agent changes things all day."""
+    item = later.item
+    if len(later.passages) <= 3:
+        return any(TAKES_BACK.search(passage.text) for passage in later.passages)
+    for at, passage in enumerate(later.passages):
+        vector = None if later.vectors is None else later.vectors[at : at + 1]
+        settles = isinstance(item, Entry) or item.kind == "commit" or SUMS_UP.search(passage.text)
+        changes = (settles or (passage.part == "said" and at < 2)) and TAKES_BACK.search(passage.text)
+        if changes and len(ties & passage.terms) > 1 and subject.closeness(vector, passage.terms) >= SAME_SUBJECT:
+            return True
+    return False
+
+
+def _is_remark(said: Sequence[Match]) -> bool:
+    """A line that a person said or taught. Commits of one line are too many, and all change something."""
+    is_commit = any(isinstance(each.item, Excerpt) and each.item.kind == "commit" for each in said)
+    return not is_commit and sum(len(each.terms) for each in said) <= _ONE_LINE
+
+
+def _announced(later: Match, topic: Topic, subject: Subject, rare: Set[str]) -> Revision | None:
+    """It is on the subject, and says that something changes."""
+    closeness = subject.closeness(later.vectors, later.terms)
+    if _is_remark(topic.members) and _is_remark([later]):
+        # Two one-line rules have few words to share, and the new choice is just what the prompt does not name.
+        changes = any(TAKES_BACK.search(each.text) or NOW.search(each.text) for each in later.passages)
+        on_subject = closeness >= _SAME_REMARK and bool(subject.terms & later.terms)
+        return Revision(later, closeness) if changes and on_subject else None
+    if later.score < _LEAST_SCORE or closeness < SAME_SUBJECT:
+        return None
+    asked = topic.seed.asked
+    asked_about = {term for member in topic.members for term in member.terms & asked.weights.keys()}
+    ties = rare & later.terms & (subject.terms | asked_about)
+    tied = len(ties) + bool(ties & asked.names.keys()) > 1
+    return Revision(later, closeness) if tied and _takes_back(later, subject, ties) else None
+
+
+def _revisited(tx: Tx, later: Match, subject: Subject, told: Set[str], rare: Set[str]) -> Revision | None:
+    """People seldom say that they are amending a rule. A brief return to a settled subject is its latest word."""
+    if not isinstance(later.item, Excerpt) or len(later.terms) > _BRIEF or not rare & later.terms:
+        return None
+    window = neighbours.around(tx, later.item, _AROUND, _AROUND)
+    held = frozenset[str]().union(*map(terms_of, window)) - EVERYDAY - STEERING
+    ties, named = rare & held, bool(rare & held & later.asked.names.keys())
+    if len(held) > _BRIEF or len(ties) + named < 3:
+        return None
+    found = [(subject.closeness(each.vectors, each.terms), each) for each in matches(tx, later.asked, window)]
+    closeness, best = max(found, key=lambda pair: pair[0])
+    if closeness + len(ties) / math.sqrt(len(told) * len(held)) + _NAMED * named < _REVISITS:
+        return None
+    return Revision(best, closeness, tuple(each for _, each in found if rare & each.terms))
+
+
+def _comes_after(later: Match, topic: Topic) -> bool:
+    session, gap = topic.seed.item.session_id, said_at(later.item) - topic.time
+    return gap > (_SAME_BREATH if session and later.item.session_id == session else timedelta(0))
+
+
+def revision_of(tx: Tx, topic: Topic, known: Sequence[Match], only: index.Filter) -> Revision | None:
+    """What is most likely to amend or reverse the topic. `known` are the prompt's other candidates."""
+    if topic.seed.is_research:
+        return None
+    asked, subject = topic.seed.asked, _concluded(topic)
+    told = frozenset[str]().union(*(member.terms for member in topic.members)) - EVERYDAY - STEERING
+    # Of a long conversation, only the conclusion and what the prompt asks about.
+    telling = told if len(told) <= _MOST_TERMS else told & asked.weights.keys()
+    counts, size = index.frequencies(tx, subject.terms | telling), index.size(tx)
+    most = max(min(_RARE, 4 + size / 20), _RARE_SHARE * size)
+    rare = {term: count for term, count in counts.items() if count <= most}
+    later = replace(only, since=topic.time + timedelta(seconds=1), standings=index.Filter.standings)
+    hits = index.matching(tx, counts if subject.vector is None else rare, later, _LOOKED_AT, postings=1000)
+    hits += nearest(tx, asked, subject.vector, later, _LOOKED_AT, SAME_SUBJECT)
+    unseen = {hit.ref for hit in hits} - {each.ref for each in known}
+    found = [
+        revision
+        for each in (*known, *matches(tx, asked, load(tx, unseen).values()))
+        if _comes_after(each, topic) and not each.is_research
+        if (
+            revision := _revisited(tx, each, subject, told or subject.terms, rare.keys())
+            or _announced(each, topic, subject, rare.keys())
+        )
+        and _comes_after(revision.match, topic)
+    ]
+    return max(found, key=lambda revision: revision.closeness, default=None)

@@ -1,0 +1,1 @@
+"""Opening, migrating, backing up and repairing a database."""

@@ -1,0 +1,60 @@
+"""The history of each entry: what was done to it, by whom and when, and the values that were replaced."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import func, insert, select
+
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches
+from hardwon.store.tables.knowledge import changes
+
+
+@dataclass(frozen=True)
+class Change:
+    entry_id: int
+    action: str
+    time: datetime
+    author_kind: str
+    author: str
+    session_id: str | None = None
+    detail: str = ""
+    before: Mapping[str, Any] = field(default_factory=dict)
+
+
+def made(tx: Tx, entry_id: int, action: str, detail: str = "", **before: object) -> Change:
+    """A change by this transaction's author, now."""
+    return Change(entry_id, action, tx.now, tx.author.kind, tx.author.name, tx.author.session_id, detail, before)
+
+
+def record(tx: Tx, *done: Change) -> None:
+    if done:
+        tx.conn.execute(insert(changes), [vars(change) | {"project_id": tx.project_id} for change in done])
+
+
+def of_entries(tx: Tx, ids: Iterable[int]) -> dict[int, list[Change]]:
+    """Oldest first."""
+    query = select(*(changes.c[name] for name in Change.__annotations__)).filter_by(project_id=tx.project_id)
+    found: dict[int, list[Change]] = {}
+    for batch in in_batches(ids):
+        # Sorted here: asked to order by id, SQLite scans the whole table rather than use the index.
+        rows = tx.conn.execute(query.add_columns(changes.c.id).where(changes.c.entry_id.in_(batch)))
+        for row in sorted(rows, key=lambda row: row.id):
+            found.setdefault(row.entry_id, []).append(Change(*row[:-1]))
+    return found
+
+
+def agents_adds(tx: Tx, since: datetime) -> int:
+    """How many entries the author, an agent, has added since then."""
+    query = select(func.count()).select_from(changes).where(changes.c.time >= since, changes.c.action == "added")
+    mine = query.filter_by(project_id=tx.project_id, author_kind="agent", author=tx.author.name)
+    return tx.conn.execute(mine).scalar_one()
+
+
+def agents_claims(tx: Tx, session_id: str | None, since: datetime) -> int:
+    """How many of those were made in this session, and were claims."""
+    query = select(func.count()).select_from(changes).where(changes.c.time >= since, changes.c.action == "added")
+    query = query.filter_by(project_id=tx.project_id, author_kind="agent", session_id=session_id, detail="claim")
+    return tx.conn.execute(query if session_id else query.filter_by(author=tx.author.name)).scalar_one()

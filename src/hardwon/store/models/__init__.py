@@ -1,0 +1,1 @@
+"""Queries on model calls, and on what models proposed."""

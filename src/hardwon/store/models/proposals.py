@@ -1,0 +1,88 @@
+"""What a model has read of each session, and the candidates that it proposed. Text must be redacted first."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, delete, select, true, update
+
+from hardwon.model import NodeKind
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import upsert
+from hardwon.store.tables.entries import entries
+from hardwon.store.tables.proposals import candidates, proposed_passages
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`run_id` is the curator's run that dealt with it; None while it waits. `proposed_id` comes with a conflict."""
+
+    session_id: str
+    kind: NodeKind
+    position: int
+    entry_id: int
+    captured_at: datetime
+    summary: str
+    supports: str | None = None
+    contradicts: str | None = None
+    run_id: str | None = None
+    curated_at: datetime | None = None
+    conflict_id: int | None = None
+    proposed_id: str | None = None
+
+    @property
+    def origin(self) -> str:
+        return f"{self.session_id}:{self.kind}:{self.position}"
+
+
+def sent(tx: Tx, session_id: str) -> set[str]:
+    query = select(proposed_passages.c.digests).filter_by(project_id=tx.project_id, session_id=session_id)
+    return set(tx.conn.scalar(query) or ())
+
+
+def save_sent(tx: Tx, session_id: str, digests: Iterable[str]) -> None:
+    row = {"project_id": tx.project_id, "session_id": session_id, "digests": sorted(digests)}
+    upsert(tx.conn, proposed_passages, [row])
+
+
+def failures_in(tx: Tx, session_id: str) -> list[tuple[datetime, str]]:
+    """The failed commands that the session found a fix for, with their errors."""
+    query = select(entries.c.created_at, entries.c.failure).filter_by(project_id=tx.project_id, session_id=session_id)
+    rows = tx.conn.execute(query.where(entries.c.failure.is_not(None), ~entries.c.dismissed).order_by(entries.c.id))
+    return [(row.created_at, row.failure) for row in rows]
+
+
+def _where(tx: Tx, condition: ColumnElement[bool]) -> list[Proposal]:
+    query = select(*(candidates.c[field.name] for field in fields(Proposal))).filter_by(project_id=tx.project_id)
+    order = (candidates.c.captured_at, candidates.c.session_id, candidates.c.kind.desc(), candidates.c.position)
+    return [Proposal(*row) for row in tx.conn.execute(query.where(condition).order_by(*order))]
+
+
+def of_session(tx: Tx, session_id: str) -> list[Proposal]:
+    return _where(tx, candidates.c.session_id == session_id)
+
+
+def waiting(tx: Tx) -> list[Proposal]:
+    """Oldest first."""
+    return _where(tx, candidates.c.run_id.is_(None))
+
+
+def disputed(tx: Tx) -> list[Proposal]:
+    """Those that the curator put in a conflict, settled since or not."""
+    return _where(tx, candidates.c.conflict_id.is_not(None))
+
+
+def every(tx: Tx) -> list[Proposal]:
+    return _where(tx, true())
+
+
+def save(tx: Tx, *changed: Proposal) -> None:
+    upsert(tx.conn, candidates, [vars(proposal) | {"project_id": tx.project_id} for proposal in changed])
+
+
+def queue_again(tx: Tx, session_id: str) -> None:
+    tx.conn.execute(update(candidates).filter_by(project_id=tx.project_id, session_id=session_id).values(run_id=None))
+
+
+def erase_session(tx: Tx, session_id: str) -> None:
+    tx.conn.execute(delete(candidates).filter_by(project_id=tx.project_id, session_id=session_id))

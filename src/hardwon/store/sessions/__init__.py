@@ -1,0 +1,1 @@
+"""Queries on transcripts, and on what was injected into sessions."""

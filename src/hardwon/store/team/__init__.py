@@ -1,0 +1,1 @@
+"""Queries on accounts, and on what was agreed with a team server."""

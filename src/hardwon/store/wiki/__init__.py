@@ -1,0 +1,1 @@
+"""Queries on compiled claims, compilations and pages."""

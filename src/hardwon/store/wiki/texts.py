@@ -1,0 +1,65 @@
+"""Hand-written texts to rows and back. Text must be redacted before it gets here."""
+
+import hashlib
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, select
+
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import upsert
+from hardwon.store.tables.wiki import texts
+
+CONTEXT = ""
+ABSENT = "none"
+_VERSIONS_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Text:
+    """A manual page, or with the slug `CONTEXT` the hand-written part of the context document."""
+
+    slug: str
+    title: str = ""
+    content: str = ""
+    deleted: bool = False
+
+    @property
+    def version(self) -> str:
+        """The same for the same words, on every machine."""
+        if self.deleted:
+            return ABSENT
+        return hashlib.sha256(f"{self.title}\n{self.content}".encode()).hexdigest()[:16]
+
+
+def _where(tx: Tx, condition: ColumnElement[bool]) -> list[Text]:
+    query = select(texts.c.slug, texts.c.title, texts.c.content, texts.c.deleted).filter_by(project_id=tx.project_id)
+    return [Text(*row) for row in tx.conn.execute(query.where(condition).order_by(texts.c.revision, texts.c.slug))]
+
+
+def get(tx: Tx, slug: str) -> Text:
+    """A text that was never written counts as deleted."""
+    return next(iter(_where(tx, texts.c.slug == slug)), Text(slug, deleted=True))
+
+
+def every(tx: Tx) -> list[Text]:
+    return _where(tx, ~texts.c.deleted)
+
+
+def changed_since(tx: Tx, revision: int) -> list[Text]:
+    return _where(tx, texts.c.revision > revision)
+
+
+def earlier_versions(tx: Tx, slug: str) -> list[str]:
+    return list(tx.conn.scalar(select(texts.c.earlier).filter_by(project_id=tx.project_id, slug=slug)) or ())
+
+
+def save(tx: Tx, text: Text) -> None:
+    if (replaced := get(tx, text.slug).version) == text.version:
+        return
+    stamp = {"project_id": tx.project_id, "author": tx.author.name, "updated_at": tx.now, "revision": tx.revision}
+    earlier = [*earlier_versions(tx, text.slug), replaced][-_VERSIONS_KEPT:]
+    upsert(tx.conn, texts, [vars(text) | stamp | {"earlier": earlier}])
+
+
+def slugs(tx: Tx) -> list[str]:
+    return list(tx.conn.scalars(select(texts.c.slug).filter_by(project_id=tx.project_id, deleted=False)))

@@ -1,0 +1,1 @@
+"""Word lists and cues that hold for English only."""

@@ -1,0 +1,1 @@
+"""Taking secrets and private text out before anything is written."""

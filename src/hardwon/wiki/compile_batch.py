@@ -1,0 +1,138 @@
+"""What a compile takes in, and the one transaction in which it does so."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from hardwon.checkout.nodes.ids import with_node_ids
+from hardwon.checkout.repository import Checkout
+from hardwon.knowledge import conflicts, duplicate_or_conflict, lifecycle
+from hardwon.knowledge.intake import Intake
+from hardwon.model import Entry
+from hardwon.store import conflicts as stored_conflicts
+from hardwon.store import entries, entry_history, entry_lists, nodes, project_state
+from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches
+from hardwon.store.wiki import claims, compilations
+from hardwon.store.wiki.compilations import Outline
+from hardwon.wiki import context, document, generated_pages
+
+
+@dataclass(frozen=True)
+class Clash:
+    """Pending evidence that turns out to repeat or contradict a claim, such as one that came with a pull."""
+
+    evidence: Entry
+    claim: Entry
+    contradicts: bool
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`again` are compiled claims that a rebuild takes afresh; `retired` counts those that have left the context."""
+
+    pending: tuple[Entry, ...]
+    clashes: tuple[Clash, ...]
+    again: tuple[Entry, ...]
+    retired: int
+    rebuild: bool
+
+    @property
+    def publishes(self) -> bool:
+        return bool(self.pending or self.again or self.retired)
+
+    @property
+    def as_claims(self) -> list[Entry]:
+        return [e if e.claim_class == "claim" else replace(e, claim_class="claim") for e in self.pending]
+
+
+def retired_since(tx: Tx, last: Outline | None) -> int:
+    """How many claims of the last compilation's context have since been dismissed or superseded, or gone stale."""
+    return claims.count_retired(tx, last.cited) if last else 0
+
+
+def _clashes(tx: Tx, evidence: Sequence[Entry]) -> list[Clash]:
+    found = []
+    for some in in_batches(evidence, 500):
+        intake = Intake(tx, some, ())
+        for entry in some:
+            for other in intake.look_alikes(entry):
+                if other.claim_class != "claim" or not other.standing or set(other.paths) != set(entry.paths):
+                    continue
+                relation = duplicate_or_conflict.relation(entry.content, other.content)
+                facts = bool(entry.facts or other.facts)
+                if relation in ("same", "repeat") and (not facts or entry.facts == other.facts):
+                    found.append(Clash(entry, other, contradicts=False))
+                    break
+                if relation == "conflict" and not facts and not stored_conflicts.between(tx, entry.id, other.id):
+                    found.append(Clash(entry, other, contradicts=True))
+                    break
+    return found
+
+
+def plan(tx: Tx, checkout: Checkout | None, only: Collection[int] | None = None, rebuild: bool = False) -> Batch:
+    """`only` confines the batch to the entries that a person was shown."""
+    pending = [entry for entry in entry_lists.matching(tx, entry_lists.PENDING) if only is None or entry.id in only]
+    clashes = _clashes(tx, [entry for entry in pending if entry.claim_class == "evidence"])
+    kept_back = {clash.evidence.id for clash in clashes}
+    return Batch(
+        tuple(entry for entry in pending if entry.id not in kept_back),
+        tuple(clashes),
+        tuple(generated_pages.published_here(tx, checkout)) if rebuild else (),
+        retired_since(tx, compilations.latest(tx)),
+        rebuild,
+    )
+
+
+def outline_of(tx: Tx, batch: Batch) -> Outline:
+    """The compilation that this batch would make, but for what its context cites."""
+    recent = context.by_value(batch.pending or batch.again, tx.now)[: context.RECENT_NAMED]
+    return Outline(
+        id=compilations.next_id(tx),
+        kind="rebuild" if batch.rebuild else "compile",
+        compiled_at=tx.now,
+        entries_compiled=len(batch.pending) + len(batch.again),
+        entries_retired=batch.retired,
+        recent=[claim.id for claim in recent],
+        cited=[],
+    )
+
+
+def document_before(tx: Tx, checkout: Checkout | None, budget: int, batch: Batch) -> str:
+    """Retired claims are no longer rendered, so to show them going this starts from the last snapshot."""
+    last = compilations.latest(tx)
+    if last and batch.retired and (snapshot := compilations.get(tx, last.id)):
+        generated = snapshot.context_after.partition(context.MARKER)[2].strip()
+    else:
+        generated = document.render(tx, checkout, budget, last).text
+    return document.with_hand_written(tx, checkout, generated).context_document
+
+
+def settle_clashes(tx: Tx, batch: Batch) -> None:
+    for clash in batch.clashes:
+        if clash.contradicts:
+            why = duplicate_or_conflict.contradiction(clash.evidence.content, clash.claim.content) or "they disagree"
+            conflicts.open_conflict(tx, clash.evidence, clash.claim, why)
+        else:
+            lifecycle.hold(tx, clash.evidence, f"it repeats {clash.claim.label}")
+
+
+def publish(tx: Tx, checkout: Checkout | None, budget: int, batch: Batch) -> context.Generated:
+    """Make the batch compiled claims whose node files are owed, and record the compilation."""
+    before, outline = document_before(tx, checkout, budget, batch), outline_of(tx, batch)
+    named = with_node_ids(tx, checkout, batch.as_claims)
+    entries.save(tx, *(replace(claim, compiled_at=tx.now, updated_at=tx.now) for claim in named))
+    claims.mark_compiled(tx, [claim.id for claim in batch.again])
+    nodes.owe(tx, [claim.id for claim in named])
+    why = f"in compilation {outline.id}"
+    promoted = (entry for entry in batch.pending if entry.claim_class == "evidence")
+    entry_history.record(
+        tx, *(entry_history.made(tx, entry.id, "promoted", why, claim_class="evidence") for entry in promoted)
+    )
+    entry_history.record(tx, *(entry_history.made(tx, claim.id, "compiled", why) for claim in named))
+    project_state.remove(tx, generated_pages.HIDDEN)
+
+    generated = document.render(tx, checkout, budget, outline)
+    after = document.with_hand_written(tx, checkout, generated.text).context_document
+    cited = {claim.id for claim in generated.claims}.union(outline.recent)
+    compilations.add(tx, replace(outline, cited=sorted(cited)), tx.redactor(before), tx.redactor(after))
+    return generated

@@ -1,0 +1,46 @@
+from pathlib import Path
+
+from hardwon.project.entries.forget import forget
+from hardwon.project.sessions import embed
+from hardwon.project.sessions.search import search
+from hardwon.recall.match.floor import floor
+from hardwon.store import project_state
+from tests.support.recall import CENTS, chat, configured, prompt, teach, without_model
+
+
+def test_without_the_model_sync_says_why_and_keywords_still_answer(ws):
+    ws = without_model(ws)
+    teach(ws, CENTS)
+    assert "keywords alone" in embed.embed_all(ws)
+    assert (embed.embedder_name(ws), embed.embed_some(ws), embed.unindexed(ws)) == (None, 0, 1)
+    found = search(ws, "cents")
+    assert ([result.id for result in found.results], found.embedder) == (["K001"], None)
+    assert "keywords only" in found.notes[0]
+
+
+def test_another_model_embeds_everything_again(box, ws):
+    teach(ws, CENTS)
+    [folder] = Path(box.env["HF_HOME"]).glob("hub/models--Xenova--all-MiniLM-L6-v2/snapshots/*")
+    local = configured(ws, embedding_model=str(folder))
+    assert (embed.unindexed(ws), embed.unindexed(local)) == (0, 1)
+    assert embed.embed_all(local) is None
+    assert embed.unindexed(local) == 0
+    assert search(local, "currency representation").results[0].id == "K001"
+
+
+def test_the_floor_is_measured_once_there_is_enough_and_rises_with_chance_matches(ws):
+    chat(ws, *(f"Note {number} on the parser" for number in range(64)))
+    with ws.db.record() as tx:
+        measured, low = project_state.get(tx, "recall.chance"), floor(tx)
+        project_state.put(tx, "recall.chance", measured | {"chance": 0.7})
+        assert measured["size"] == 32
+        assert floor(tx) > low + 0.2
+
+
+def test_forgotten_text_leaves_no_trace_in_the_index_or_the_log(box, ws):
+    teach(ws, "The zanzibarquux gateway needs its handshake retried twice before payments start.")
+    teach(ws, CENTS)
+    assert "zanzibarquux" in prompt(ws, "Why is the gateway handshake retried before payments start?")
+    forget(ws, "K001")
+    assert not any(b"zanzibarquux" in path.read_bytes() for path in box.data.glob("hardwon.db*"))
+    assert search(ws, "cents").results[0].id == "K002"
