@@ -68,7 +68,7 @@ def fill(repo: Path, env: dict[str, str], count: int) -> None:
     """A quarter is evidence, which compile has to check and promote."""
     ws, made = open_workspace(repo, env=env), drafts(count)
     with changing(ws) as tx:
-        add.add_many(tx, made[: count // 4], add.Terms(claim_class="evidence"))
+        add.add_many(tx, made[: count // 4], add.AddOptions(claim_class="evidence"))
         add.add_many(tx, made[count // 4 :])
     if why := embed.embed_all(ws):
         print(f"Without vectors: {why}")

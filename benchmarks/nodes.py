@@ -60,7 +60,7 @@ def measure(folder, size):
 
     def write():
         with changing(ws) as tx:
-            nodes.owe(tx, ids)
+            nodes.queue_writes(tx, ids)
 
     figures = {"write": cpu_seconds(write)}
     git("-C", "repo", "add", "-A")

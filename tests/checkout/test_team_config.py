@@ -15,7 +15,7 @@ CLEAN = "max_injected_entries: 2\nredact:\n  terms: [Falcon, Big Client]\n"
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         "---\nMax-Injected-Entries: '2'\nredact.terms: Falcon, Big Client\nanotherTool: {x: 1}\n",
-        "max_injected_entries: 2\nRedact:\n  Terms:\n  - Falcon  # the project\n  - Big Client\n",
+        "max_injected_entries: 2\nRedact:\n  AddOptions:\n  - Falcon  # the project\n  - Big Client\n",
         "max_injected_entries: 2\nredact:\n\tterms: [Falcon, Big Client]\n",
     ],
 )
@@ -78,7 +78,7 @@ def test_terms_that_cannot_be_rescued_stop_writes_but_not_recall(box):
 
 
 @pytest.mark.parametrize(
-    "before", ["# ours\n", "# ours\nother: 1\nRedact:\n  Terms: [Old]\n", "# ours\nredact.terms: Old"]
+    "before", ["# ours\n", "# ours\nother: 1\nRedact:\n  AddOptions: [Old]\n", "# ours\nredact.terms: Old"]
 )
 def test_writing_keeps_comments_and_other_keys(box, before):
     file = box.write(CONFIG, before)

@@ -6,7 +6,7 @@ import pytest
 from hardwon.errors import Refused
 from hardwon.llm.calls import NoCall
 from hardwon.pipelines.session_logs import SLICE_CHARACTERS
-from hardwon.pipelines.site import taking_turn
+from hardwon.pipelines.site import pipeline_lock
 from hardwon.project import settings
 from hardwon.project.entries import forget
 from hardwon.project.models import curate, drain, pipelines
@@ -131,7 +131,7 @@ def test_a_bad_answer_fails_its_session_only_and_is_not_retried_unasked(box, mod
 def test_a_live_session_waits_until_it_goes_quiet_or_ends(box, model):
     model.script(NOTHING, NOTHING)
     for turn in range(3):
-        session(box, "s1", (f"Question {turn}?", "An answer."))
+        session(box, "s1", (f"ModelRequest {turn}?", "An answer."))
         box.clock.advance(minutes=6)
         pipelines.drain_waiting(box.open())
     assert model.requests == []
@@ -146,7 +146,7 @@ def test_a_live_session_waits_until_it_goes_quiet_or_ends(box, model):
 def test_the_background_gives_way_to_a_running_pipeline_and_does_nothing_in_a_models_child(box, model):
     model.script(NOTHING)
     session(box, "s1", finished=True)
-    with taking_turn(pipelines.site_of(box.open())):
+    with pipeline_lock(pipelines.site_of(box.open())):
         pipelines.drain_waiting(box.open())
     box.env["KB_BUILDER_INTERNAL"] = "1"
     pipelines.drain_waiting(box.open())
@@ -158,7 +158,7 @@ def test_the_background_gives_way_to_a_running_pipeline_and_does_nothing_in_a_mo
 
 def test_an_old_backlog_gets_an_estimate_and_stops_at_the_usage_limit(box, model):
     for number in range(500):
-        transcript(box, f"s{number}", (f"Question {number}?", "An answer."), age=timedelta(days=2, minutes=number))
+        transcript(box, f"s{number}", (f"ModelRequest {number}?", "An answer."), age=timedelta(days=2, minutes=number))
     use = {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "cat big.log"}}
     result = {"type": "tool_result", "tool_use_id": "t", "content": "line of log\n" * 430_000}
     transcript(box, "s0", age=timedelta(days=1), records=[("assistant", [use]), ("user", [result])])
@@ -171,8 +171,8 @@ def test_an_old_backlog_gets_an_estimate_and_stops_at_the_usage_limit(box, model
     assert ("usage limit" in first.stopped, first.remaining, len(model.requests)) == (True, 499, 1)
     drain.drain(box.open())
     one, other = (request.text for request in model.requests)
-    assert "Question 0?" in one
-    assert "Question 0?" not in other
+    assert "ModelRequest 0?" in one
+    assert "ModelRequest 0?" not in other
     assert len(one) < 10_000
 
 

@@ -19,7 +19,7 @@ def finding(ws, title, *facts, session="s1", days_ago=0, **fields):
 
 def take(ws, draft, **terms):
     with ws.db.write() as tx:
-        return add.add(tx, draft, add.Terms(**terms))
+        return add.add(tx, draft, add.AddOptions(**terms))
 
 
 def exchange(ws, said, reply, session="s1", position=0):

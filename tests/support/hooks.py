@@ -1,4 +1,4 @@
-"""Firing the hook as an agent does, and waiting for the worker."""
+"""InjectionRecord the hook as an agent does, and waiting for the worker."""
 
 import json
 import subprocess

@@ -21,7 +21,7 @@ STRIPE = (
 def learn(box, content, entry_type="decision", origin="person", claim_class=None, held=None, **fields):
     with changing(box.open()) as tx:
         draft = Draft(content, entry_type, origin, **fields)
-        return add.add(tx, draft, add.Terms(claim_class=claim_class, held=held)).entry
+        return add.add(tx, draft, add.AddOptions(claim_class=claim_class, held=held)).entry
 
 
 def evidence(box, content, confidence=0.7, **fields):

@@ -8,7 +8,7 @@ from hardwon.project.wiki import pages
 from hardwon.project.wiki.compile import compile_
 from hardwon.store import excerpts
 from hardwon.store.sessions import injections
-from hardwon.store.sessions.injections import Candidate, Firing
+from hardwon.store.sessions.injections import Candidate, InjectionRecord
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def fill(box):
             )
             excerpts.save(tx, {"one": said})
             weighed = (Candidate("K001", text, 0.83, "injected", 0.61, ("cents", text)),)
-            firing = Firing(
+            firing = InjectionRecord(
                 *(tx.now - timedelta(minutes=1), "claude-code", text, "prompt", f"How are prices kept? {text}"),
                 *(text, 0.4, weighed, ("K001",), f"Prices are integer cents. {text}", 52, 0, 17.0),
             )

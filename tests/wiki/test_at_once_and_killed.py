@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hardwon.checkout.nodes.write import write_owed
+from hardwon.checkout.nodes.write import write_pending
 from hardwon.project.entries import lifecycle
 from hardwon.project.wiki import pages
 from hardwon.project.wiki.compile import compile_, history
@@ -22,7 +22,7 @@ pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="needs a safe fork"),
     pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
 ]
-PHASES = [compile_batch.plan.__code__, compile_batch.publish.__code__, write_owed.__code__]
+PHASES = [compile_batch.plan.__code__, compile_batch.publish.__code__, write_pending.__code__]
 
 
 @pytest.fixture(autouse=True)

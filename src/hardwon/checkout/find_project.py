@@ -19,20 +19,20 @@ _confirmed: dict[str, tuple[str, datetime]] = {}
 
 
 def locate(store: Store, directory: Path, env: Mapping[str, str], now: datetime) -> tuple[Checkout, str, bool]:
-    """The checkout, its project's id, and whether node files are owed to it. Git only runs if the clone changed."""
+    """The checkout, its project's id, and whether node files are pending in it. Git only runs if the clone changed."""
     checkout = find_checkout(directory, env)
-    known, owed = checkouts.at(store, str(checkout.root))
+    known, pending = checkouts.at(store, str(checkout.root))
     if known is None and checkout.git_dir is None and not checkout.knowledge_base.is_dir():
         folders = [str(folder) for folder in enclosing_folders(checkout.root, env)]
         if in_use := checkouts.roots_in_use(store, folders):
             root = Path(max(in_use, key=len))
             checkout = Checkout(root, root, None, None, env)
-            known, owed = checkouts.at(store, str(root))
+            known, pending = checkouts.at(store, str(root))
     if known is None or known.stamp != identity.identity_stamp(checkout):
         known = _register(store, checkout, known, now)
-        owed = checkouts.at(store, known.root)[1]
+        pending = checkouts.at(store, known.root)[1]
     _note_use(store, known, now)
-    return checkout, known.project_id, owed
+    return checkout, known.project_id, pending
 
 
 def _register(store: Store, checkout: Checkout, earlier: Known | None, now: datetime) -> Known:

@@ -7,7 +7,7 @@ import typer
 
 from hardwon.cli.output import say
 from hardwon.project.entries.detail import last_said
-from hardwon.project.entries.review import Dispute
+from hardwon.project.entries.review import ConflictPair
 
 EntryId = Annotated[str, typer.Argument(metavar="ID", help="42, K042 or a node id.")]
 
@@ -18,21 +18,21 @@ _NOUNS = {
 }
 
 
-def print_dispute(dispute: Dispute) -> None:
-    say(f"{dispute.label}  {dispute.rationale}", bold=True)
-    for side, entry in (("newer", dispute.newer), ("older", dispute.older)):
+def print_conflict(conflict: ConflictPair) -> None:
+    say(f"{conflict.label}  {conflict.rationale}", bold=True)
+    for side, entry in (("newer", conflict.newer), ("older", conflict.older)):
         say(f"  {side}  {entry.label} ({entry.claim_class}, {last_said(entry)})")
         for line in entry.content.splitlines():
             say(f"         {line}")
 
 
-def outcome_of(dispute: Dispute) -> str:
-    newer, older = dispute.newer.label, dispute.older.label
-    if dispute.resolution == "replace":
+def outcome_of(conflict: ConflictPair) -> str:
+    newer, older = conflict.newer.label, conflict.older.label
+    if conflict.resolution == "replace":
         return f"{newer} supersedes {older}."
     return (
         f"{newer} is dismissed, and {older} stands."
-        if dispute.resolution == "reject"
+        if conflict.resolution == "reject"
         else f"{newer} and {older} both stand."
     )
 

@@ -40,7 +40,7 @@ class Added:
 
 
 @dataclass(frozen=True)
-class Terms:
+class AddOptions:
     """How a door wants its drafts treated.
 
     `claim_class` `note` or `evidence` is taken as given. What fails a gate becomes `on_failure`, if that is set.
@@ -54,7 +54,7 @@ class Terms:
     repeats: bool = True
 
 
-USUAL = Terms()
+USUAL = AddOptions()
 
 
 def _unsaved(tx: Tx, draft: Draft) -> Entry:
@@ -110,7 +110,7 @@ def _with_source(known: Entry, arriving: Entry) -> Entry:
     )
 
 
-def _already_said(known: Entry, arriving: Entry, terms: Terms) -> bool:
+def _already_said(known: Entry, arriving: Entry, terms: AddOptions) -> bool:
     [source] = arriving.sources
     wording = folded(arriving.content)
     same_words = [s for s in known.sources if wording in (folded(s.quote or known.content), folded(known.content))]
@@ -119,7 +119,7 @@ def _already_said(known: Entry, arriving: Entry, terms: Terms) -> bool:
     return arriving.origin == "agent" and any((s.speaker, s.session) == ("agent", source.session) for s in same_words)
 
 
-def _repeat(intake: Intake, known: Entry, arriving: Entry, terms: Terms) -> Added:
+def _repeat(intake: Intake, known: Entry, arriving: Entry, terms: AddOptions) -> Added:
     tx, exact = intake.tx, folded(known.content) == folded(arriving.content)
     if _already_said(known, arriving, terms):
         return Added("repeat", known, f"it repeats {known.label}", exact)
@@ -160,7 +160,7 @@ def _opposed(arriving: Entry, alikes: Sequence[Entry]) -> list[tuple[Entry, str]
     return sorted(found, key=lambda pair: (pair[0].claim_class != "claim", -pair[0].id))[:_MOST_CONFLICTS]
 
 
-def _class_of(entry: Entry, passed: gates.Gates, terms: Terms) -> tuple[ClaimClass, str]:
+def _class_of(entry: Entry, passed: gates.Gates, terms: AddOptions) -> tuple[ClaimClass, str]:
     failures = "; ".join(passed.failures)
     if terms.claim_class in ("note", "evidence"):
         return terms.claim_class, f"it was added as {'a note' if terms.claim_class == 'note' else 'evidence'}"
@@ -171,7 +171,7 @@ def _class_of(entry: Entry, passed: gates.Gates, terms: Terms) -> tuple[ClaimCla
     return "claim", "it passed every gate"
 
 
-def _new(intake: Intake, arriving: Entry, alikes: Sequence[Entry], terms: Terms) -> Added:
+def _new(intake: Intake, arriving: Entry, alikes: Sequence[Entry], terms: AddOptions) -> Added:
     tx, old = intake.tx, terms.supersedes
     opposed = _opposed(arriving, [other for other in alikes if not old or other.id != old.id])
     if old and old.standing and not _may_replace(arriving, old):
@@ -198,7 +198,7 @@ def _new(intake: Intake, arriving: Entry, alikes: Sequence[Entry], terms: Terms)
     return Added("added", entry, reason, conflicts=disputed, superseded=replaced)
 
 
-def _repeated(arriving: Entry, alikes: Sequence[Entry], terms: Terms) -> Entry | None:
+def _repeated(arriving: Entry, alikes: Sequence[Entry], terms: AddOptions) -> Entry | None:
     """The entry that says this already; one that stands if there is any."""
     found = []
     for other in alikes:
@@ -215,7 +215,7 @@ def _repeated(arriving: Entry, alikes: Sequence[Entry], terms: Terms) -> Entry |
     return min(found)[-1] if found else None
 
 
-def _take(intake: Intake, arriving: Entry, terms: Terms) -> Added:
+def _take(intake: Intake, arriving: Entry, terms: AddOptions) -> Added:
     alikes = [other for other in intake.look_alikes(arriving) if set(other.paths) == set(arriving.paths)]
     if arriving.facts:
         for other in alikes:
@@ -243,7 +243,7 @@ def _replacing(intake: Intake, added: Added, arriving: Entry, old: Entry | None)
     return replace(added, conflicts=(old.id,))
 
 
-def add_many(tx: Tx, drafts: Sequence[Draft], terms: Terms = USUAL) -> list[Added]:
+def add_many(tx: Tx, drafts: Sequence[Draft], terms: AddOptions = USUAL) -> list[Added]:
     """One result for each draft, in order. Drafts meet each other as well as what is stored."""
     if not drafts:
         return []
@@ -271,5 +271,5 @@ def add_many(tx: Tx, drafts: Sequence[Draft], terms: Terms = USUAL) -> list[Adde
     return results
 
 
-def add(tx: Tx, draft: Draft, terms: Terms = USUAL) -> Added:
+def add(tx: Tx, draft: Draft, terms: AddOptions = USUAL) -> Added:
     return add_many(tx, [draft], terms)[0]

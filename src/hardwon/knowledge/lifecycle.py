@@ -31,7 +31,7 @@ def change(tx: Tx, entry: Entry, action: str, detail: str = "", *, in_node: bool
     entries.save(tx, entry)
     entry_history.record(tx, entry_history.made(tx, entry.id, action, detail, **before))
     if in_node and entry.node_id:
-        nodes.owe(tx, [entry.id])
+        nodes.queue_writes(tx, [entry.id])
     return entry
 
 

@@ -19,7 +19,7 @@ def receive(tx: Tx, claims: Sequence[Entry], detail: str = "") -> dict[str, Entr
     """Store each claim as given, in place of the entry with its uid or else under a new number; return them by uid.
 
     To keep what only this machine knows of an entry, such as its sources, pass the stored one with new values.
-    Forgotten claims are left out. Old values go to the history, under `detail`. No node file becomes owed.
+    Forgotten claims are left out. Old values go to the history, under `detail`. No node file becomes pending.
     """
     erased = forgotten(tx)
     wanted = list({claim.uid: claim for claim in claims if not erased.has_uid(claim.uid)}.values())

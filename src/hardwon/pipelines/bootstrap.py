@@ -12,8 +12,8 @@ from hardwon.model import Draft, Entry, Progress, Source, no_progress
 from hardwon.pipelines import bootstrap_documents, prompts
 from hardwon.pipelines.bootstrap_documents import CHUNK_CHARACTERS, Documents, Part
 from hardwon.pipelines.chunks import packed
-from hardwon.pipelines.make_node import publish, set_aside, standing_dispute
-from hardwon.pipelines.model_call import Question, WorkFailed, ask, new_run_id
+from hardwon.pipelines.make_node import live_conflict, publish, set_aside
+from hardwon.pipelines.model_call import ModelRequest, WorkFailed, ask, new_run_id
 from hardwon.pipelines.prompts import Prompt
 from hardwon.pipelines.proposal import draft_of
 from hardwon.pipelines.schemas import Candidate, ProposalOutputSchema
@@ -68,8 +68,8 @@ def files_in(parts: Sequence[Part]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(part.path for part in parts))
 
 
-def question(prompt: Prompt, chunk: Chunk, run_id: str = "") -> Question:
-    return Question(prompt, run_id, "\n\n".join(part.framed for part in chunk))
+def question(prompt: Prompt, chunk: Chunk, run_id: str = "") -> ModelRequest:
+    return ModelRequest(prompt, run_id, "\n\n".join(part.framed for part in chunk))
 
 
 def _derived_from(site: Site, candidate: Candidate, chunk: Chunk) -> tuple[str, ...]:
@@ -93,7 +93,7 @@ def _written_again(tx: Tx, entry: Entry, draft: Draft, front_matter: Mapping[str
         tx, entry, content=draft.content, title=draft.title, tags=draft.tags, confidence=draft.confidence
     )
     entry = lifecycle.change(tx, entry, "published", "by bootstrap", anchors=draft.anchors, last_relevant_at=tx.now)
-    nodes.owe(tx, [entry.id], front_matter)
+    nodes.queue_writes(tx, [entry.id], front_matter)
     return entry
 
 
@@ -110,8 +110,8 @@ def _as_node(site: Site, tx: Tx, chunk: Chunk, candidate: Candidate, draft: Draf
         return Skipped(candidate.title, "it was forgotten")
     if entry.claim_class == "claim" or not entry.standing:
         return Skipped(candidate.title, f"it repeats {entry.node_id or entry.label}")
-    if dispute := standing_dispute(tx, "", entry):
-        return Skipped(candidate.title, f"it opened conflict {dispute.id}; see `hardwon conflicts`")
+    if conflict := live_conflict(tx, "", entry):
+        return Skipped(candidate.title, f"it opened conflict {conflict.id}; see `hardwon conflicts`")
     if node_id.lower() in ids.taken_ids(tx, site.checkout):
         set_aside(tx, entry, f"{node_id} exists already")
         return Skipped(candidate.title, f"{node_id} exists already; the new text is kept as the note {entry.label}")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from hardwon.knowledge import lifecycle
 from hardwon.model import Entry
-from hardwon.pipelines.outcomes import Disputed
+from hardwon.pipelines.outcomes import InConflict
 from hardwon.store import conflicts, entries, nodes
 from hardwon.store.engine.database import Tx
 
@@ -12,7 +12,7 @@ from hardwon.store.engine.database import Tx
 def publish(tx: Tx, entry: Entry, node_id: str, front_matter: Mapping[str, object], detail: str) -> Entry:
     entry = lifecycle.promote(tx, entry, detail)
     entry = lifecycle.change(tx, entry, "published", detail, node_id=node_id, compiled_at=tx.now)
-    nodes.owe(tx, [entry.id], front_matter)
+    nodes.queue_writes(tx, [entry.id], front_matter)
     return entry
 
 
@@ -22,10 +22,10 @@ def set_aside(tx: Tx, entry: Entry, why: str) -> None:
         lifecycle.change(tx, entry, "dropped", why, claim_class="note", held=None)
 
 
-def standing_dispute(tx: Tx, origin: str, entry: Entry) -> Disputed | None:
+def live_conflict(tx: Tx, origin: str, entry: Entry) -> InConflict | None:
     """The open conflict between this evidence and a claim, which only a person may settle."""
     for conflict in conflicts.open_of(tx, [entry.id]).get(entry.id, ()) if entry.claim_class != "claim" else ():
         other = entries.get(tx, conflict.newer_id + conflict.older_id - entry.id)
         if other and other.claim_class == "claim":
-            return Disputed(origin, conflict.label, other.node_id, conflict.rationale)
+            return InConflict(origin, conflict.label, other.node_id, conflict.rationale)
     return None

@@ -25,7 +25,7 @@ _TRACES_KEPT = timedelta(days=30)
 
 
 @dataclass(frozen=True)
-class Question:
+class ModelRequest:
     """`name` is the session or the run that the trace is named for. `material` is text, or a JSON object."""
 
     prompt: Prompt
@@ -55,13 +55,13 @@ def _text(material: object) -> str:
     return material if isinstance(material, str) else json.dumps(material, ensure_ascii=False, indent=1)
 
 
-def estimate(site: Site, questions: Iterable[Question]) -> Estimate:
+def estimate(site: Site, questions: Iterable[ModelRequest]) -> Estimate:
     lengths = [len(question.prompt.text) + len(_text(question.material)) for question in questions]
     with site.db.read() as tx:
         return ledger.estimate(tx, site.settings.llm_daily_calls, lengths)
 
 
-def filled(site: Site, question: Question) -> str:
+def filled(site: Site, question: ModelRequest) -> str:
     """Redacted once more, since `redact.terms` may have grown since the material was stored."""
     redact = site.db.redactor
     prompt = question.prompt
@@ -77,7 +77,7 @@ def _prune(folder: Path, now: datetime) -> None:
                 path.unlink()
 
 
-def _trace(site: Site, question: Question, text: str, events: Sequence[Event]) -> None:
+def _trace(site: Site, question: ModelRequest, text: str, events: Sequence[Event]) -> None:
     prompt, now = question.prompt, site.db.clock()
     first = {
         "type": "prompt",
@@ -106,7 +106,7 @@ def _forgotten(site: Site) -> Forgotten:
         return forgotten(tx)
 
 
-def ask(site: Site, question: Question, schema: type[Schema], answer: str | None = None) -> Schema:
+def ask(site: Site, question: ModelRequest, schema: type[Schema], answer: str | None = None) -> Schema:
     """The back end's answer, or the one given. Raises `WorkFailed`, or `NoCall` if nothing was tried."""
     text, known = filled(site, question), _forgotten(site)
     if answer is None:

@@ -23,7 +23,7 @@ class Failed:
 
 
 @dataclass(frozen=True)
-class Disputed:
+class InConflict:
     """`id` is what `hardwon resolve` takes."""
 
     candidate_origin: str
@@ -39,4 +39,4 @@ class Dropped:
     rationale: str
 
 
-Outcome = Written | Failed | Disputed | Dropped
+Outcome = Written | Failed | InConflict | Dropped

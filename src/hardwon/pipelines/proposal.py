@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from hardwon.checkout.anchors.record import with_anchors
 from hardwon.knowledge import lifecycle
-from hardwon.knowledge.add import Terms, add_many
+from hardwon.knowledge.add import AddOptions, add_many
 from hardwon.knowledge.forgotten import forgotten
 from hardwon.model import Draft, Entry, Source
 from hardwon.pipelines import session_logs
 from hardwon.pipelines.chunks import packed
-from hardwon.pipelines.model_call import Question, WorkFailed, ask
+from hardwon.pipelines.model_call import ModelRequest, WorkFailed, ask
 from hardwon.pipelines.prompts import Prompt
 from hardwon.pipelines.schemas import CONFIDENCE, ProposalOutputSchema, Statement
 from hardwon.pipelines.session_logs import SLICE_CHARACTERS, SessionLog
@@ -33,9 +33,9 @@ class Slice:
     passages: Mapping[str, str]
     opens_session: bool
 
-    def question(self, prompt: Prompt) -> Question:
+    def question(self, prompt: Prompt) -> ModelRequest:
         text = ("" if self.opens_session else _LATER_PART) + "\n\n".join(self.passages.values())
-        return Question(prompt, self.log.session_id, text)
+        return ModelRequest(prompt, self.log.session_id, text)
 
 
 def _sent(tx: Tx, log: SessionLog) -> set[str]:
@@ -79,7 +79,7 @@ def _keep(site: Site, log: SessionLog, keys: Iterable[str], answer: ProposalOutp
     with site.changing() as tx:
         known = proposals.of_session(tx, log.session_id)
         for candidate, added in zip(
-            answer.candidates, add_many(tx, drafts, Terms(held=WAITS_FOR_CURATOR)), strict=True
+            answer.candidates, add_many(tx, drafts, AddOptions(held=WAITS_FOR_CURATOR)), strict=True
         ):
             if (entry := added.entry) is None or any(proposal.entry_id == entry.id for proposal in known):
                 continue

@@ -9,17 +9,17 @@ from hardwon.logbook import log_failure
 from hardwon.model import Entry
 from hardwon.pipelines import prompts
 from hardwon.pipelines.chunks import without_middle
-from hardwon.pipelines.model_call import Question, WorkFailed, ask, new_run_id
+from hardwon.pipelines.model_call import ModelRequest, WorkFailed, ask, new_run_id
 from hardwon.pipelines.schemas import ProseOutputSchema
-from hardwon.pipelines.site import Busy, Site, taking_turn
+from hardwon.pipelines.site import Busy, Site, pipeline_lock
 
 _CLAIM_CHARACTERS = 2_000
 _NARRATED_CHARACTERS = 18_000
 
 
 def _write(site: Site, prompt: str, material: str | Mapping[str, Any], patience: float) -> str:
-    question = Question(prompts.load(site.checkout, prompt), new_run_id(site.db.clock()), material)
-    with taking_turn(site, patience):
+    question = ModelRequest(prompts.load(site.checkout, prompt), new_run_id(site.db.clock()), material)
+    with pipeline_lock(site, patience):
         return ask(site, question, ProseOutputSchema).text
 
 

@@ -1,4 +1,4 @@
-"""Where a pipeline runs, and the turn that it takes there."""
+"""Where a pipeline runs, and the lock that it holds there."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -30,11 +30,11 @@ class Site:
 
 
 class Busy(Refused):
-    """Another pipeline has the turn."""
+    """Another pipeline holds the lock."""
 
 
 @contextmanager
-def taking_turn(site: Site, patience: float = 30) -> Iterator[None]:
+def pipeline_lock(site: Site, patience: float = 30) -> Iterator[None]:
     """One pipeline at a time for the whole data folder. The system frees the lock of a process that dies."""
     lock = FileLock(site.home / "pipeline.lock")
     try:

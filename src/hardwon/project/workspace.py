@@ -11,7 +11,7 @@ from typing import NoReturn
 from hardwon.checkout.find_project import last_checkout, locate
 from hardwon.checkout.git.identity import user_of
 from hardwon.checkout.nodes import watch
-from hardwon.checkout.nodes.write import write_owed
+from hardwon.checkout.nodes.write import write_pending
 from hardwon.checkout.problems import Problem
 from hardwon.checkout.repository import Checkout
 from hardwon.checkout.team_config import CONFIG, TeamConfig, read_config
@@ -65,8 +65,8 @@ def open_workspace(
 ) -> Workspace:
     """The project that holds `directory`, with what changed in its node files read in."""
     store = store or local_store(data_home(env))
-    checkout, project_id, owed = locate(store, directory, env, clock())
-    return _opened(store, project_id, author or Author("person", user_of(checkout)), env, clock, checkout, owed)
+    checkout, project_id, has_pending = locate(store, directory, env, clock())
+    return _opened(store, project_id, author or Author("person", user_of(checkout)), env, clock, checkout, has_pending)
 
 
 def open_project(
@@ -80,8 +80,8 @@ def open_project(
 ) -> Workspace:
     """A project by its id; by default in the checkout where it was last used, if this machine has one."""
     checkout = checkout or last_checkout(store, project_id, env)
-    owed = checkout is not None and checkouts.at(store, str(checkout.root))[1]
-    return _opened(store, project_id, author, env, clock, checkout, owed, thorough=True)
+    has_pending = checkout is not None and checkouts.at(store, str(checkout.root))[1]
+    return _opened(store, project_id, author, env, clock, checkout, has_pending, thorough=True)
 
 
 def reopened(ws: Workspace) -> Workspace:
@@ -97,14 +97,14 @@ def _opened(
     env: Mapping[str, str],
     clock: Clock,
     checkout: Checkout | None,
-    owed: bool,
+    has_pending: bool,
     thorough: bool = False,
 ) -> Workspace:
     team = read_config(checkout) if checkout else TeamConfig()
     settings = merged(team.values, preferences.load(store, project_id))
     kind = _Unwritable if team.terms_unknown else ProjectStore
     db = kind(store, project_id, author, clock, Redactor(settings.redact_terms))
-    skipped = watch.keep_up(db, checkout, owed=owed, thorough=thorough) if checkout else ()
+    skipped = watch.keep_up(db, checkout, pending=has_pending, thorough=thorough) if checkout else ()
     return Workspace(data_home(env), db, checkout, settings, env, (*team.problems, *skipped))
 
 
@@ -118,7 +118,7 @@ def changing(ws: Workspace) -> Iterator[Tx]:
     watch.keep_up(ws.db, ws.checkout, thorough=True)
     with ws.db.write() as tx:
         yield tx
-        owes = nodes.assign_debts(tx, str(ws.checkout.root))
+        owes = nodes.assign_pending_writes(tx, str(ws.checkout.root))
     if owes:
         watch.doubt(ws.db.project_id, ws.checkout)
-        write_owed(ws.db, ws.checkout)
+        write_pending(ws.db, ws.checkout)

@@ -35,16 +35,16 @@ class Known(Identity):
 
 
 _KNOWN = select(*(checkouts.c[field.name] for field in fields(Known)))
-_OWES = exists().where(
+_HAS_PENDING_WRITES = exists().where(
     owed_nodes.c.project_id == checkouts.c.project_id,
     or_(owed_nodes.c.root == checkouts.c.root, owed_nodes.c.root.is_(None)),
 )
-_AT_ROOT = _KNOWN.add_columns(_OWES).where(checkouts.c.root == bindparam("root"))
+_AT_ROOT = _KNOWN.add_columns(_HAS_PENDING_WRITES).where(checkouts.c.root == bindparam("root"))
 _OF_PROJECT = _KNOWN.where(checkouts.c.project_id == bindparam("project")).order_by(checkouts.c.used_at.desc())
 
 
 def at(store: Store, root: str) -> tuple[Known | None, bool]:
-    """What is known of a working tree, and whether node files are owed to it."""
+    """What is known of a working tree, and whether node files are pending in it."""
     with store.reading() as connection:
         row = connection.execute(_AT_ROOT, {"root": root}).first()
     return (Known(*row[:-1]), bool(row[-1])) if row else (None, False)

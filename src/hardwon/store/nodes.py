@@ -1,4 +1,4 @@
-"""Which node files each checkout holds, and which are owed. Text must be redacted before it gets here."""
+"""Which node files each checkout holds, and which are pending. Text must be redacted before it gets here."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -50,7 +50,7 @@ class Base:
 
 
 @dataclass(frozen=True)
-class Debt:
+class PendingWrite:
     entry_id: int
     since: datetime
     front_matter: Mapping[str, Any]
@@ -62,7 +62,7 @@ _FILES_OF = _FILES.where(
 ).add_columns(node_files.c.root)
 
 
-def owe(tx: Tx, entry_ids: Iterable[int], front_matter: Mapping[str, Any] | None = None) -> None:
+def queue_writes(tx: Tx, entry_ids: Iterable[int], front_matter: Mapping[str, Any] | None = None) -> None:
     """Record that these entries' node files must be brought in line with them once `tx` has committed.
 
     `front_matter` sets the keys that an entry has no field for: `summary`, `derived_from` and `relates_to`.
@@ -72,31 +72,35 @@ def owe(tx: Tx, entry_ids: Iterable[int], front_matter: Mapping[str, Any] | None
         for key, value in (front_matter or {}).items()
     }
     for batch in in_batches(dict.fromkeys(entry_ids)):
-        owed = {entry_id: Debt(entry_id, tx.now, {}) for entry_id in batch}
-        owed |= {debt.entry_id: debt for debt in _debts(tx, owed_nodes.c.entry_id.in_(batch))}
+        pending = {entry_id: PendingWrite(entry_id, tx.now, {}) for entry_id in batch}
+        pending |= {write.entry_id: write for write in _pending_writes(tx, owed_nodes.c.entry_id.in_(batch))}
         new = {"project_id": tx.project_id, "root": None}
-        rows = [vars(debt) | new | {"front_matter": {**debt.front_matter, **given}} for debt in owed.values()]
+        rows = [vars(write) | new | {"front_matter": {**write.front_matter, **given}} for write in pending.values()]
         upsert(tx.conn, owed_nodes, rows)
 
 
-def assign_debts(tx: Tx, root: str) -> bool:
-    """Tie new debts to this checkout, so that a crash does not move them to another. Says whether there were any."""
+def assign_pending_writes(tx: Tx, root: str) -> bool:
+    """Tie new pending writes to this checkout, so that a crash cannot move them. Says whether there were any."""
     new = update(owed_nodes).filter_by(project_id=tx.project_id, root=None)
     return tx.conn.execute(new.values(root=root)).rowcount > 0
 
 
-def _debts(tx: Tx, condition: ColumnElement[bool], limit: int | None = None) -> list[Debt]:
+def _pending_writes(tx: Tx, condition: ColumnElement[bool], limit: int | None = None) -> list[PendingWrite]:
     query = select(owed_nodes.c.entry_id, owed_nodes.c.since, owed_nodes.c.front_matter).where(condition)
     query = query.filter_by(project_id=tx.project_id).order_by(owed_nodes.c.entry_id).limit(limit)
-    return [Debt(*row) for row in tx.conn.execute(query)]
+    return [PendingWrite(*row) for row in tx.conn.execute(query)]
 
 
-def debts(tx: Tx, root: str, limit: int | None = None) -> list[Debt]:
-    return _debts(tx, or_(owed_nodes.c.root == root, owed_nodes.c.root.is_(None)), limit)
+def pending_writes(tx: Tx, root: str, limit: int | None = None) -> list[PendingWrite]:
+    return _pending_writes(tx, or_(owed_nodes.c.root == root, owed_nodes.c.root.is_(None)), limit)
 
 
-def owed_among(tx: Tx, entry_ids: Iterable[int]) -> set[int]:
-    return {debt.entry_id for batch in in_batches(entry_ids) for debt in _debts(tx, owed_nodes.c.entry_id.in_(batch))}
+def pending_among(tx: Tx, entry_ids: Iterable[int]) -> set[int]:
+    return {
+        write.entry_id
+        for batch in in_batches(entry_ids)
+        for write in _pending_writes(tx, owed_nodes.c.entry_id.in_(batch))
+    }
 
 
 def settle(tx: Tx, entry_ids: Iterable[int]) -> None:

@@ -18,7 +18,7 @@ from hardwon.wiki import context, document, generated_pages
 
 
 @dataclass(frozen=True)
-class Clash:
+class KeptBack:
     """Pending evidence that turns out to repeat or contradict a claim, such as one that came with a pull."""
 
     evidence: Entry
@@ -31,7 +31,7 @@ class Batch:
     """`again` are compiled claims that a rebuild takes afresh; `retired` counts those that have left the context."""
 
     pending: tuple[Entry, ...]
-    clashes: tuple[Clash, ...]
+    kept_back: tuple[KeptBack, ...]
     again: tuple[Entry, ...]
     retired: int
     rebuild: bool
@@ -50,7 +50,7 @@ def retired_since(tx: Tx, last: Outline | None) -> int:
     return claims.count_retired(tx, last.cited) if last else 0
 
 
-def _clashes(tx: Tx, evidence: Sequence[Entry]) -> list[Clash]:
+def _kept_back(tx: Tx, evidence: Sequence[Entry]) -> list[KeptBack]:
     found = []
     for some in in_batches(evidence, 500):
         intake = Intake(tx, some, ())
@@ -61,10 +61,10 @@ def _clashes(tx: Tx, evidence: Sequence[Entry]) -> list[Clash]:
                 relation = duplicate_or_conflict.relation(entry.content, other.content)
                 facts = bool(entry.facts or other.facts)
                 if relation in ("same", "repeat") and (not facts or entry.facts == other.facts):
-                    found.append(Clash(entry, other, contradicts=False))
+                    found.append(KeptBack(entry, other, contradicts=False))
                     break
                 if relation == "conflict" and not facts and not stored_conflicts.between(tx, entry.id, other.id):
-                    found.append(Clash(entry, other, contradicts=True))
+                    found.append(KeptBack(entry, other, contradicts=True))
                     break
     return found
 
@@ -72,11 +72,11 @@ def _clashes(tx: Tx, evidence: Sequence[Entry]) -> list[Clash]:
 def plan(tx: Tx, checkout: Checkout | None, only: Collection[int] | None = None, rebuild: bool = False) -> Batch:
     """`only` confines the batch to the entries that a person was shown."""
     pending = [entry for entry in entry_lists.matching(tx, entry_lists.PENDING) if only is None or entry.id in only]
-    clashes = _clashes(tx, [entry for entry in pending if entry.claim_class == "evidence"])
-    kept_back = {clash.evidence.id for clash in clashes}
+    kept_back = _kept_back(tx, [entry for entry in pending if entry.claim_class == "evidence"])
+    kept_ids = {kept.evidence.id for kept in kept_back}
     return Batch(
-        tuple(entry for entry in pending if entry.id not in kept_back),
-        tuple(clashes),
+        tuple(entry for entry in pending if entry.id not in kept_ids),
+        tuple(kept_back),
         tuple(generated_pages.published_here(tx, checkout)) if rebuild else (),
         retired_since(tx, compilations.latest(tx)),
         rebuild,
@@ -107,22 +107,22 @@ def document_before(tx: Tx, checkout: Checkout | None, budget: int, batch: Batch
     return document.with_hand_written(tx, checkout, generated).context_document
 
 
-def settle_clashes(tx: Tx, batch: Batch) -> None:
-    for clash in batch.clashes:
-        if clash.contradicts:
-            why = duplicate_or_conflict.contradiction(clash.evidence.content, clash.claim.content) or "they disagree"
-            conflicts.open_conflict(tx, clash.evidence, clash.claim, why)
+def settle_kept_back(tx: Tx, batch: Batch) -> None:
+    for kept in batch.kept_back:
+        if kept.contradicts:
+            why = duplicate_or_conflict.contradiction(kept.evidence.content, kept.claim.content) or "they disagree"
+            conflicts.open_conflict(tx, kept.evidence, kept.claim, why)
         else:
-            lifecycle.hold(tx, clash.evidence, f"it repeats {clash.claim.label}")
+            lifecycle.hold(tx, kept.evidence, f"it repeats {kept.claim.label}")
 
 
 def publish(tx: Tx, checkout: Checkout | None, budget: int, batch: Batch) -> context.Generated:
-    """Make the batch compiled claims whose node files are owed, and record the compilation."""
+    """Make the batch compiled claims whose node files are pending, and record the compilation."""
     before, outline = document_before(tx, checkout, budget, batch), outline_of(tx, batch)
     named = with_node_ids(tx, checkout, batch.as_claims)
     entries.save(tx, *(replace(claim, compiled_at=tx.now, updated_at=tx.now) for claim in named))
     claims.mark_compiled(tx, [claim.id for claim in batch.again])
-    nodes.owe(tx, [claim.id for claim in named])
+    nodes.queue_writes(tx, [claim.id for claim in named])
     why = f"in compilation {outline.id}"
     promoted = (entry for entry in batch.pending if entry.claim_class == "evidence")
     entry_history.record(

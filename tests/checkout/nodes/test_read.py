@@ -176,7 +176,7 @@ def test_a_warm_open_runs_no_git_and_takes_no_write_lock(box, monkeypatch):
 
 def test_in_a_large_folder_a_node_about_to_be_served_is_current(box, monkeypatch):
     monkeypatch.setattr(watch, "ALL_UP_TO", 0)
-    monkeypatch.setattr(watch, "IN_TURN", 0)
+    monkeypatch.setattr(watch, "AT_A_TIME", 0)
     changed, deleted = write_node(box, "practice-cents", RULE), write_node(box, "practice-hooks", OTHER_RULE)
     time.sleep(0.05)
     box.open()

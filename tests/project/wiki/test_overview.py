@@ -3,7 +3,7 @@ import pytest
 from hardwon.project.entries import add, lifecycle
 from hardwon.project.wiki.overview import Waiting, overview, waiting
 from hardwon.store.sessions import injections
-from hardwon.store.sessions.injections import Firing
+from hardwon.store.sessions.injections import InjectionRecord
 
 pytestmark = pytest.mark.both_engines
 
@@ -28,7 +28,7 @@ def test_each_day_has_its_injections_and_median_latency(ws, box):
         box.clock.advance(days=days_later)
         with ws.db.record() as tx:
             injections.record(
-                tx, Firing(tx.now, "codex", "s", "prompt", "", "", None, (), (), "", tokens, 0, milliseconds)
+                tx, InjectionRecord(tx.now, "codex", "s", "prompt", "", "", None, (), (), "", tokens, 0, milliseconds)
             )
     seen = overview(ws)
     last_three = [(day.firings, day.injections, day.median_milliseconds) for day in seen.days[-3:]]

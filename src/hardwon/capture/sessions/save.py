@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from hardwon.capture.sessions import captured
 from hardwon.capture.sessions.harvest import Harvest, Retraction
 from hardwon.capture.sessions.reader import Stretch
-from hardwon.knowledge.add import USUAL, Terms, add_many
+from hardwon.knowledge.add import USUAL, AddOptions, add_many
 from hardwon.knowledge.forgotten import Forgotten, forgotten
 from hardwon.model import Draft, Entry, Excerpt
 from hardwon.store import excerpts
@@ -29,7 +29,7 @@ class Tally:
     problems: list[str] = field(default_factory=list)
 
 
-def keep_drafts(tx: Tx, drafts: Sequence[Draft], tally: Tally, terms: Terms = USUAL) -> list[Entry]:
+def keep_drafts(tx: Tx, drafts: Sequence[Draft], tally: Tally, terms: AddOptions = USUAL) -> list[Entry]:
     results = add_many(tx, drafts, terms)
     for added in results:
         tally.redacted.update(added.redactions)

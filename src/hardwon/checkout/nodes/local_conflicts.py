@@ -17,7 +17,7 @@ def _is_rule(entry: Entry) -> bool:
     return entry.standing and entry.claim_class == "claim" and not entry.facts
 
 
-def open_disputes(db: ProjectStore, root: str, arrived: Sequence[int]) -> None:
+def open_conflicts(db: ProjectStore, root: str, arrived: Sequence[int]) -> None:
     if not 0 < len(arrived) <= _MOST_COMPARED:
         return
     with db.read() as tx:

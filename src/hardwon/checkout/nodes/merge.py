@@ -137,7 +137,7 @@ def _updated(tx: Tx, arrival: Arrival, past: _Past, committed: Callable[[str], d
         if _once_said(tx, entry, claim.content):
             changed = {name: value for name, value in changed.items() if name not in TEXT_FIELDS}
         elif entry.standing:
-            _keep_as_rival(tx, entry)
+            _keep_as_conflict(tx, entry)
             changed |= {name: says_of(claim)[name] for name in TEXT_FIELDS}
     earlier = past.here or next(iter(past.elsewhere), None)
     edited = bool(base.versions) and (changes_text(changed) or bool(earlier and base.versions.get(earlier.digest)))
@@ -171,7 +171,7 @@ def _once_said(tx: Tx, entry: Entry, content: str) -> bool:
     return any(str(change.before.get("content", "")).split() == content.split() for change in history)
 
 
-def _keep_as_rival(tx: Tx, entry: Entry) -> None:
+def _keep_as_conflict(tx: Tx, entry: Entry) -> None:
     """The file's text is about to replace one that its writer may never have seen, so a person has to choose."""
     uid = uid_for(f"{entry.uid} {entry.content}")
     origin = "server" if entry.origin == "node" else entry.origin
@@ -199,10 +199,10 @@ def newly_superseded(tx: Tx, checkout: Checkout) -> list[Entry]:
     wanted = {file.entry_id or 0: successors[file.successor].id for file in files if file.successor in successors}
     known = entries.get_many(tx, wanted) | {entry.id: entry for entry in successors.values()}
     links = {entry.id: entry.superseded_by for entry in known.values()}
-    owed = nodes.owed_among(tx, wanted)
+    pending = nodes.pending_among(tx, wanted)
     linked = []
     for entry_id, successor in wanted.items():
-        if links[entry_id] != successor and entry_id not in owed and not _leads_to(links, successor, entry_id):
+        if links[entry_id] != successor and entry_id not in pending and not _leads_to(links, successor, entry_id):
             links[entry_id] = successor
             linked.append(replace(known[entry_id], superseded_by=successor))
     return linked

@@ -9,7 +9,7 @@ from hardwon.checkout.nodes.fields import claim_in
 from hardwon.checkout.nodes.folder import digest_of, stem_of
 from hardwon.checkout.nodes.format import Node, parse
 from hardwon.checkout.nodes.ids import uid_for
-from hardwon.checkout.nodes.local_conflicts import open_disputes
+from hardwon.checkout.nodes.local_conflicts import open_conflicts
 from hardwon.checkout.nodes.merge import FROM_NODE, Arrival, newly_superseded, take_in
 from hardwon.checkout.problems import Problem, line_of, problem_of
 from hardwon.checkout.repository import Checkout
@@ -101,7 +101,7 @@ def _read_changed(db: ProjectStore, checkout: Checkout, stamps: Mapping[str, str
     if any_unlinked:
         with db.write() as tx:
             receive.receive(tx, newly_superseded(tx, checkout), FROM_NODE)
-    open_disputes(db, str(checkout.root), range(last_known + 1, last + 1))
+    open_conflicts(db, str(checkout.root), range(last_known + 1, last + 1))
 
 
 def _skipped(path: str, stamp: str, problem: Problem) -> NodeFile:

@@ -29,12 +29,12 @@ def as_seen(tx: Tx, checkout: Checkout | None, claims: Iterable[Entry], patience
         return given
     files = _current_files(tx, checkout, ids)
     differing = [e.id for e in given if (file := files.get(e.id)) and file.state == "held" and file.says != says_of(e)]
-    bases, owed = node_rows.bases(tx, differing), node_rows.owed_among(tx, differing)
+    bases, unwritten = node_rows.bases(tx, differing), node_rows.pending_among(tx, differing)
     seen = []
     for entry in given:
         file = files.get(entry.id)
         if file and file.state == "held":
-            worded = _worded(tx, entry, file, bases[entry.id], entry.id in owed) if entry.id in bases else entry
+            worded = _worded(tx, entry, file, bases[entry.id], entry.id in unwritten) if entry.id in bases else entry
             seen += _with_succession(tx, checkout, worded, file)
         elif not entry.node_id or not _is_withheld(checkout, entry, file, patience):
             seen.append(entry)
@@ -65,12 +65,12 @@ def _read_again(tx: Tx, checkout: Checkout, file: NodeFile) -> NodeFile:
     return replace(file, digest=digest_of(text), says=says_of(claim), successor=node.superseded_by)
 
 
-def _worded(tx: Tx, entry: Entry, file: NodeFile, base: Base, owed: bool) -> Entry:
+def _worded(tx: Tx, entry: Entry, file: NodeFile, base: Base, is_pending: bool) -> Entry:
     """The file's own text; but the store's if that is about to be written, or the file has only what it replaced."""
     fields = differences(file.says, base.says)
     if changes_text(fields):
         fields |= {name: file.says[name] for name in TEXT_FIELDS}
-    pending: Mapping[str, object] = differences(says_of(entry), base.says) if owed else {}
+    pending: Mapping[str, object] = differences(says_of(entry), base.says) if is_pending else {}
     worded = saying(entry, {name: value for name, value in fields.items() if name not in pending})
     return replace(lifecycle.changed(tx, worded), updated_at=entry.updated_at)
 

@@ -9,7 +9,7 @@ from hardwon.checkout.git.identity import birthmark_of
 from hardwon.checkout.git.refs import stamp_of
 from hardwon.checkout.nodes.folder import NODES, list_nodes
 from hardwon.checkout.nodes.read import position_of, read_in
-from hardwon.checkout.nodes.write import write_owed
+from hardwon.checkout.nodes.write import write_pending
 from hardwon.checkout.problems import Problem, problem_of
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import HardwonError
@@ -19,7 +19,7 @@ from hardwon.store.engine.database import ProjectStore
 # Adding, removing or renaming a file shows on its folder, but writing into one does not. Up to this many files
 # are all looked at every time; of more, some in turn.
 ALL_UP_TO = 200
-IN_TURN = 32
+AT_A_TIME = 32
 _WAIT_SECONDS = 1
 _MOST_WATCHES = 32
 # File times come from a coarse clock, so a change just after a look may leave a folder's stamp as it was.
@@ -33,7 +33,7 @@ class _Watch:
     folders: list[tuple[str, str]] = field(default_factory=list)
     problems: tuple[Problem, ...] = ()
     position: str | None = None
-    turn: int = 0
+    start: int = 0
 
 
 _watches: OrderedDict[tuple[str, str], _Watch] = OrderedDict()
@@ -60,22 +60,24 @@ def _seems_unchanged(watch: _Watch, checkout: Checkout, thorough: bool) -> bool:
         return False
     files = watch.files
     if len(files) > ALL_UP_TO and not thorough:
-        watch.turn = watch.turn + IN_TURN if watch.turn + IN_TURN < len(files) else 0
-        files = files[watch.turn : watch.turn + IN_TURN]
+        watch.start = watch.start + AT_A_TIME if watch.start + AT_A_TIME < len(files) else 0
+        files = files[watch.start : watch.start + AT_A_TIME]
     return all(stamp_of(path) == stamp for path, stamp in (*watch.folders, *files))
 
 
-def keep_up(db: ProjectStore, checkout: Checkout, *, owed: bool = False, thorough: bool = False) -> tuple[Problem, ...]:
-    """Write the node files that are `owed`, read in those that changed, and name what stood in the way of either."""
+def keep_up(
+    db: ProjectStore, checkout: Checkout, *, pending: bool = False, thorough: bool = False
+) -> tuple[Problem, ...]:
+    """Write the node files that are `pending`, read in those that changed, and name what stood in the way of either."""
     watch = _watch(db.project_id, checkout)
-    if not owed and _seems_unchanged(watch, checkout, thorough):
+    if not pending and _seems_unchanged(watch, checkout, thorough):
         return watch.problems
     # A prompt does not wait while another thread reads in a large pull.
     if not watch.lock.acquire(timeout=-1 if thorough else _WAIT_SECONDS):
         return watch.problems
     try:
         failures: list[Problem] = []
-        for step in (write_owed, _look) if owed else (_look,):
+        for step in (write_pending, _look) if pending else (_look,):
             try:
                 step(db, checkout)
             except HardwonError as error:

@@ -1,4 +1,4 @@
-"""Writing, rewriting and removing the node files that the store owes."""
+"""Writing, rewriting and removing the node files that are pending."""
 
 import codecs
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from hardwon.model import ENTRY_TYPES, Entry
 from hardwon.store import entries
 from hardwon.store import nodes as node_rows
 from hardwon.store.engine.database import ProjectStore, Tx
-from hardwon.store.nodes import Base, Debt, NodeFile
+from hardwon.store.nodes import Base, NodeFile, PendingWrite
 
 # Beyond this many files a flush of each would take longer than the rest; `rebuild` can make them again.
 _FLUSHED_UP_TO = 50
@@ -29,33 +29,35 @@ _FLUSHED_UP_TO = 50
 
 @dataclass(frozen=True)
 class _Job:
-    debt: Debt
+    write: PendingWrite
     entry: Entry
     successor: str | None
     file: NodeFile | None
     base: Base | None
 
 
-def write_owed(db: ProjectStore, checkout: Checkout) -> None:
-    """Pay this checkout's debts. If a file cannot be written this raises, and what is unpaid stays owed."""
+def write_pending(db: ProjectStore, checkout: Checkout) -> None:
+    """Write this checkout's pending node files. If one cannot be written this raises, and the rest stay pending."""
     root = str(checkout.root)
     with db.read() as tx:
-        owed = [debt.entry_id for debt in node_rows.debts(tx, root)]
-    if not owed:
+        pending = [write.entry_id for write in node_rows.pending_writes(tx, root)]
+    if not pending:
         return
     with db.write() as tx:
-        _name(tx, checkout, owed)
-    for _ in range(0, len(owed), BATCH):
+        _name(tx, checkout, pending)
+    for _ in range(0, len(pending), BATCH):
         # The write lock makes processes take turns at the files too.
         with db.write() as tx:
-            failure = _Writer(tx, checkout, len(owed) <= _FLUSHED_UP_TO).pay(node_rows.debts(tx, root, BATCH))
+            failure = _Writer(tx, checkout, len(pending) <= _FLUSHED_UP_TO).write_all(
+                node_rows.pending_writes(tx, root, BATCH)
+            )
         if failure:
             raise Unavailable(failure, "The change is saved, and its node is written once that is mended.")
 
 
-def _name(tx: Tx, checkout: Checkout, owed: Sequence[int]) -> None:
+def _name(tx: Tx, checkout: Checkout, pending: Sequence[int]) -> None:
     """Ids come first, so that nodes can refer to each other, and to a successor that is yet to be compiled."""
-    claims = [entry for entry in entries.get_many(tx, owed).values() if entry.claim_class == "claim"]
+    claims = [entry for entry in entries.get_many(tx, pending).values() if entry.claim_class == "claim"]
     successors = entries.get_many(
         tx, (entry.superseded_by for entry in claims if entry.superseded_by and entry.node_id)
     )
@@ -72,17 +74,17 @@ class _Writer:
         self._files: list[NodeFile] = []
         self._bases: list[Base] = []
 
-    def pay(self, debts: Sequence[Debt]) -> str | None:
+    def write_all(self, writes: Sequence[PendingWrite]) -> str | None:
         """Returns why it had to stop, if it had to. What was done until then is recorded."""
-        tx, root, ids = self._tx, str(self._checkout.root), [debt.entry_id for debt in debts]
+        tx, root, ids = self._tx, str(self._checkout.root), [write.entry_id for write in writes]
         claims, files, bases = entries.get_many(tx, ids), node_rows.files_of(tx, root, ids), node_rows.bases(tx, ids)
         successors = entries.get_many(tx, (entry.superseded_by for entry in claims.values() if entry.superseded_by))
         paid, failure = [], None
-        for debt in debts:
-            entry = claims[debt.entry_id]
+        for write in writes:
+            entry = claims[write.entry_id]
             successor = successors[entry.superseded_by].node_id if entry.superseded_by in successors else None
             try:
-                self._pay(_Job(debt, entry, successor, files.get(entry.id), bases.get(entry.id)))
+                self._write_one(_Job(write, entry, successor, files.get(entry.id), bases.get(entry.id)))
             except Unavailable as error:
                 failure = error.message
                 break
@@ -94,7 +96,7 @@ class _Writer:
         node_rows.settle(tx, paid)
         return failure
 
-    def _pay(self, job: _Job) -> None:
+    def _write_one(self, job: _Job) -> None:
         entry, file = job.entry, job.file
         if file and file.state == "held":
             if entry.claim_class == "claim" and not entry.dismissed:
@@ -108,14 +110,16 @@ class _Writer:
         """To pin a claim whose node is on another branch must not make a second, different node on this one."""
         if job.file and job.file.state == "discarded":
             # Git has no copy to bring back, so a refresh does it.
-            return job.entry.last_relevant_at >= job.debt.since
+            return job.entry.last_relevant_at >= job.write.since
         if job.file and job.file.state != "absent":
             return job.file.state == "removed"
-        just_compiled = job.entry.compiled_at is not None and job.entry.compiled_at >= job.debt.since
+        just_compiled = job.entry.compiled_at is not None and job.entry.compiled_at >= job.write.since
         if job.base:
             return just_compiled and job.entry.origin != "node"
         return (
-            just_compiled or bool(job.debt.front_matter) or bool(job.entry.compiled_at and job.entry.origin != "server")
+            just_compiled
+            or bool(job.write.front_matter)
+            or bool(job.entry.compiled_at and job.entry.origin != "server")
         )
 
     def _create(self, job: _Job, node_id: str) -> None:
@@ -126,7 +130,7 @@ class _Writer:
         if job.file and job.file.removed_text and job.base:
             text = self._with_changes(job, job.file.removed_text, path)
         else:
-            text = render(self._publisher.node(job.entry, None, job.debt.front_matter))
+            text = render(self._publisher.node(job.entry, None, job.write.front_matter))
         if not stamp_of(self._checkout.root / path):
             self._write(path, text.encode())
         elif read_node_text(self._checkout, path) != text:
@@ -142,11 +146,11 @@ class _Writer:
         values = {name: getattr(new, name) for name in changed}
         if "content" in changed:
             values["summary"] = new.summary
-        if changes_text(changed) or job.entry.last_relevant_at >= job.debt.since:
+        if changes_text(changed) or job.entry.last_relevant_at >= job.write.since:
             values["last_relevant_at"] = new.last_relevant_at
         if job.successor:
             values |= {"superseded_by": new.superseded_by, "supersession_reason": new.supersession_reason}
-        return rewritten(text, path, self._publisher.with_front_matter(replace(old, **values), job.debt.front_matter))
+        return rewritten(text, path, self._publisher.with_front_matter(replace(old, **values), job.write.front_matter))
 
     def _changed_fields(self, job: _Job) -> dict[str, object]:
         changed = differences(says_of(job.entry), job.base.says) if job.base else {}

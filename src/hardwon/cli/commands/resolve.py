@@ -14,8 +14,8 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """`replace` keeps the newer entry, `reject` keeps the older, and `keep-both` makes both claims."""
-    dispute = resolve(here(), conflict_id, resolution)
+    conflict = resolve(here(), conflict_id, resolution)
     if json:
-        print_json(dispute)
+        print_json(conflict)
     else:
-        say(f"Settled {dispute.label}: {outcome_of(dispute)}")
+        say(f"Settled {conflict.label}: {outcome_of(conflict)}")

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from hardwon.cli.entry_text import outcome_of, print_dispute
+from hardwon.cli.entry_text import outcome_of, print_conflict
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, at_terminal, print_json, print_table, say, warn
 from hardwon.errors import HardwonError
@@ -19,10 +19,10 @@ Actions = dict[str, Callable[[], str]]
 
 
 def _conflict_actions(ws: Workspace, conflict_id: int) -> Actions:
-    dispute = next((one for one in review.list_conflicts(ws) if one.id == conflict_id), None)
-    if dispute is None:
+    conflict = next((one for one in review.list_conflicts(ws) if one.id == conflict_id), None)
+    if conflict is None:
         return {}
-    print_dispute(dispute)
+    print_conflict(conflict)
 
     def settle(resolution: str) -> Callable[[], str]:
         return lambda: outcome_of(review.resolve(ws, conflict_id, resolution))

@@ -10,8 +10,8 @@ from hardwon.knowledge.conflicts import open_conflict
 from hardwon.model import ENTRY_TYPES, Anchor, Entry
 from hardwon.pipelines import session_logs
 from hardwon.pipelines.curator.batches import nodes_here
-from hardwon.pipelines.make_node import publish, set_aside, standing_dispute
-from hardwon.pipelines.outcomes import Disputed, Dropped, Failed, Outcome, Written
+from hardwon.pipelines.make_node import live_conflict, publish, set_aside
+from hardwon.pipelines.outcomes import Dropped, Failed, InConflict, Outcome, Written
 from hardwon.pipelines.schemas import CONFIDENCE, CuratorAction, ProposedNode
 from hardwon.pipelines.site import Site
 from hardwon.store import entries, nodes
@@ -87,7 +87,7 @@ def _add(site: Site, tx: Tx, entry: Entry, ruling: Ruling, node: ProposedNode) -
     return Written(origin, "add", node_id, entry.id)
 
 
-def _dispute(tx: Tx, entry: Entry, target: Entry, ruling: Ruling, node: ProposedNode, rationale: str) -> Outcome:
+def _open_conflict(tx: Tx, entry: Entry, target: Entry, ruling: Ruling, node: ProposedNode, rationale: str) -> Outcome:
     origin = ruling.proposal.origin
     if entry.id == target.id:
         return Dropped(origin, entry.title, f"It repeats {target.node_id}.")
@@ -97,13 +97,13 @@ def _dispute(tx: Tx, entry: Entry, target: Entry, ruling: Ruling, node: Proposed
     conflict = open_conflict(tx, entry, target, rationale)
     if conflict.resolution:
         return Dropped(origin, entry.title, f"A person has settled this already, in {conflict.label}.")
-    return Disputed(origin, conflict.label, target.node_id, rationale)
+    return InConflict(origin, conflict.label, target.node_id, rationale)
 
 
 def _modify(site: Site, tx: Tx, entry: Entry, target: Entry, ruling: Ruling, node: ProposedNode) -> Outcome:
     if view.edited_by_person(tx, site.checkout, target):
         why = f"A person has edited {target.node_id}, so it was not rewritten. {ruling.action.rationale}"
-        return _dispute(tx, entry, target, ruling, node, why)
+        return _open_conflict(tx, entry, target, ruling, node, why)
     front_matter = _front_matter(site, ruling, node, view.node_of(tx, site.checkout, target))
     target = lifecycle.change(
         tx,
@@ -112,7 +112,7 @@ def _modify(site: Site, tx: Tx, entry: Entry, target: Entry, ruling: Ruling, nod
         sources=tuple(dict.fromkeys([*target.sources, *entry.sources])),
         last_relevant_at=max(target.last_relevant_at, entry.last_relevant_at),
     )
-    nodes.owe(tx, [target.id], front_matter)
+    nodes.queue_writes(tx, [target.id], front_matter)
     if entry.claim_class != "claim":
         lifecycle.supersede(tx, entry, target, f"Merged into {target.node_id} by the curator.")
     return Written(ruling.proposal.origin, "modify", str(target.node_id), target.id)
@@ -123,8 +123,8 @@ def carry_out(site: Site, tx: Tx, entry: Entry, ruling: Ruling) -> Outcome:
     action, node, origin = ruling.action, ruling.action.proposed_node, ruling.proposal.origin
     # A merge may not pick the winner of a conflict, nor a later run undo one that an earlier run left to a person.
     would_settle = action.action == "modify" or (ruling.proposal.conflict_id and action.action != "contradict")
-    if would_settle and (dispute := standing_dispute(tx, origin, entry)):
-        return dispute
+    if would_settle and (conflict := live_conflict(tx, origin, entry)):
+        return conflict
     if action.action == "drop" or node is None:
         set_aside(tx, entry, action.rationale)
         return Dropped(origin, entry.title, action.rationale)
@@ -138,7 +138,7 @@ def carry_out(site: Site, tx: Tx, entry: Entry, ruling: Ruling) -> Outcome:
     if ENTRY_TYPES[target.entry_type].kind != node.kind:
         return Failed(origin, "kind_mismatch", f"a {node.kind} candidate cannot change {name}")
     if action.action == "contradict":
-        return _dispute(tx, entry, target, ruling, node, action.rationale)
+        return _open_conflict(tx, entry, target, ruling, node, action.rationale)
     return _modify(site, tx, entry, target, ruling, node)
 
 

@@ -13,8 +13,8 @@ from hardwon.pipelines import prompts, session_logs
 from hardwon.pipelines.curator import actions, batches, pending_conflicts
 from hardwon.pipelines.curator.actions import Ruling
 from hardwon.pipelines.curator.batches import Search, Waiting
-from hardwon.pipelines.model_call import Question, WorkFailed, ask, new_run_id
-from hardwon.pipelines.outcomes import Disputed, Dropped, Failed, Outcome, Written
+from hardwon.pipelines.model_call import ModelRequest, WorkFailed, ask, new_run_id
+from hardwon.pipelines.outcomes import Dropped, Failed, InConflict, Outcome, Written
 from hardwon.pipelines.proposal import draft_of
 from hardwon.pipelines.schemas import CuratorOutputSchema
 from hardwon.pipelines.session_logs import SessionLog
@@ -38,14 +38,14 @@ class Curated:
     run_id: str
     nodes_written: tuple[Written, ...]
     failures: tuple[Failed, ...]
-    conflicts: tuple[Disputed, ...]
+    conflicts: tuple[InConflict, ...]
     dropped: tuple[Dropped, ...]
     remaining: int
     stopped: str | None
 
 
-def question(site: Site, search: Search, batch: Sequence[Waiting], run_id: str = "") -> Question:
-    return Question(prompts.load(site.checkout, PROMPT), run_id, batches.material(site, search, batch))
+def question(site: Site, search: Search, batch: Sequence[Waiting], run_id: str = "") -> ModelRequest:
+    return ModelRequest(prompts.load(site.checkout, PROMPT), run_id, batches.material(site, search, batch))
 
 
 def _rulings(site: Site, batch: Sequence[Waiting], answer: CuratorOutputSchema) -> list[Ruling | Failed]:
@@ -91,7 +91,7 @@ def _record(tx: Tx, run_id: str, proposal: Proposal, verdict: Ruling | Failed | 
     unanswered = isinstance(outcome, Failed) and outcome.reason == BATCH_FAILED
     if unanswered or entries.get(tx, proposal.entry_id) is None:
         return
-    if isinstance(outcome, Disputed):
+    if isinstance(outcome, InConflict):
         proposal = replace(proposal, conflict_id=int(outcome.id.removeprefix("C")))
         if isinstance(verdict, Ruling) and (node := verdict.action.proposed_node):
             proposal = replace(proposal, proposed_id=node.id, summary=node.summary)
@@ -170,7 +170,7 @@ def curate(
         run_id,
         tuple(outcome for outcome in outcomes if isinstance(outcome, Written)),
         tuple(outcome for outcome in outcomes if isinstance(outcome, Failed)),
-        tuple(outcome for outcome in outcomes if isinstance(outcome, Disputed)),
+        tuple(outcome for outcome in outcomes if isinstance(outcome, InConflict)),
         tuple(outcome for outcome in outcomes if isinstance(outcome, Dropped)),
         _mark_logs(site, run_id, logs, errors),
         stopped,

@@ -7,7 +7,7 @@ from hardwon.checkout.anchors.record import with_anchors
 from hardwon.errors import BadInput, Refused
 from hardwon.knowledge import add as knowledge_add
 from hardwon.knowledge import clean_text, lookup
-from hardwon.knowledge.add import Added, Outcome, Terms
+from hardwon.knowledge.add import Added, AddOptions, Outcome
 from hardwon.model import ClaimClass, Draft, Entry, Ref, Source, entry_type_of
 from hardwon.project.workspace import Workspace, changing
 from hardwon.store.entry_lists import MIN_CONFIDENCE, MIN_LENGTH
@@ -116,7 +116,7 @@ def add(
     warm()  # Other writers must not wait while the scanner loads.
     with changing(ws) as tx:
         old = None if supersedes in (None, "") else lookup.entry(tx, str(supersedes))
-        added = knowledge_add.add(tx, draft, Terms(wanted, on_failure, supersedes=old))
+        added = knowledge_add.add(tx, draft, AddOptions(wanted, on_failure, supersedes=old))
         if not added.entry:
             raise BadInput(f"Nothing was added: {added.reason}.", field="content")
         if strict and added.exact:

@@ -11,7 +11,7 @@ from hardwon.knowledge import lookup
 from hardwon.knowledge.conflicts import said_at
 from hardwon.model import Entry, Excerpt, Ref, Source
 from hardwon.project.entries.lifecycle import check_page
-from hardwon.project.entries.review import Dispute, with_entries
+from hardwon.project.entries.review import ConflictPair, with_entries
 from hardwon.project.wiki.pages import Page, get_page
 from hardwon.project.workspace import Workspace
 from hardwon.public import as_json
@@ -41,7 +41,7 @@ class Detail:
     conversation: tuple[Excerpt, ...] = ()
     feedback: tuple[Feedback, ...] = ()
     history: tuple[Change, ...] = ()
-    conflicts: tuple[Dispute, ...] = ()
+    conflicts: tuple[ConflictPair, ...] = ()
     warnings: tuple[str, ...] = ()
 
     def window(self, items: Sequence[T]) -> Sequence[T]:

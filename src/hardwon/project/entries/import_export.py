@@ -134,7 +134,7 @@ def _add_drafts(ws: Workspace, drafts: Sequence[Draft], tally: _Tally) -> None:
     for draft in drafts:
         signatures(draft.content.strip())  # Remembered, so the lock is held for less time.
     with changing(ws) as tx:
-        results = add.add_many(tx, drafts, add.Terms(repeats=False))
+        results = add.add_many(tx, drafts, add.AddOptions(repeats=False))
     for result in results:
         is_new = result.outcome == "added"
         tally.added["entry"] += is_new

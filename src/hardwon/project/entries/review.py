@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import cast, get_args
 
 from hardwon.errors import BadInput, NotFound, Refused
-from hardwon.knowledge import conflicts as disputes
+from hardwon.knowledge import conflicts as conflict_rules
 from hardwon.knowledge import lookup
 from hardwon.knowledge.review_queue import ReviewItem, queue, queue_length
 from hardwon.model import Entry
@@ -17,11 +17,11 @@ from hardwon.store import conflicts, entries
 from hardwon.store.conflicts import Conflict, Resolution
 from hardwon.store.engine.database import Tx
 
-__all__ = ["Dispute", "ReviewItem", "list_conflicts", "resolve", "review_count", "review_queue", "with_entries"]
+__all__ = ["ConflictPair", "ReviewItem", "list_conflicts", "resolve", "review_count", "review_queue", "with_entries"]
 
 
 @dataclass(frozen=True)
-class Dispute:
+class ConflictPair:
     """A conflict with both its entries. `newer` was said later."""
 
     id: int
@@ -36,10 +36,11 @@ class Dispute:
         return f"C{self.id}"
 
 
-def with_entries(tx: Tx, found: list[Conflict]) -> list[Dispute]:
+def with_entries(tx: Tx, found: list[Conflict]) -> list[ConflictPair]:
     sides = entries.get_many(tx, {side for conflict in found for side in (conflict.newer_id, conflict.older_id)})
     return [
-        Dispute(c.id, sides[c.newer_id], sides[c.older_id], c.rationale, c.detected_at, c.resolution) for c in found
+        ConflictPair(c.id, sides[c.newer_id], sides[c.older_id], c.rationale, c.detected_at, c.resolution)
+        for c in found
     ]
 
 
@@ -54,7 +55,7 @@ def review_count(ws: Workspace) -> int:
         return queue_length(tx)
 
 
-def list_conflicts(ws: Workspace, *, limit: int | None = None, offset: int = 0) -> list[Dispute]:
+def list_conflicts(ws: Workspace, *, limit: int | None = None, offset: int = 0) -> list[ConflictPair]:
     """The open ones, oldest first."""
     check_page(limit, offset)
     with ws.db.read() as tx:
@@ -76,13 +77,15 @@ def _named(tx: Tx, name: str) -> Conflict:
     return found[0]
 
 
-def resolve(ws: Workspace, conflict_id: str | int, resolution: str) -> Dispute:
+def resolve(ws: Workspace, conflict_id: str | int, resolution: str) -> ConflictPair:
     """Settle a conflict, named by its number (`3`, `C3`) or by an entry (`K042`) that is in no other."""
     if (choice := re.sub("[ _]", "-", resolution.strip().lower())) not in (choices := get_args(Resolution)):
         raise BadInput(
             f"{resolution[:60]!r} settles nothing.", f"Use one of: {', '.join(choices)}.", field="resolution"
         )
     with changing(ws) as tx:
-        [settled] = with_entries(tx, [disputes.resolve(tx, _named(tx, str(conflict_id)), cast(Resolution, choice))])
+        [settled] = with_entries(
+            tx, [conflict_rules.resolve(tx, _named(tx, str(conflict_id)), cast(Resolution, choice))]
+        )
     refresh_pending_conflicts(ws)
     return settled

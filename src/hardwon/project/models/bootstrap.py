@@ -13,7 +13,7 @@ from hardwon.pipelines import bootstrap_documents, handouts, model_call, prompts
 from hardwon.pipelines.bootstrap import Bootstrapped
 from hardwon.pipelines.bootstrap_documents import Documents
 from hardwon.pipelines.handouts import Handout
-from hardwon.pipelines.site import Site, taking_turn
+from hardwon.pipelines.site import Site, pipeline_lock
 from hardwon.project.models.pipelines import site_of
 from hardwon.project.workspace import Workspace
 
@@ -50,7 +50,7 @@ def bootstrap(
     """`announce` sees the estimate before any call, and may raise to prevent them."""
     site = site_of(ws)
     backends.check(ws.settings, ws.env)
-    with taking_turn(site):
+    with pipeline_lock(site):
         found = bootstrap_documents.unread(site, start)
         announce(_reading(site, found))
         return pipeline.bootstrap(site, found, pipeline.chunks(found.parts), progress)
@@ -58,7 +58,7 @@ def bootstrap(
 
 def next_prompt(ws: Workspace, start: Path) -> Handout:
     site = site_of(ws)
-    with taking_turn(site):
+    with pipeline_lock(site):
         if not (work := pipeline.chunks(bootstrap_documents.unread(site, start).parts)):
             return Handout(None, 0)
         prompt = model_call.filled(site, pipeline.question(prompts.load(site.checkout, pipeline.PROMPT), work[0]))
@@ -68,7 +68,7 @@ def next_prompt(ws: Workspace, start: Path) -> Handout:
 
 def apply_answer(ws: Workspace, start: Path, answer: str) -> Bootstrapped:
     site = site_of(ws)
-    with taking_turn(site):
+    with pipeline_lock(site):
         found = bootstrap_documents.unread(site, start)
         printed = handouts.ticket_for(site, pipeline.PROMPT, answer)
         if not found.parts:

@@ -11,9 +11,9 @@ from hardwon.model import Progress, no_progress
 from hardwon.pipelines import calibration, drain_queue, model_call, prompts
 from hardwon.pipelines.calibration import Case, Score
 from hardwon.pipelines.handouts import Handout
-from hardwon.pipelines.model_call import Question, WorkFailed
+from hardwon.pipelines.model_call import ModelRequest, WorkFailed
 from hardwon.pipelines.schemas import ProposalOutputSchema
-from hardwon.pipelines.site import Site, taking_turn
+from hardwon.pipelines.site import Site, pipeline_lock
 from hardwon.project.models.pipelines import site_of
 from hardwon.project.workspace import Workspace
 
@@ -46,8 +46,8 @@ def eject(ws: Workspace, name: str) -> PromptInUse:
     return next(prompt for prompt in list_prompts(ws) if prompt.name == path.stem)
 
 
-def _question(site: Site, case: Case) -> Question:
-    return Question(prompts.load(site.checkout, drain_queue.PROMPT), f"calibrate-{case.name}", case.transcript)
+def _question(site: Site, case: Case) -> ModelRequest:
+    return ModelRequest(prompts.load(site.checkout, drain_queue.PROMPT), f"calibrate-{case.name}", case.transcript)
 
 
 def _only(folders: Sequence[Path]) -> Case:
@@ -70,7 +70,7 @@ def calibrate(
     if answer is None:
         backends.check(ws.settings, ws.env)
     scores: list[Score] = []
-    with taking_turn(site):
+    with pipeline_lock(site):
         for case in cases:
             progress("Calibrating", len(scores), len(cases))
             try:

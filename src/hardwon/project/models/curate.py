@@ -13,7 +13,7 @@ from hardwon.pipelines.curator import batches, curator
 from hardwon.pipelines.curator.batches import Search, Waiting
 from hardwon.pipelines.curator.curator import Curated
 from hardwon.pipelines.handouts import Handout
-from hardwon.pipelines.site import Site, taking_turn
+from hardwon.pipelines.site import Site, pipeline_lock
 from hardwon.project.models.pipelines import site_of
 from hardwon.project.sessions.search import search_entries
 from hardwon.project.workspace import Workspace
@@ -44,7 +44,7 @@ def _queue(site: Site, search: Search, candidates: Sequence[Waiting]) -> Queue:
 def queue(ws: Workspace) -> Queue:
     """What a run would send. It calls no model."""
     site = site_of(ws)
-    with taking_turn(site):
+    with pipeline_lock(site):
         return _queue(site, _search(ws), batches.waiting(site, session_logs.read_all(site)[0]))
 
 
@@ -54,7 +54,7 @@ def curate(
     """`announce` sees the estimate before any call, and may raise to prevent them."""
     site, search = site_of(ws), _search(ws)
     backends.check(ws.settings, ws.env)
-    with taking_turn(site):
+    with pipeline_lock(site):
         logs = session_logs.read_all(site)[0]
         candidates = batches.waiting(site, logs)
         announce(_queue(site, search, candidates))
@@ -63,7 +63,7 @@ def curate(
 
 def next_prompt(ws: Workspace) -> Handout:
     site = site_of(ws)
-    with taking_turn(site):
+    with pipeline_lock(site):
         if not (work := batches.in_batches(batches.waiting(site, session_logs.read_all(site)[0]))):
             return Handout(None, 0)
         prompt = model_call.filled(site, curator.question(site, _search(ws), work[0]))
@@ -73,7 +73,7 @@ def next_prompt(ws: Workspace) -> Handout:
 
 def apply_answer(ws: Workspace, answer: str) -> Curated:
     site = site_of(ws)
-    with taking_turn(site):
+    with pipeline_lock(site):
         logs = session_logs.read_all(site)[0]
         candidates = batches.waiting(site, logs)
         printed = handouts.ticket_for(site, curator.PROMPT, answer)

@@ -12,7 +12,7 @@ from hardwon.pipelines.drain_queue import Drained, FailedSession
 from hardwon.pipelines.handouts import Handout
 from hardwon.pipelines.proposal import Slice
 from hardwon.pipelines.session_logs import SessionLog
-from hardwon.pipelines.site import Site, taking_turn
+from hardwon.pipelines.site import Site, pipeline_lock
 from hardwon.project.models.pipelines import site_of
 from hardwon.project.workspace import Workspace
 from hardwon.store.sessions import transcripts
@@ -81,7 +81,7 @@ def drain(
     """Newest sessions first. `announce` sees the estimate before any call, and may raise to prevent them."""
     site = site_of(ws)
     backends.check(ws.settings, ws.env)
-    with taking_turn(site):
+    with pipeline_lock(site):
         logs, unreadable = _fresh_logs(site, session)
         pieces = drain_queue.slices_of(site, logs, retry=retry)
         announce(_backlog(site, logs, pieces, unreadable))
@@ -90,14 +90,14 @@ def drain(
 
 def next_prompt(ws: Workspace, *, retry: bool = False, session: str | None = None) -> Handout:
     site = site_of(ws)
-    with taking_turn(site):
+    with pipeline_lock(site):
         pieces = drain_queue.slices_of(site, _fresh_logs(site, session)[0], retry=retry)
         return Handout(drain_queue.hand_out(site, pieces[0]) if pieces else None, len(pieces))
 
 
 def apply_answer(ws: Workspace, answer: str, *, retry: bool = False, session: str | None = None) -> Drained:
     site = site_of(ws)
-    with taking_turn(site):
+    with pipeline_lock(site):
         logs = _fresh_logs(site, session)[0]
         piece = drain_queue.handed_out(site, logs, answer, retry=retry)
         result = drain_queue.drain(site, [piece], answer=answer)

@@ -47,10 +47,10 @@ def drain_waiting(ws: Workspace) -> None:
     if not _has_model(ws):
         return
     from hardwon.pipelines import drain_queue
-    from hardwon.pipelines.site import Busy, taking_turn
+    from hardwon.pipelines.site import Busy, pipeline_lock
 
     site = site_of(ws)
-    with suppress(Busy), taking_turn(site, patience=0):
+    with suppress(Busy), pipeline_lock(site, patience=0):
         drain_queue.drain_due(site)
 
 

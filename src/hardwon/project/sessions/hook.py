@@ -17,13 +17,13 @@ from hardwon.project.sessions import inject, live_sessions, sync
 from hardwon.project.workspace import Workspace, open_workspace
 from hardwon.store import project_state
 
-__all__ = ["Firing", "HookCall", "capture", "failure_notice", "fire", "last_fired", "read", "workspace_of"]
+__all__ = ["HookCall", "HookReply", "capture", "failure_notice", "fire", "last_fired", "read", "workspace_of"]
 
 _NOTE_EVERY = timedelta(seconds=30)
 
 
 @dataclass(frozen=True)
-class Firing:
+class HookReply:
     """`output` is what the hook prints. Call `finish` after that, with whether it reached the agent."""
 
     output: bytes
@@ -74,9 +74,9 @@ def _note_fired(ws: Workspace, agent: str) -> None:
             project_state.put(tx, f"hook_fired:{agent}", tx.now.isoformat())
 
 
-def fire(ws: Workspace, call: HookCall) -> Firing:
+def fire(ws: Workspace, call: HookCall) -> HookReply:
     if ws.env.get("HARDWON_OFF", "").lower() in ("1", "true", "yes"):
-        return Firing(b"", lambda delivered: sync.turn_off(ws, call.session_id), off=True)
+        return HookReply(b"", lambda delivered: sync.turn_off(ws, call.session_id), off=True)
     injection = inject.inject(ws, call)
 
     def finish(delivered: bool) -> None:
@@ -87,7 +87,7 @@ def fire(ws: Workspace, call: HookCall) -> Firing:
         if call.agent == "claude-code" and call.kind in ("session_start", "prompt"):
             live_sessions.note(ws, call.session_id)
 
-    return Firing(_printed(reply(call, injection.text, injection.notice)), finish)
+    return HookReply(_printed(reply(call, injection.text, injection.notice)), finish)
 
 
 def capture(ws: Workspace, call: HookCall) -> None:

@@ -19,10 +19,10 @@ from hardwon.recall.inject.request import SHOWN, Choice, Occasion, objection, pl
 from hardwon.recall.items import ref_of
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import injections
-from hardwon.store.sessions.injections import Firing
+from hardwon.store.sessions.injections import InjectionRecord
 from hardwon.wiki.session_brief import MOST_CHARACTERS, briefing
 
-__all__ = ["Firing", "Injection", "inject", "injection_log"]
+__all__ = ["Injection", "InjectionRecord", "inject", "injection_log"]
 
 CONTRADICTS_INSTRUCTIONS = "contradicts_instructions"
 _TRIGGERS = ("session_start", "prompt", "command_failed", "file_touched")
@@ -121,7 +121,7 @@ def _record(ws: Workspace, call: HookCall, outcome: _Outcome, flags: dict[int, s
     about, text = (each.text for each in ws.db.redactor.redact_many([outcome.about, outcome.text]))
     research = sum(note.item.research_tokens for note in choice.notes if isinstance(note.item, Entry))
     with ws.db.record() as tx:
-        firing = Firing(
+        firing = InjectionRecord(
             time=tx.now,
             agent=call.agent,
             session_id=call.session_id,
@@ -165,7 +165,7 @@ def inject(ws: Workspace, call: HookCall) -> Injection:
 
 def injection_log(
     ws: Workspace, limit: int = 20, offset: int = 0, session_id: str | None = None, injected_only: bool = False
-) -> list[Firing]:
+) -> list[InjectionRecord]:
     """The newest firings first."""
     check_page(limit, offset)
     with ws.db.read() as tx:

@@ -7,7 +7,7 @@ know the process id of the agent, which is the server's parent.
 from hardwon.project.workspace import Workspace
 from hardwon.store import project_state
 
-_MARK = "live_sessions"
+_STATE_KEY = "live_sessions"
 _MOST = 50
 
 
@@ -16,11 +16,11 @@ def note(ws: Workspace, session_id: str) -> None:
     process = ws.env.get("CLAUDE_PID", "")
     if process.isdigit() and session_id and session_in(ws, process) != session_id:
         with ws.db.record() as tx:
-            others = [pair for pair in project_state.get(tx, _MARK, []) if pair[0] != process]
-            project_state.put(tx, _MARK, [*others, [process, session_id]][-_MOST:])
+            others = [pair for pair in project_state.get(tx, _STATE_KEY, []) if pair[0] != process]
+            project_state.put(tx, _STATE_KEY, [*others, [process, session_id]][-_MOST:])
 
 
 def session_in(ws: Workspace, process: str) -> str | None:
     with ws.db.read() as tx:
-        sessions: dict[str, str] = dict(project_state.get(tx, _MARK, []))
+        sessions: dict[str, str] = dict(project_state.get(tx, _STATE_KEY, []))
     return sessions.get(process)

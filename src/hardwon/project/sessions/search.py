@@ -11,7 +11,7 @@ from hardwon.project.workspace import Workspace, open_project, open_workspace
 from hardwon.recall.eligibility import vet
 from hardwon.recall.inject.quotes import snippet
 from hardwon.recall.items import load, said_at, source_of, title_of
-from hardwon.recall.match.query import Question, views
+from hardwon.recall.match.query import Query, views
 from hardwon.recall.match.query import query as as_query
 from hardwon.recall.search import scopes
 from hardwon.recall.search.ranking import EXACT, Ranked, Ranking, rank
@@ -101,7 +101,7 @@ def _workspaces(ws: Workspace, project: str | None) -> dict[str | None, Workspac
     return {None: open_workspace(folder, store=store, **caller)}  # type: ignore[arg-type]
 
 
-def _question(ws: Workspace, tx: Tx, query: str) -> Question:
+def _question(ws: Workspace, tx: Tx, query: str) -> Query:
     text = " ".join(views(query))
     return as_query(tx, text, embed.embedder_of(ws) if any(map(str.isalnum, text)) else None)
 
@@ -121,7 +121,7 @@ def _named(ws: Workspace, tx: Tx, query: str) -> list[Ranked]:
     ]
 
 
-def _result(ranked: Ranked, asked: Question, tx: Tx, project: str | None, explain: bool) -> Result:
+def _result(ranked: Ranked, asked: Query, tx: Tx, project: str | None, explain: bool) -> Result:
     item = ranked.vetted.item
     return Result(
         id=item.label,
@@ -139,7 +139,7 @@ def _result(ranked: Ranked, asked: Question, tx: Tx, project: str | None, explai
 
 
 def _in_project(
-    ws: Workspace, tx: Tx, asked: Question, only: index.Filter, scope: str | None, wanted: int
+    ws: Workspace, tx: Tx, asked: Query, only: index.Filter, scope: str | None, wanted: int
 ) -> tuple[Ranking, str | None]:
     def ranking_in(period: str) -> Ranking:
         return rank(tx, ws.checkout, asked, replace(only, since=scopes.start_of(period, tx.now)), wanted)

@@ -16,7 +16,7 @@ from hardwon.checkout.anchors.record import with_anchors
 from hardwon.checkout.git import commands
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import BadInput, Unavailable
-from hardwon.knowledge.add import Terms
+from hardwon.knowledge.add import AddOptions
 from hardwon.knowledge.forgotten import forgotten
 from hardwon.model import Draft, Progress
 from hardwon.project.models import pipelines
@@ -83,7 +83,7 @@ def capture_notes(ws: Workspace, tally: Tally) -> None:
         with changing(ws) as tx:
             known = project_state.get(tx, mark, {})
             # An agent may note down what we showed it, which confirms nothing.
-            ids = [entry.id for entry in keep_drafts(tx, drafts, tally, Terms(repeats=False))]
+            ids = [entry.id for entry in keep_drafts(tx, drafts, tally, AddOptions(repeats=False))]
             dropped = entries.get_many(tx, set(known.pop(name, {}).get("ids", ())) - set(ids)).values()
             withdraw(tx, (entry for entry in dropped if entry.origin == "memory" and len(entry.sources) == 1))
             project_state.put(tx, mark, known | ({name: {"stamp": stamps[name], "ids": ids}} if name in stamps else {}))

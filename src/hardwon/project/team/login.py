@@ -48,7 +48,7 @@ def status(ws: Workspace) -> TeamStatus | None:
     return TeamStatus(login.url, datetime.fromisoformat(succeeded) if succeeded else None, outcome.get("error"))
 
 
-def _turn(ws: Workspace, wait: float = -1) -> FileLock:
+def _exchange_lock(ws: Workspace, wait: float = -1) -> FileLock:
     return FileLock(ws.home / "team" / f"{ws.db.project_id}.lock", timeout=wait)
 
 
@@ -66,7 +66,7 @@ def login(ws: Workspace, url: str, token: str, *, afresh: bool = False) -> list[
         )
     with closing(Connection(wanted)) as server:
         wanted = replace(wanted, project=server.project_for(project.name, f"https://{project.git_remote}"))
-    with _turn(ws):
+    with _exchange_lock(ws):
         with ws.db.read() as tx:
             project_id, client = project_state.get(tx, _MEMBERSHIP, (None, None))
         # With only a new token, or a new address for the same server, what was agreed still holds.
@@ -97,7 +97,7 @@ def exchange(ws: Workspace, *, wait: bool = True) -> Exchanged | None:
     from hardwon.project.team.exchange import Exchange
     from hardwon.team.connection import Connection
 
-    with _turn(ws, -1 if wait else 0), closing(Connection(login)) as server:
+    with _exchange_lock(ws, -1 if wait else 0), closing(Connection(login)) as server:
         run = Exchange(ws, server)
         try:
             run.run()

@@ -70,7 +70,7 @@ def strike(ws: Workspace, ids: Collection[int]) -> None:
 
 @contextmanager
 def _paying_once(ws: Workspace) -> Iterator[None]:
-    """Model calls come before the transaction and its lock, so callers with a model take turns by this one."""
+    """Model calls come before the transaction and its lock, so callers with a model wait for this lock."""
     from filelock import FileLock
 
     ws.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -85,15 +85,15 @@ def _nothing_done(ws: Workspace, tx: Tx, notices: list[str]) -> Compiled:
     return Compiled(None, 0, 0, 0, generated.left_out, text, text, (*notices, *whole.problems))
 
 
-def _clash_notices(batch: Batch) -> list[str]:
+def _kept_back_notices(batch: Batch) -> list[str]:
     return [
-        f"{clash.evidence.label} was not promoted: it "
+        f"{kept.evidence.label} was not promoted: it "
         + (
-            f"contradicts {clash.claim.label}; see `hardwon conflicts`."
-            if clash.contradicts
-            else f"repeats {clash.claim.label}."
+            f"contradicts {kept.claim.label}; see `hardwon conflicts`."
+            if kept.contradicts
+            else f"repeats {kept.claim.label}."
         )
-        for clash in batch.clashes
+        for kept in batch.kept_back
     ]
 
 
@@ -104,7 +104,7 @@ def _compile(
     progress("Finding topics", 0, None)
     with ws.db.read() as tx:
         batch, planned_at = compile_batch.plan(tx, ws.checkout, only, afresh), tx.revision
-        if not batch.publishes and not batch.clashes:
+        if not batch.publishes and not batch.kept_back:
             return _nothing_done(ws, tx, [])
         here = [*(batch.again or generated_pages.published_here(tx, ws.checkout)), *batch.as_claims]
         topics = generated_pages.topics_of(tx, model, here, afresh)
@@ -114,8 +114,8 @@ def _compile(
     with changing(ws) as tx:
         if tx.revision != planned_at + 1:
             batch = compile_batch.plan(tx, ws.checkout, only, afresh)
-        compile_batch.settle_clashes(tx, batch)
-        notices += _clash_notices(batch)
+        compile_batch.settle_kept_back(tx, batch)
+        notices += _kept_back_notices(batch)
         if not batch.publishes:
             return _nothing_done(ws, tx, notices)
         generated = compile_batch.publish(tx, ws.checkout, budget, batch)

@@ -11,7 +11,7 @@ from hardwon.recall.inject.already_said import Statements
 from hardwon.recall.inject.notes import Pick, compose
 from hardwon.recall.inject.request import INJECTED, SHOWN, Choice, Occasion, objection
 from hardwon.recall.items import load, title_of
-from hardwon.recall.match.amendments import revision_of
+from hardwon.recall.match.amendments import amendment_of
 from hardwon.recall.match.floor import floor
 from hardwon.recall.match.query import question, views
 from hardwon.recall.match.relevance import Match, candidates, matches
@@ -37,7 +37,7 @@ _MOST_LOGGED = 8
 _MOST_SUCCESSORS = 8
 # How many of the best matches are checked for amendments, and through how many of them.
 _REVISED = 2
-_MOST_REVISIONS = 2
+_MOST_AMENDMENTS = 2
 _ADDRESS = re.compile(r"https?://(?!localhost|127\.)\S+")
 _OWN = "comes from this session"
 
@@ -134,12 +134,12 @@ def _trails(each: _Weighed, allowed: Sequence[_Weighed]) -> bool:
     return each.score < best - MARGIN * (1 if "unreviewed" in each.vetted.marks else 2)
 
 
-def _with_revisions(
+def _with_amendments(
     occasion: Occasion, pick: Pick, others: Sequence[Pick], known: Sequence[Match], most: int
 ) -> list[Pick]:
     """The pick, after whatever changed it since. An amendment may itself have been amended."""
     only = index.Filter(outside_session=occasion.session_id or None)
-    later = revision_of(occasion.tx, pick.topic, known, only) if most and not pick.vetted.rivals else None
+    later = amendment_of(occasion.tx, pick.topic, known, only) if most and not pick.vetted.rivals else None
     if later is None:
         return [pick]
     if holder := next((other for other in others if other.holds(later.match.ref)), None):
@@ -148,7 +148,7 @@ def _with_revisions(
     if weighed.objection:
         return [pick]
     revision = Pick(topic_of(occasion.tx, weighed.match, later.along), weighed.vetted, amends=True)
-    return [*_with_revisions(occasion, revision, others, known, most - 1), replace(pick, revised_by=later.match.ref)]
+    return [*_with_amendments(occasion, revision, others, known, most - 1), replace(pick, revised_by=later.match.ref)]
 
 
 def _picks(
@@ -168,7 +168,7 @@ def _picks(
         if len(picks) >= occasion.settings.max_injected_entries + 2:
             break
         pick = Pick(topic_of(occasion.tx, each.match, passed), each.vetted)
-        picks += _with_revisions(occasion, pick, picks, known, _MOST_REVISIONS if revised < _REVISED else 0)
+        picks += _with_amendments(occasion, pick, picks, known, _MOST_AMENDMENTS if revised < _REVISED else 0)
         revised += 1
     if picks and all(pick.topic.seed.is_research for pick in picks):
         picks += _outcome(occasion, picks[0].topic.seed, known, least)

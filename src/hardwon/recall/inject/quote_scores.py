@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from hardwon.model import Excerpt
-from hardwon.recall.match.query import Question, is_prose
+from hardwon.recall.match.query import Query, is_prose
 from hardwon.recall.match.relevance import Match, overlap
 from hardwon.recall.match.topics import Topic
 from hardwon.recall.passages import Passage
@@ -129,7 +129,7 @@ def passage_worths(topic: Topic) -> Iterator[tuple[float, int, int]]:
             yield worth, place, at
 
 
-def sentence_worth(piece: Piece, held: frozenset[str], passage: Passage, asked: Question) -> float:
+def sentence_worth(piece: Piece, held: frozenset[str], passage: Passage, asked: Query) -> float:
     text = piece.text
     worth = OWN_TERMS * overlap(asked, asked.weight_in(held)) + SUBSTANCE * min(1, len(held) / 16)
     worth += CONCLUDES * bool(sentence_kinds.CONCLUDES.search(text)) + DENIES * bool(sentence_kinds.DENIES.search(text))

@@ -8,7 +8,7 @@ from hardwon.model import Entry, Excerpt, Ref
 from hardwon.recall.eligibility import Vetted
 from hardwon.recall.inject.quote_scores import passage_worths, sentence_worth
 from hardwon.recall.items import title_of
-from hardwon.recall.match.query import Question
+from hardwon.recall.match.query import Query
 from hardwon.recall.match.relevance import Match, matches
 from hardwon.recall.match.topics import Topic, subject_of
 from hardwon.recall.passages import Passage
@@ -167,7 +167,7 @@ def beyond(heading: str, ranked: Sequence[Quote]) -> list[Quote]:
     return [quote for quote in ranked if quote.place[1] or quote.piece.text not in heading]
 
 
-def snippet(tx: Tx, vetted: Vetted, asked: Question) -> str:
+def snippet(tx: Tx, vetted: Vetted, asked: Query) -> str:
     """What a search result shows of one item."""
     item = vetted.item
     if isinstance(item, Entry) and not item.facts and len(item.content) <= _SNIPPET:

@@ -38,7 +38,7 @@ _SAME_BREATH = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class Revision:
+class Amendment:
     """`along` are the exchanges around it that are on the same subject."""
 
     match: Match
@@ -75,24 +75,24 @@ def _is_remark(said: Sequence[Match]) -> bool:
     return not is_commit and sum(len(each.terms) for each in said) <= _ONE_LINE
 
 
-def _announced(later: Match, topic: Topic, subject: Subject, rare: Set[str]) -> Revision | None:
+def _announced(later: Match, topic: Topic, subject: Subject, rare: Set[str]) -> Amendment | None:
     """It is on the subject, and says that something changes."""
     closeness = subject.closeness(later.vectors, later.terms)
     if _is_remark(topic.members) and _is_remark([later]):
         # Two one-line rules have few words to share, and the new choice is just what the prompt does not name.
         changes = any(TAKES_BACK.search(each.text) or NOW.search(each.text) for each in later.passages)
         on_subject = closeness >= _SAME_REMARK and bool(subject.terms & later.terms)
-        return Revision(later, closeness) if changes and on_subject else None
+        return Amendment(later, closeness) if changes and on_subject else None
     if later.score < _LEAST_SCORE or closeness < SAME_SUBJECT:
         return None
     asked = topic.seed.asked
     asked_about = {term for member in topic.members for term in member.terms & asked.weights.keys()}
     ties = rare & later.terms & (subject.terms | asked_about)
     tied = len(ties) + bool(ties & asked.names.keys()) > 1
-    return Revision(later, closeness) if tied and _takes_back(later, subject, ties) else None
+    return Amendment(later, closeness) if tied and _takes_back(later, subject, ties) else None
 
 
-def _revisited(tx: Tx, later: Match, subject: Subject, told: Set[str], rare: Set[str]) -> Revision | None:
+def _revisited(tx: Tx, later: Match, subject: Subject, told: Set[str], rare: Set[str]) -> Amendment | None:
     """People seldom say that they are amending a rule. A brief return to a settled subject is its latest word."""
     if not isinstance(later.item, Excerpt) or len(later.terms) > _BRIEF or not rare & later.terms:
         return None
@@ -105,7 +105,7 @@ def _revisited(tx: Tx, later: Match, subject: Subject, told: Set[str], rare: Set
     closeness, best = max(found, key=lambda pair: pair[0])
     if closeness + len(ties) / math.sqrt(len(told) * len(held)) + _NAMED * named < _REVISITS:
         return None
-    return Revision(best, closeness, tuple(each for _, each in found if rare & each.terms))
+    return Amendment(best, closeness, tuple(each for _, each in found if rare & each.terms))
 
 
 def _comes_after(later: Match, topic: Topic) -> bool:
@@ -113,7 +113,7 @@ def _comes_after(later: Match, topic: Topic) -> bool:
     return gap > (_SAME_BREATH if session and later.item.session_id == session else timedelta(0))
 
 
-def revision_of(tx: Tx, topic: Topic, known: Sequence[Match], only: index.Filter) -> Revision | None:
+def amendment_of(tx: Tx, topic: Topic, known: Sequence[Match], only: index.Filter) -> Amendment | None:
     """What is most likely to amend or reverse the topic. `known` are the prompt's other candidates."""
     if topic.seed.is_research:
         return None

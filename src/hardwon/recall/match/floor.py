@@ -18,7 +18,7 @@ _LOWEST = 0.655
 _USUAL = 0.712
 _USUAL_DIGITS = 2.7
 _USUAL_CHANCE = 0.38
-_MARK = "recall.chance"
+_STATE_KEY = "recall.chance"
 _SMALLEST = 30
 _GROWTH = 1.25
 
@@ -54,14 +54,14 @@ _PROBES = (
 def floor(tx: Tx) -> float:
     """A small project has few chances of a chance match. Until a large one is probed, its size stands in."""
     digits = math.log10(max(index.size(tx), 1))
-    measured = project_state.get(tx, _MARK)
+    measured = project_state.get(tx, _STATE_KEY)
     chance = measured["chance"] if measured else 0.14 * digits - 0.04
     by_size = min(_USUAL, max(_LOWEST, _USUAL - 0.055 * (_USUAL_DIGITS - digits)))
     return round(by_size + 0.8 * max(0, chance - _USUAL_CHANCE), 3)
 
 
 def is_due(tx: Tx, model: str) -> bool:
-    size, measured = index.size(tx), project_state.get(tx, _MARK)
+    size, measured = index.size(tx), project_state.get(tx, _STATE_KEY)
     if not measured:
         return size >= _SMALLEST
     return bool(measured["model"] != model or not measured["size"] / _GROWTH <= size <= measured["size"] * _GROWTH)
@@ -74,4 +74,4 @@ def measure(tx: Tx, embedder: Embedder) -> dict[str, object]:
 
 
 def keep(tx: Tx, measured: dict[str, object]) -> None:
-    project_state.put(tx, _MARK, measured)
+    project_state.put(tx, _STATE_KEY, measured)

@@ -36,7 +36,7 @@ _TELLING = 3.0
 
 
 @dataclass(frozen=True)
-class Question:
+class Query:
     """`counts` says in how many of the project's items each term occurs, and `weights` how much it tells.
 
     `names` holds its identifiers and paths, with their rarity. `sentences` has a row for each of its main sentences.
@@ -74,7 +74,7 @@ def _rarity(term: str, count: int, size: int) -> float:
     return rarity * (_ROUTINE if term in EVERYDAY or term in STEERING or (len(term) < 3 and term.isdigit()) else 1)
 
 
-def _by_words(tx: Tx, text: str) -> Question:
+def _by_words(tx: Tx, text: str) -> Query:
     counts, size = index.frequencies(tx, list(dict.fromkeys(terms(text)))[:_MAX_TERMS]), index.size(tx)
     rarities = {term: _rarity(term, count, size) for term, count in counts.items()}
     weights = dict.fromkeys(counts, 0.0)
@@ -85,16 +85,16 @@ def _by_words(tx: Tx, text: str) -> Question:
         share = min(1, _ONE_WORD / (sum(map(rarities.__getitem__, held)) or 1)) if word.isascii() else 1
         weights.update({term: max(weights[term], rarities[term] * share) for term in held})
         names.update(held[:1] if _NAME.search(word) else ())
-    return Question(text, counts, weights, sum(weights.values()), {name: rarities[name] for name in names})
+    return Query(text, counts, weights, sum(weights.values()), {name: rarities[name] for name in names})
 
 
-def query(tx: Tx, text: str, embedder: Embedder | None) -> Question:
+def query(tx: Tx, text: str, embedder: Embedder | None) -> Query:
     """What someone searches for: one thought, so one vector."""
     asked = _by_words(tx, text)
     return replace(asked, model=embedder.name, vector=embedder.embed([text])[0]) if embedder else asked
 
 
-def question(tx: Tx, text: str, embedder: Embedder | None) -> Question:
+def question(tx: Tx, text: str, embedder: Embedder | None) -> Query:
     """A prompt. It is embedded by the sentence, so that its routine parts cannot drown the one that matters."""
     asked = _by_words(tx, text)
     if embedder is None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.recall.items import Item, load, ref_of, said_at
-from hardwon.recall.match.query import Question
+from hardwon.recall.match.query import Query
 from hardwon.recall.passages import Passage, passages_of
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
@@ -52,7 +52,7 @@ class Match:
     """An item against one question. `scores` has a number for each passage, and `context` is for the whole."""
 
     item: Item
-    asked: Question
+    asked: Query
     passages: tuple[Passage, ...]
     vectors: "Vector | None"
     scores: Sequence[float]
@@ -94,17 +94,17 @@ def terms_of(item: Item) -> frozenset[str]:
     return _distinct_terms(index.text_of(item))
 
 
-def overlap(asked: Question, weight: float) -> float:
+def overlap(asked: Query, weight: float) -> float:
     """From 0 to 1. A long question is not expected to be covered whole, nor does one word cover a short one."""
     return weight / (weight + 1 + 0.25 * (asked.total - weight))
 
 
-def _beyond_chance(asked: Question, held: frozenset[str]) -> float:
+def _beyond_chance(asked: Query, held: frozenset[str]) -> float:
     """A long enough text holds any prompt's words, scattered about."""
     return asked.weight_in(held) * min(1, math.sqrt(_FOCUSED / max(len(held), 1)))
 
 
-def _context(asked: Question, held: frozenset[str]) -> float:
+def _context(asked: Query, held: frozenset[str]) -> float:
     """Words that the project has never used count against a match: the prompt is about something else."""
     foreign = sum(weight for term, weight in asked.weights.items() if not asked.counts[term]) / (asked.total or 1)
     named = max((rarity for name, rarity in asked.names.items() if name in held), default=0)
@@ -115,7 +115,7 @@ def _context(asked: Question, held: frozenset[str]) -> float:
     return in_common + NAMED * named + NAMED_IN_BRIEF * about - FOREIGN * foreign
 
 
-def _by_chance(asked: Question, held: frozenset[str], best: Passage) -> float:
+def _by_chance(asked: Query, held: frozenset[str], best: Passage) -> float:
     """A long prompt and a long text of one project have many words in common. A real match has them in one place."""
     lengths = _ramp(asked.total, *_LONG_PROMPT) * _ramp(len(held), *_LONG_ITEM)
     return SCATTERED * lengths * (1 - _ramp(asked.share_in(best.terms), *_IN_ONE_PLACE))
@@ -141,7 +141,7 @@ def _cosines(vectors: "Vector", whole: "Vector", sentences: "Vector | None") -> 
     return list(cosines.tolist())
 
 
-def match(item: Item, asked: Question, vectors: "Vector | None") -> Match:
+def match(item: Item, asked: Query, vectors: "Vector | None") -> Match:
     passages, held = passages_of(item), terms_of(item)
     whole = _beyond_chance(asked, held)
     shared = [overlap(asked, 0.7 * asked.weight_in(passage.terms) + 0.3 * whole) for passage in passages]
@@ -157,7 +157,7 @@ def match(item: Item, asked: Question, vectors: "Vector | None") -> Match:
     return Match(item, asked, passages, vectors, scores, _context(asked, held) + prior, meaning, held)
 
 
-def vectors_of(tx: Tx, asked: Question, refs: Iterable[Ref]) -> Mapping[Ref, "Vector"]:
+def vectors_of(tx: Tx, asked: Query, refs: Iterable[Ref]) -> Mapping[Ref, "Vector"]:
     if asked.model is None:
         return {}
     from hardwon.store.index import vectors
@@ -165,7 +165,7 @@ def vectors_of(tx: Tx, asked: Question, refs: Iterable[Ref]) -> Mapping[Ref, "Ve
     return vectors.of_items(tx, asked.model, refs)
 
 
-def matches(tx: Tx, asked: Question, items: Iterable[Item]) -> list[Match]:
+def matches(tx: Tx, asked: Query, items: Iterable[Item]) -> list[Match]:
     by_ref = {ref_of(item): item for item in items}
     stored = vectors_of(tx, asked, by_ref)
     return [match(item, asked, stored.get(ref)) for ref, item in by_ref.items()]
@@ -182,7 +182,7 @@ def _with_neighbours(tx: Tx, found: Match) -> Match:
 
 
 def nearest(
-    tx: Tx, asked: Question, vector: "Vector | None", only: index.Filter, limit: int, least: float = 0.1
+    tx: Tx, asked: Query, vector: "Vector | None", only: index.Filter, limit: int, least: float = 0.1
 ) -> list[index.Hit]:
     if asked.model is None or vector is None:
         return []
@@ -191,7 +191,7 @@ def nearest(
     return vectors.nearest(tx, asked.model, vector, only, limit, least)
 
 
-def _looked_up(tx: Tx, asked: Question, only: index.Filter, passed_over: Set[Ref] = frozenset()) -> list[Match]:
+def _looked_up(tx: Tx, asked: Query, only: index.Filter, passed_over: Set[Ref] = frozenset()) -> list[Match]:
     def first(most: int, look_up: Callable[[int], list[index.Hit]]) -> list[index.Hit]:
         return [hit for hit in look_up(most + len(passed_over)) if hit.ref not in passed_over][:most]
 
@@ -211,7 +211,7 @@ def _is_answered(tx: Tx, found: Match) -> bool:
     return len(frozenset[str]().union(*map(terms_of, said)) - found.asked.weights.keys() - EVERYDAY - STEERING) > 1
 
 
-def candidates(tx: Tx, asked: Question, only: index.Filter) -> list[Match]:
+def candidates(tx: Tx, asked: Query, only: index.Filter) -> list[Match]:
     """The items likeliest to matter, best first.
 
     Each time that a prompt was asked before is a perfect match for it, so the lists are read on past those. Only

@@ -10,7 +10,7 @@ from hardwon.checkout.repository import Checkout
 from hardwon.model import Entry, Ref
 from hardwon.recall.eligibility import Vetted, vet
 from hardwon.recall.items import Item, load, ref_of, said_at
-from hardwon.recall.match.query import Question
+from hardwon.recall.match.query import Query
 from hardwon.recall.match.relevance import nearest
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
@@ -72,7 +72,7 @@ def _places(hits: list[index.Hit]) -> dict[Ref, int]:
     return {hit.ref: first.setdefault(round(hit.score, 6), place) for place, hit in enumerate(hits, 1)}
 
 
-def _ranked(vetted: Vetted, asked: Question, places: Mapping[str, int], cosine: float | None, now: datetime) -> Ranked:
+def _ranked(vetted: Vetted, asked: Query, places: Mapping[str, int], cosine: float | None, now: datetime) -> Ranked:
     text, exact = index.text_of(vetted.item), _exact_text(asked.text)
     held, is_exact = set(terms(text)), bool(exact and exact.search(text.casefold()))
     weights = {"exact text": EXACT if is_exact else 1.0, "standing": _standing(vetted.item)}
@@ -96,7 +96,7 @@ def _newer_rival_first(served: list[Ranked]) -> list[Ranked]:
     return list(ordered.values())
 
 
-def rank(tx: Tx, checkout: Checkout | None, asked: Question, only: index.Filter, wanted: int) -> Ranking:
+def rank(tx: Tx, checkout: Checkout | None, asked: Query, only: index.Filter, wanted: int) -> Ranking:
     """At least `wanted` items, if there are that many, best first."""
     # In steps, so that the first pages of one search are all cut from the same ranking.
     depth = 50 * math.ceil(wanted / 50)

@@ -23,7 +23,7 @@ from hardwon.text.redaction.redactor import Redactor
 DAMAGED = "damaged"
 REPLACED = "replaced"
 # Lies beside a damaged store until its backup has been restored.
-_OWED = "not-restored"
+_NOT_RESTORED = "not-restored"
 
 
 def every_project(store: Store, clock: Clock) -> list[ProjectStore]:
@@ -92,13 +92,13 @@ def replace_damaged(home: Path, clock: Clock) -> tuple[Path, bool]:
         # Out of reach of the daily rotation, which from now on copies a store that has lost its past.
         for newest in backups.backups_of(home / STORE_FILE)[:1]:
             (aside / newest.name).hardlink_to(newest)
-        (aside / _OWED).touch()
+        (aside / _NOT_RESTORED).touch()
     return aside, whole
 
 
 def unrestored(home: Path) -> tuple[Path, Path | None] | None:
     """The folder of a damaged store whose knowledge is still missing, and the backup taken before the damage."""
-    for marker in sorted((home / DAMAGED).glob(f"*/{_OWED}"), reverse=True):
+    for marker in sorted((home / DAMAGED).glob(f"*/{_NOT_RESTORED}"), reverse=True):
         return marker.parent, next(marker.parent.glob("*Z.db"), None)
     return None
 
@@ -113,7 +113,7 @@ def restore(home: Path, backup: Path, now: datetime) -> Path:
 
 
 def settle(home: Path) -> None:
-    for marker in (home / DAMAGED).glob(f"*/{_OWED}"):
+    for marker in (home / DAMAGED).glob(f"*/{_NOT_RESTORED}"):
         marker.unlink()
 
 

@@ -32,7 +32,7 @@ def next_items(tx: Tx, model: str, limit: int) -> dict[int, Ref]:
 
 
 @contextmanager
-def _file_turn(path: Path, wait: bool) -> Iterator[bool]:
+def _file_lock(path: Path, wait: bool) -> Iterator[bool]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(path)
@@ -54,7 +54,7 @@ def turn(db: ProjectStore, wait: bool) -> Iterator[bool]:
     if db.store.is_sqlite:
         folder = Path(str(engine.url.database)).parent / "run"
         folder.mkdir(mode=0o700, exist_ok=True)
-        with _file_turn(folder / f"embedding-{db.project_id}.lock", wait) as mine:
+        with _file_lock(folder / f"embedding-{db.project_id}.lock", wait) as mine:
             yield mine
         return
     key = zlib.crc32(f"embedding {db.project_id}".encode())

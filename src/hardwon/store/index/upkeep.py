@@ -19,7 +19,7 @@ from hardwon.text.tokens import terms
 
 # Raised whenever terms or passages are made differently. An index of an earlier format is made again.
 FORMAT = 1
-_FORMAT_MARK = "index.format"
+_FORMAT_STATE_KEY = "index.format"
 _MAX_FILES = 12
 _FILTERED_ON = ("standing", "entry_type", "origin", "session_id", "time", "current_until")
 
@@ -110,12 +110,12 @@ def rebuild(tx: Tx) -> None:
     for table, rows in ((entries, entry_rows), (excerpts, excerpt_rows)):
         for batch in in_batches(tx.conn.scalars(select(table.c.id).filter_by(project_id=tx.project_id)).all(), 1000):
             put(tx, list(rows.get_many(tx, batch).values()))
-    project_state.put(tx, _FORMAT_MARK, FORMAT)
+    project_state.put(tx, _FORMAT_STATE_KEY, FORMAT)
 
 
 def is_outdated(tx: Tx) -> bool:
     """Whether the index was made by a release that cut text differently. The first format left no mark."""
-    return bool(project_state.get(tx, _FORMAT_MARK, 1) != FORMAT)
+    return bool(project_state.get(tx, _FORMAT_STATE_KEY, 1) != FORMAT)
 
 
 def damage(tx: Tx) -> str | None:

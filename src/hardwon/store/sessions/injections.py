@@ -27,7 +27,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Firing:
+class InjectionRecord:
     """One call of a hook. `prompt` is what was matched: a prompt, a failed command or a file's path."""
 
     time: datetime
@@ -45,7 +45,7 @@ class Firing:
     milliseconds: float
 
 
-_COLUMNS = [injections.c[field.name] for field in fields(Firing)]
+_COLUMNS = [injections.c[field.name] for field in fields(InjectionRecord)]
 _SHOWN = select(shown.c.label).where(
     shown.c.project_id == bindparam("project"),
     shown.c.session_id == bindparam("session"),
@@ -57,7 +57,7 @@ _PRUNE = [
 ]
 
 
-def record(tx: Tx, firing: Firing) -> None:
+def record(tx: Tx, firing: InjectionRecord) -> None:
     row = vars(firing) | {"project_id": tx.project_id, "candidates": [vars(each) for each in firing.candidates]}
     tx.conn.execute(insert(injections), row)
     for statement in _PRUNE:
@@ -66,7 +66,7 @@ def record(tx: Tx, firing: Firing) -> None:
 
 def recent(
     tx: Tx, limit: int, offset: int = 0, session_id: str | None = None, injected_only: bool = False
-) -> list[Firing]:
+) -> list[InjectionRecord]:
     query = select(*_COLUMNS).filter_by(project_id=tx.project_id).where(injections.c.time >= tx.now - KEPT)
     if session_id:
         query = query.where(injections.c.session_id.startswith(session_id, autoescape=True))
@@ -77,7 +77,7 @@ def recent(
         query.order_by(injections.c.time.desc(), injections.c.id.desc()).limit(limit).offset(offset)
     ):
         candidates = tuple(Candidate(**each | {"shared_terms": tuple(each["shared_terms"])}) for each in row.candidates)
-        found.append(replace(Firing(*row), candidates=candidates, injected=tuple(row.injected)))
+        found.append(replace(InjectionRecord(*row), candidates=candidates, injected=tuple(row.injected)))
     return found
 
 
