@@ -22,7 +22,7 @@ from hardwon.model import ENTRY_TYPES, Draft
 from hardwon.project.sessions import embed
 from hardwon.project.wiki import pages
 from hardwon.project.wiki.compile import compile_
-from hardwon.project.workspace import changing, open_workspace
+from hardwon.project.workspace import open_workspace
 
 # Times the growth in size: 12 for ten times the claims.
 MOST_GROWTH = 1.2
@@ -67,7 +67,7 @@ def drafts(count: int) -> list[Draft]:
 def fill(repo: Path, env: dict[str, str], count: int) -> None:
     """A quarter is evidence, which compile has to check and promote."""
     ws, made = open_workspace(repo, env=env), drafts(count)
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         add.add_many(tx, made[: count // 4], add.AddOptions(claim_class="evidence"))
         add.add_many(tx, made[count // 4 :])
     if why := embed.embed_all(ws):

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from hardwon.knowledge import receive
 from hardwon.model import Entry
-from hardwon.project.workspace import changing, open_workspace, reopened
+from hardwon.project.workspace import open_workspace, reopened
 from hardwon.store import entries, nodes
 from hardwon.text.redaction.redactor import warm
 
@@ -59,7 +59,7 @@ def measure(folder, size):
         ids = [entry.id for entry in receive.receive(tx, list(claims(size, tx.now))).values()]
 
     def write():
-        with changing(ws) as tx:
+        with ws.db.write() as tx:
             nodes.queue_writes(tx, ids)
 
     figures = {"write": cpu_seconds(write)}

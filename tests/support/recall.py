@@ -9,7 +9,6 @@ from hardwon.checkout.anchors.record import with_anchors
 from hardwon.knowledge import add
 from hardwon.model import Draft, Excerpt, Source
 from hardwon.project.sessions import embed, inject
-from hardwon.project.workspace import changing
 from hardwon.store import excerpts
 
 CENTS = "Always store money amounts as integer cents, never as floats."
@@ -32,7 +31,7 @@ def embedded(ws):
 def teach(ws, content, entry_type="convention", *, days_ago=0, origin="person", session=None, branch=None, **fields):
     source = Source(ws.db.clock() - timedelta(days=days_ago), "person", session=session, branch=branch)
     drafts = with_anchors(ws.checkout, [Draft(content, entry_type, origin, source=source, **fields)])
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         entry = add.add(tx, drafts[0]).entry
     embedded(ws)
     return entry

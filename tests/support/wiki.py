@@ -3,7 +3,6 @@
 from hardwon.knowledge import add
 from hardwon.model import Draft
 from hardwon.project.wiki import pages
-from hardwon.project.workspace import changing
 from hardwon.store import preferences
 
 BASE = ".ai/knowledge-base"
@@ -19,7 +18,7 @@ STRIPE = (
 
 
 def learn(box, content, entry_type="decision", origin="person", claim_class=None, held=None, **fields):
-    with changing(box.open()) as tx:
+    with box.open().db.write() as tx:
         draft = Draft(content, entry_type, origin, **fields)
         return add.add(tx, draft, add.AddOptions(claim_class=claim_class, held=held)).entry
 
@@ -34,7 +33,7 @@ def numbered(number):
 
 def learn_many(box, count, entry_type="decision", start=0, **fields):
     drafts = [Draft(numbered(start + number), entry_type, "person", **fields) for number in range(count)]
-    with changing(box.open()) as tx:
+    with box.open().db.write() as tx:
         return [added.entry for added in add.add_many(tx, drafts)]
 
 

@@ -42,9 +42,9 @@ def call(
     db: ProjectStore, settings: Settings, env: Mapping[str, str], pipeline: str, prompt: str, schema: Mapping[str, Any]
 ) -> Reply:
     backend, request = _prepared(settings, env, prompt, schema)
-    with db.record() as tx:
+    with db.write() as tx:
         number = ledger.reserve(tx, settings.llm_daily_calls, pipeline, str(settings.llm_backend), request.model)
     reply = backend.call(request)
-    with db.record() as tx:
+    with db.write() as tx:
         model_calls.finish(tx, number, reply.failure.kind if reply.failure else "ok", **vars(reply.usage))
     return reply

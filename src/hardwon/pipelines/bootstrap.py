@@ -125,7 +125,7 @@ def _keep(site: Site, chunk: Chunk, candidates: Sequence[Candidate]) -> list[New
     sound = [(candidate, files) for candidate, files in cited if files]
     now = site.db.clock()
     drafts = with_anchors(site.checkout, [draft_of(one, Source(now, "model", file=files[0])) for one, files in sound])
-    with site.changing() as tx:
+    with site.db.write() as tx:
         kept = [_as_node(site, tx, chunk, one, draft) for (one, _), draft in zip(sound, drafts, strict=True)]
     bootstrap_documents.mark_read(site, chunk)
     return kept + [Skipped(one.title, "derived_from names no file of its chunk") for one, files in cited if not files]

@@ -116,7 +116,7 @@ def handed_out(site: Site, logs: Sequence[SessionLog], answer: str, *, retry: bo
 
 def watch(site: Site, sessions: Collection[Session]) -> None:
     """Let the background drain have the sessions that are going on now."""
-    with site.db.record() as tx:
+    with site.db.write() as tx:
         live = [session for session in sessions if tx.now - session.last_active_at < _LIVE_WITHIN]
         if len(live) > _MOST_UNASKED:
             return

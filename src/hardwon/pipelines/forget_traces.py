@@ -60,7 +60,7 @@ def erase(site: Site, session_ids: Collection[str], eraser: Eraser) -> None:
         _erase_from_logs(site, session_ids, eraser)
     if (site.checkout.private_base / "_logs").is_dir():
         _erase_traces(site, session_ids, eraser)
-    with site.db.record() as tx:
+    with site.db.write() as tx:
         for proposal in proposals.every(tx):
             if proposal.session_id in session_ids:
                 proposals.erase_session(tx, proposal.session_id)

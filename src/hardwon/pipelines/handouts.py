@@ -18,7 +18,7 @@ class Handout:
 
 
 def give(site: Site, pipeline: str, ticket: object) -> None:
-    with site.db.record() as tx:
+    with site.db.write() as tx:
         project_state.put(tx, f"printed:{pipeline}", {"ticket": ticket})
 
 
@@ -33,5 +33,5 @@ def ticket_for(site: Site, pipeline: str, answer: str) -> Any:
 
 def settle(site: Site, pipeline: str, answer: str) -> None:
     """Only after a good answer: a bad one can be mended and applied again."""
-    with site.db.record() as tx:
+    with site.db.write() as tx:
         project_state.put(tx, f"printed:{pipeline}", {"applied": digest(answer)})

@@ -76,7 +76,7 @@ def _keep(site: Site, log: SessionLog, keys: Iterable[str], answer: ProposalOutp
     source = Source(log.captured_at, "model", log.values.get("agent"), log.session_id, branch=log.values.get("branch"))
     drafts = with_anchors(site.checkout, [draft_of(candidate, source) for candidate in answer.candidates])
     kept = []
-    with site.changing() as tx:
+    with site.db.write() as tx:
         known = proposals.of_session(tx, log.session_id)
         for candidate, added in zip(
             answer.candidates, add_many(tx, drafts, AddOptions(held=WAITS_FOR_CURATOR)), strict=True

@@ -1,7 +1,7 @@
 """Where a pipeline runs, and the lock that it holds there."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,19 +10,16 @@ from filelock import FileLock, Timeout
 from hardwon.checkout.repository import Checkout, private_folder
 from hardwon.errors import Refused
 from hardwon.settings import Settings
-from hardwon.store.engine.database import ProjectStore, Tx
+from hardwon.store.engine.database import ProjectStore
 
 
 @dataclass(frozen=True)
 class Site:
-    """`changing` opens a write transaction, after which the node files that it owes are written."""
-
     home: Path
     db: ProjectStore
     checkout: Checkout
     settings: Settings
     env: Mapping[str, str]
-    changing: Callable[[], AbstractContextManager[Tx]]
 
     def private(self, folder: str) -> Path:
         """`_sessions`, `_logs` or `.state`, made if need be, and ignored by git."""

@@ -1,25 +1,22 @@
 """What every use case starts from: a project's store, and the checkout, person and environment that are asking."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NoReturn
 
 from hardwon.checkout.find_project import last_checkout, locate
 from hardwon.checkout.git.identity import user_of
 from hardwon.checkout.nodes import watch
-from hardwon.checkout.nodes.write import write_pending
 from hardwon.checkout.problems import Problem
 from hardwon.checkout.repository import Checkout
 from hardwon.checkout.team_config import CONFIG, TeamConfig, read_config
 from hardwon.errors import BadInput
 from hardwon.model import Author, Clock, utc_now
 from hardwon.settings import Settings, data_home, merged
-from hardwon.store import checkouts, nodes, preferences
-from hardwon.store.engine.database import ProjectStore, Store, Tx
+from hardwon.store import checkouts, preferences
+from hardwon.store.engine.database import ProjectStore, Store
 from hardwon.text.redaction.redactor import Redactor
 
 
@@ -38,16 +35,13 @@ class Workspace:
     problems: tuple[Problem, ...] = ()
 
 
-@dataclass(frozen=True)
-class _Unwritable(ProjectStore):
+def _terms_unreadable() -> BadInput:
     """Knowledge can be read, but none is written while we cannot tell which words the team wants kept out of it."""
-
-    def write(self) -> NoReturn:
-        raise BadInput(
-            f"{CONFIG}: its redact.terms cannot be read, so nothing is written.",
-            "Mend the file; `hardwon check` says what is wrong with it.",
-            file=CONFIG,
-        )
+    return BadInput(
+        f"{CONFIG}: its redact.terms cannot be read, so nothing is written.",
+        "Mend the file; `hardwon check` says what is wrong with it.",
+        file=CONFIG,
+    )
 
 
 @cache
@@ -102,23 +96,8 @@ def _opened(
 ) -> Workspace:
     team = read_config(checkout) if checkout else TeamConfig()
     settings = merged(team.values, preferences.load(store, project_id))
-    kind = _Unwritable if team.terms_unknown else ProjectStore
-    db = kind(store, project_id, author, clock, Redactor(settings.redact_terms))
+    refusal = _terms_unreadable() if team.terms_unknown else None
+    node_files = watch.WatchedNodes(checkout) if checkout else None
+    db = ProjectStore(store, project_id, author, clock, Redactor(settings.redact_terms), node_files, refusal)
     skipped = watch.keep_up(db, checkout, pending=has_pending, thorough=thorough) if checkout else ()
     return Workspace(data_home(env), db, checkout, settings, env, (*team.problems, *skipped))
-
-
-@contextmanager
-def changing(ws: Workspace) -> Iterator[Tx]:
-    """A write transaction, after which the node files that it owes are written."""
-    if ws.checkout is None:
-        with ws.db.write() as tx:
-            yield tx
-        return
-    watch.keep_up(ws.db, ws.checkout, thorough=True)
-    with ws.db.write() as tx:
-        yield tx
-        owes = nodes.assign_pending_writes(tx, str(ws.checkout.root))
-    if owes:
-        watch.doubt(ws.db.project_id, ws.checkout)
-        write_pending(ws.db, ws.checkout)

@@ -108,7 +108,6 @@ def generated_pages(db: ProjectStore, checkout: Checkout | None, model: Model) -
         topics = topics_of(tx, model, here)
         if len(here) >= LEAST_CLAIMS and project_state.get(tx, TOPICS_FROM) != topics.source:
             unsaved.append(topics)
-        hidden = project_state.get(tx, HIDDEN, [])
         made = articles(
             check.still_there(checkout, here) if gone else here, topics.found, renderings.all_prose(tx), tx.now
         )
@@ -116,9 +115,10 @@ def generated_pages(db: ProjectStore, checkout: Checkout | None, model: Model) -
 
     with db.read() as tx:
         (view, head), gone = view_of(checkout), _gone_anchors(tx, checkout)
-        pages = _rendered.get(tx, view, (head, gone), render)
+        hidden = project_state.get(tx, HIDDEN, [])
+        pages = _rendered.get(tx, view, (head, gone, tuple(hidden)), render)
     if unsaved:
-        with db.record() as later:
-            if later.revision == tx.revision:
+        with db.write() as later:
+            if later.revision == tx.revision + 1:
                 keep(later, unsaved[0])
     return pages

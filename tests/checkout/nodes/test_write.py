@@ -11,7 +11,6 @@ from hardwon.model import Source
 from hardwon.project.entries import add
 from hardwon.project.entries.lifecycle import dismiss, give_feedback, pin, refresh, supersede
 from hardwon.project.wiki.compile import compile_, rebuild
-from hardwon.project.workspace import changing
 from hardwon.store import entries
 from hardwon.store.nodes import owe
 from tests.support.nodes import OTHER_RULE, RULE, edit, node_text, publish, served, status, stored, write_node
@@ -82,7 +81,7 @@ def test_an_owed_node_is_never_written_over_a_file_that_appeared(box):
 @pytest.mark.parametrize("step", [lifecycle.dismiss, lambda tx, entry: lifecycle.edit(tx, entry, content=OTHER_RULE)])
 def test_a_file_changed_meanwhile_is_neither_rewritten_nor_removed(box, step):
     entry, file = publish(box)
-    with changing(box.open()) as tx:
+    with box.open().db.write() as tx:
         step(tx, entry)
         edit(file, "cents", "pence")
         mine = file.read_text()

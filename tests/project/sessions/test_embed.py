@@ -30,7 +30,7 @@ def test_another_model_embeds_everything_again(box, ws):
 
 def test_the_floor_is_measured_once_there_is_enough_and_rises_with_chance_matches(ws):
     chat(ws, *(f"Note {number} on the parser" for number in range(64)))
-    with ws.db.record() as tx:
+    with ws.db.write() as tx:
         measured, low = project_state.get(tx, "recall.chance"), floor(tx)
         project_state.put(tx, "recall.chance", measured | {"chance": 0.7})
         assert measured["size"] == 32

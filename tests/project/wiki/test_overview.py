@@ -26,7 +26,7 @@ def test_each_day_has_its_injections_and_median_latency(ws, box):
     box.clock.now = box.clock.now.replace(hour=12)
     for days_later, tokens, milliseconds in ((0, 70, 5), (14, 40, 900), (2, 0, 10), (0, 50, 20), (0, 0, 600)):
         box.clock.advance(days=days_later)
-        with ws.db.record() as tx:
+        with ws.db.write() as tx:
             injections.record(
                 tx, InjectionRecord(tx.now, "codex", "s", "prompt", "", "", None, (), (), "", tokens, 0, milliseconds)
             )

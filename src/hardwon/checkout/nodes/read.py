@@ -52,7 +52,7 @@ def read_in(db: ProjectStore, checkout: Checkout, stamps: Mapping[str, str]) -> 
     if gone:
         _note_gone(db, checkout, gone, position)
     if switched:
-        with db.record() as tx:
+        with db.write() as tx:
             node_rows.carry_over(tx, root, position)
     if changed or gone:
         # A duplicate may be one no longer.

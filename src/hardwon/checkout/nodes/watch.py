@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import OrderedDict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hardwon.checkout.git.identity import birthmark_of
 from hardwon.checkout.git.refs import stamp_of
@@ -13,8 +13,8 @@ from hardwon.checkout.nodes.write import write_pending
 from hardwon.checkout.problems import Problem, problem_of
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import HardwonError
-from hardwon.store import checkouts
-from hardwon.store.engine.database import ProjectStore
+from hardwon.store import checkouts, nodes
+from hardwon.store.engine.database import ProjectStore, Tx
 
 # Adding, removing or renaming a file shows on its folder, but writing into one does not. Up to this many files
 # are all looked at every time; of more, some in turn.
@@ -69,6 +69,8 @@ def keep_up(
     db: ProjectStore, checkout: Checkout, *, pending: bool = False, thorough: bool = False
 ) -> tuple[Problem, ...]:
     """Write the node files that are `pending`, read in those that changed, and name what stood in the way of either."""
+    # What is written from here must not start another look.
+    db = replace(db, node_files=None)
     watch = _watch(db.project_id, checkout)
     if not pending and _seems_unchanged(watch, checkout, thorough):
         return watch.problems
@@ -85,6 +87,23 @@ def keep_up(
         return (*failures, *watch.problems)
     finally:
         watch.lock.release()
+
+
+@dataclass(frozen=True)
+class WatchedNodes:
+    """Keeps a checkout's node files in step with every write to the store."""
+
+    checkout: Checkout
+
+    def read_in(self, db: ProjectStore) -> None:
+        keep_up(db, self.checkout)
+
+    def assign(self, tx: Tx) -> bool:
+        return nodes.assign_pending_writes(tx, str(self.checkout.root))
+
+    def write_pending(self, db: ProjectStore) -> None:
+        doubt(db.project_id, self.checkout)
+        write_pending(replace(db, node_files=None), self.checkout)
 
 
 def _look(db: ProjectStore, checkout: Checkout) -> None:

@@ -50,7 +50,7 @@ def nodes_here(site: Site, tx: Tx, found: Collection[Entry]) -> dict[str, Entry]
 
 def waiting(site: Site, logs: Sequence[SessionLog]) -> list[Waiting]:
     """A log whose candidates were all curated, but which does not say so, has been queued again by a person."""
-    with site.db.record() as tx:
+    with site.db.write() as tx:
         for log in logs:
             if "curator_processed_at" not in log.values:
                 known = proposals.of_session(tx, log.session_id)

@@ -103,7 +103,7 @@ def _apply(
 ) -> list[Outcome]:
     by_origin = {candidate.proposal.origin: candidate.proposal for candidate in candidates}
     outcomes = []
-    with site.changing() as tx:
+    with site.db.write() as tx:
         earlier = _written_earlier(tx, by_origin) if by_hand else []
         written = {str(node.node_id): node.confidence for node in entries.get_many(tx, earlier).values()}
         rulings = actions.one_for_each_node([verdict for verdict in verdicts if isinstance(verdict, Ruling)], written)

@@ -9,7 +9,7 @@ from hardwon.knowledge import add as knowledge_add
 from hardwon.knowledge import clean_text, lookup
 from hardwon.knowledge.add import Added, AddOptions, Outcome
 from hardwon.model import ClaimClass, Draft, Entry, Ref, Source, entry_type_of
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store.entry_lists import MIN_CONFIDENCE, MIN_LENGTH
 from hardwon.text.plain import fair_length
 from hardwon.text.redaction.redactor import warm
@@ -114,7 +114,7 @@ def add(
     on_failure: ClaimClass | None = "evidence" if wanted else "note" if strict else None
     [draft] = with_anchors(ws.checkout, [draft])
     warm()  # Other writers must not wait while the scanner loads.
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         old = None if supersedes in (None, "") else lookup.entry(tx, str(supersedes))
         added = knowledge_add.add(tx, draft, AddOptions(wanted, on_failure, supersedes=old))
         if not added.entry:

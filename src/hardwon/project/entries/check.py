@@ -50,11 +50,12 @@ def queue_gone_anchors(ws: Workspace) -> None:
         names = dict.fromkeys(found.name for anchor in claim.anchors if (found := gone(replace(anchor, fact=None))))
         if names:
             broken[claim.id] = f"gone from the default branch: {', '.join(names)}"
-    with ws.db.write() if broken != flagged else ws.db.record() as tx:
+    with ws.db.write() as tx:
         for entry_id in flagged.keys() - broken.keys():
             review_queue.unflag(tx, entry_id, BROKEN_ANCHOR)
         for entry_id, detail in broken.items():
-            review_queue.flag(tx, entry_id, BROKEN_ANCHOR, detail)
+            if flagged.get(entry_id) != detail:
+                review_queue.flag(tx, entry_id, BROKEN_ANCHOR, detail)
         project_state.put(tx, _LAST_LOOK, look)
 
 

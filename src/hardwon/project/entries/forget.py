@@ -12,7 +12,7 @@ from hardwon.knowledge.forget import Erasure, carry_out, of_item, of_session, of
 from hardwon.logbook import log_path
 from hardwon.model import Ref
 from hardwon.project.models.pipelines import erase_text
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store import delete_text, index
 from hardwon.store.engine import backups
 from hardwon.store.engine.database import STORE_FILE, Tx
@@ -121,7 +121,7 @@ def forget(
     ws: Workspace, item_id: str | int | None = None, *, session_id: str | None = None, matching: str | None = None
 ) -> Forgot:
     """Erase an entry, fact or excerpt; all that came from a session; or each entry and excerpt that holds a text."""
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         erasure = _plan(tx, item_id, session_id, matching)
         eraser, refs = Eraser(erasure.texts), _refs(erasure)
         forget_text.erase(tx, [entry.id for entry in erasure.entries], eraser)
@@ -143,7 +143,7 @@ def forget(
 
 def erase_project(ws: Workspace) -> tuple[Holder, ...]:
     """All that the store has of this project. Returns the files that may still hold some of it."""
-    with ws.db.record() as tx:
+    with ws.db.write() as tx:
         delete_text.erase_project(tx)
         index.scrub(tx)
     return tuple(_erase_from_files(ws, Eraser(())))

@@ -18,7 +18,7 @@ from hardwon.knowledge.transfer.import_lines import read_lines
 from hardwon.knowledge.transfer.import_records import Numbers
 from hardwon.model import Draft, Progress, no_progress
 from hardwon.project.wiki.handwritten import Text, apply_text, hand_written
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store import tombstones
 from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import in_batches
@@ -133,7 +133,7 @@ def _add_drafts(ws: Workspace, drafts: Sequence[Draft], tally: _Tally) -> None:
     drafts = with_anchors(ws.checkout, drafts)
     for draft in drafts:
         signatures(draft.content.strip())  # Remembered, so the lock is held for less time.
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         results = add.add_many(tx, drafts, add.AddOptions(repeats=False))
     for result in results:
         is_new = result.outcome == "added"
@@ -160,7 +160,7 @@ def _restore(ws: Workspace, kind: str, batch: list[Any], numbers: Numbers, tally
     if kind == "page":
         new = _add_pages(ws, batch, tally)
     elif kind in _RESTORERS:
-        with changing(ws) as tx:
+        with ws.db.write() as tx:
             new = _RESTORERS[kind](tx, batch, numbers)
     else:
         return
@@ -191,7 +191,7 @@ def import_file(ws: Workspace, path: Path, progress: Progress = no_progress, *, 
             else:
                 _restore(ws, export_format.name_of(batch[0]), batch, numbers, tally)
             progress("Importing", done := done + len(batch), survey.lines)
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         import_records.restore_successions(tx, numbers)
         # After the entries, some of which may have been added anew since their words were forgotten.
         tombstones.save(tx, [*stones, *tombstones.every(tx)])

@@ -12,7 +12,7 @@ from hardwon.knowledge import feedback as opinions
 from hardwon.model import Draft, Entry, FeedbackType, Freshness, Ref, entry_type_of
 from hardwon.project.entries.add import claim_class_of
 from hardwon.project.models.pipelines import refresh_pending_conflicts
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store import entry_lists, feedback
 from hardwon.store.engine.database import Tx
 from hardwon.text.plain import storable
@@ -81,7 +81,7 @@ def _apply(ws: Workspace, entry_id: Id, step: Callable[[Tx, Entry], Entry]) -> E
         raise BadInput(
             f"{ref} is one fact of an entry.", f"Name {Ref(ref.kind, ref.id)}, or give feedback on the fact."
         )
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         before = lookup.entry(tx, entry_id)
         after = step(tx, before)
     if before.standing != after.standing:
@@ -94,7 +94,7 @@ def dismiss(ws: Workspace, entry_id: Id, *, undo: bool = False, reason: str = ""
 
 
 def dismiss_stale(ws: Workspace) -> list[Entry]:
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         return lifecycle.dismiss_stale(tx)
 
 
@@ -172,7 +172,7 @@ def give_feedback(
     checked = opinions.feedback_type_of(kind)
     clean_text.check_size("A comment", content)
     safe = ws.db.redactor.redact(content)
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         ref, _ = lookup.item(tx, item_id)
         counted = opinions.give(tx, ref, checked, safe.text, session_id)
     return FeedbackResult(ref, checked, _effect(ref, checked, counted), safe.rules)
@@ -180,5 +180,5 @@ def give_feedback(
 
 def settle_feedback(ws: Workspace, item_id: Id) -> None:
     """Overrule the complaints about an entry, a fact or an excerpt, so that it is injected again."""
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         feedback.settle(tx, lookup.item(tx, item_id)[0])

@@ -12,7 +12,7 @@ from hardwon.knowledge.review_queue import ReviewItem, queue, queue_length
 from hardwon.model import Entry
 from hardwon.project.entries.lifecycle import check_page
 from hardwon.project.models.pipelines import refresh_pending_conflicts
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store import conflicts, entries
 from hardwon.store.conflicts import Conflict, Resolution
 from hardwon.store.engine.database import Tx
@@ -83,7 +83,7 @@ def resolve(ws: Workspace, conflict_id: str | int, resolution: str) -> ConflictP
         raise BadInput(
             f"{resolution[:60]!r} settles nothing.", f"Use one of: {', '.join(choices)}.", field="resolution"
         )
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         [settled] = with_entries(
             tx, [conflict_rules.resolve(tx, _named(tx, str(conflict_id)), cast(Resolution, choice))]
         )

@@ -29,5 +29,5 @@ def write_and_search(ws: Workspace) -> None:
             if label not in [result.id for result in search.search(probe, query).results]:
                 raise Unavailable(f"An entry was written, but a search for {query!r} does not find it.")
     finally:
-        with replace(ws.db, project_id=project_id).record() as tx:
+        with replace(ws.db, project_id=project_id).write() as tx:
             delete_text.erase_project(tx)

@@ -44,7 +44,7 @@ def restore_advice(home: Path) -> str | None:
 
 def _index_fault(home: Path, clock: Clock) -> str | None:
     for db in repair.every_project(local_store(home), clock):
-        with db.record() as tx:
+        with db.write() as tx:
             if fault := index.damage(tx):
                 return fault
     return None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.errors import Refused
 from hardwon.pipelines.skills import bundled
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 
 if TYPE_CHECKING:
     from hardwon.llm.ledger import Spend
@@ -26,7 +26,7 @@ def site_of(ws: Workspace) -> "Site":
 
     if ws.checkout is None:
         raise Refused("The model pipelines need a checkout.", "Run them in a clone of the project.")
-    return Site(ws.home, ws.db, ws.checkout, ws.settings, ws.env, partial(changing, ws))
+    return Site(ws.home, ws.db, ws.checkout, ws.settings, ws.env)
 
 
 def _has_model(ws: Workspace) -> bool:

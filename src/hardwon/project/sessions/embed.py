@@ -61,7 +61,7 @@ def _calibrate(ws: Workspace, embedder: Embedder) -> None:
         if ws.checkout is None or backlog.count(tx, embedder.name) or not floor.is_due(tx, embedder.name):
             return
         measured = floor.measure(tx, embedder)
-    with ws.db.record() as tx:
+    with ws.db.write() as tx:
         floor.keep(tx, measured)
 
 
@@ -83,7 +83,7 @@ def embed_some(ws: Workspace) -> int:
             done[document] = embedder.embed(texts)
             if time.monotonic() > deadline:
                 break
-        with ws.db.record() as tx:
+        with ws.db.write() as tx:
             vectors.put(tx, embedder.name, done)
         _calibrate(ws, embedder)
     return len(done)
@@ -108,7 +108,7 @@ def embed_all(ws: Workspace, progress: Progress = no_progress) -> str | None:
                 made[document] = rows
                 done += 1
                 progress(STEP, done, max(total, done))
-            with ws.db.record() as tx:
+            with ws.db.write() as tx:
                 vectors.put(tx, embedder.name, made)
         _calibrate(ws, embedder)
     return None

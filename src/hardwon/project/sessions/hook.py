@@ -70,7 +70,7 @@ def last_fired(ws: Workspace, agents: list[str] | None = None) -> dict[str, date
 def _note_fired(ws: Workspace, agent: str) -> None:
     last = last_fired(ws, [agent]).get(agent)
     if last is None or ws.db.clock() - last > _NOTE_EVERY:
-        with ws.db.record() as tx:
+        with ws.db.write() as tx:
             project_state.put(tx, f"hook_fired:{agent}", tx.now.isoformat())
 
 

@@ -120,7 +120,7 @@ def _record(ws: Workspace, call: HookCall, outcome: _Outcome, flags: dict[int, s
     # Redacted whole and cut afterwards, so that no secret is halved and missed.
     about, text = (each.text for each in ws.db.redactor.redact_many([outcome.about, outcome.text]))
     research = sum(note.item.research_tokens for note in choice.notes if isinstance(note.item, Entry))
-    with ws.db.record() as tx:
+    with ws.db.write() as tx:
         firing = InjectionRecord(
             time=tx.now,
             agent=call.agent,

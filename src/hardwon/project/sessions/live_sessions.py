@@ -15,7 +15,7 @@ def note(ws: Workspace, session_id: str) -> None:
     """Called for a hook, whose environment is the workspace's."""
     process = ws.env.get("CLAUDE_PID", "")
     if process.isdigit() and session_id and session_in(ws, process) != session_id:
-        with ws.db.record() as tx:
+        with ws.db.write() as tx:
             others = [pair for pair in project_state.get(tx, _STATE_KEY, []) if pair[0] != process]
             project_state.put(tx, _STATE_KEY, [*others, [process, session_id]][-_MOST:])
 

@@ -15,7 +15,7 @@ from hardwon.checkout.anchors.record import with_anchors
 from hardwon.model import Progress, no_progress
 from hardwon.project.models import pipelines
 from hardwon.project.sessions.sync_commits import capture_commits, capture_notes, narrate
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store.sessions import transcripts
 
 # What one transaction stores, in characters: enough to spread its cost, and too little to hold up a prompt.
@@ -62,7 +62,7 @@ def capture_transcript(ws: Workspace, agent_name: str, path: Path, finished: boo
     found = list(reader.recognise(path.resolve(), head_of(path))) if reader and path.is_file() else []
     _capture_sessions(ws, found, tally, no_progress)
     if finished and found:
-        with ws.db.record() as tx:
+        with ws.db.write() as tx:
             tally.sessions |= {session.id: session for session in captured.finish(tx, found[0])}
         capture_notes(ws, tally)
     capture_commits(ws, tally, no_progress)
@@ -74,7 +74,7 @@ def turn_off(ws: Workspace, session_id: str) -> None:
     with ws.db.read() as tx:
         known = transcripts.sessions_by_id(tx, [session_id]).get(session_id)
     if session_id and not (known and known.off):
-        with ws.db.record() as tx:
+        with ws.db.write() as tx:
             captured.turn_off(tx, session_id)
 
 
@@ -128,7 +128,7 @@ def _store(ws: Workspace, held: Sequence[Stretch], tally: Tally) -> set[Transcri
     for stretch in held:
         stretch.harvest.drafts = [next(anchored) for _ in stretch.harvest.drafts]
     # A bookmark alone leaves the revision, and with it every cache, as it is.
-    with changing(ws) if any(stretch.harvest.has_knowledge for stretch in held) else ws.db.record() as tx:
+    with ws.db.write() as tx:
         return {stretch.transcript for stretch in keep_stretches(tx, held, tally)}
 
 

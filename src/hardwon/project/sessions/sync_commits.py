@@ -20,7 +20,7 @@ from hardwon.knowledge.add import AddOptions
 from hardwon.knowledge.forgotten import forgotten
 from hardwon.model import Draft, Progress
 from hardwon.project.models import pipelines
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store import entries, excerpts, project_state
 from hardwon.store.engine.sql import in_batches
 from hardwon.store.sessions import transcripts
@@ -51,11 +51,11 @@ def _capture_commits(ws: Workspace, checkout: Checkout, tally: Tally, progress: 
         if found := dict(
             commits.excerpts_of(commands.commits(checkout, batch), branches, ws.db.redactor, tally.redacted)
         ):
-            with changing(ws) as tx:
+            with ws.db.write() as tx:
                 tally.commits += len(excerpts.save(tx, forgotten(tx).excerpts(found)))
         progress("Reading commits", done := done + len(batch), len(branches))
     if news.tips != known:
-        with changing(ws) if news.rewritten else ws.db.record() as tx:
+        with ws.db.write() as tx:
             excerpts.erase(tx, excerpts.ids_of_commits(tx, news.rewritten))
             project_state.put(tx, mark, news.tips)
 
@@ -80,7 +80,7 @@ def capture_notes(ws: Workspace, tally: Tally) -> None:
         except BadInput as error:
             tally.problems.append(ws.db.redactor(str(error)))
     for name, drafts in changed.items():
-        with changing(ws) as tx:
+        with ws.db.write() as tx:
             known = project_state.get(tx, mark, {})
             # An agent may note down what we showed it, which confirms nothing.
             ids = [entry.id for entry in keep_drafts(tx, drafts, tally, AddOptions(repeats=False))]
@@ -99,7 +99,7 @@ def narrate(ws: Workspace, tally: Tally) -> None:
         draft = narrative(session, exchanges)
         if draft and recent and (narrator := pipelines.narrator(ws)):
             draft = narrative(session, exchanges, narrator(words))
-        with changing(ws) as tx:
+        with ws.db.write() as tx:
             for latest in transcripts.sessions_by_id(tx, [session.id]).values():
                 if not latest.narrated:
                     keep_drafts(tx, [draft] if draft else [], tally)

@@ -34,7 +34,7 @@ _BATCH_BYTES = 512 * 1024
 
 def start_afresh(ws: Workspace) -> None:
     """Forget what was agreed, so that the next exchange compares everything."""
-    with ws.db.record() as tx:
+    with ws.db.write() as tx:
         agreements.clear(tx)
         project_state.remove(tx, PLACE)
         project_state.remove(tx, IN_FLIGHT)
@@ -97,7 +97,7 @@ class Exchange:
             return {"read": 0, "sent": -1, "batch": None, **project_state.get(tx, PLACE, {})}
 
     def _move(self, **place: object) -> None:
-        with self.ws.db.record() as tx:
+        with self.ws.db.write() as tx:
             project_state.put(tx, PLACE, project_state.get(tx, PLACE, {}) | place)
 
     def _push(self, batch: str | None = None, **items: Any) -> Receipt:
@@ -114,10 +114,10 @@ class Exchange:
             receipt = self._push(batch, claims=changes)
         except Forbidden:
             # A reader must not be kept from pulling by a batch that can never be settled.
-            with self.ws.db.record() as tx:
+            with self.ws.db.write() as tx:
                 project_state.remove(tx, IN_FLIGHT)
             raise
-        with self.ws.db.record() as tx:
+        with self.ws.db.write() as tx:
             team_push.note_accepted(
                 tx, {uid: Agreement(**outcomes[uid]) for uid in receipt.accepted if uid in outcomes}
             )
@@ -145,7 +145,7 @@ class Exchange:
         )
         level = applied.outcome != "unchanged" or applied.version == _version(text)
         reached = Agreement({"version": applied.version if level else "unsent"}, {"version": _version(text)})
-        with self.ws.db.record() as tx:
+        with self.ws.db.write() as tx:
             agreements.save(tx, "text", {text.slug: reached})
         self.received += applied.outcome != "unchanged"
         self.conflicts += applied.outcome == "conflict"
@@ -181,7 +181,7 @@ class Exchange:
             raise BadInput("Its name holds a term that must not leave this machine.", "Rename it.")
         safe = replace(text, title=redactor(text.title), content=redactor(text.content))
         receipt = self._push(texts=[SharedText(**vars(safe), base=agreed.theirs.get("version"))])
-        with self.ws.db.record() as tx:
+        with self.ws.db.write() as tx:
             agreements.save(tx, "text", {text.slug: Agreement({"version": text.version}, {"version": safe.version})})
         self.sent += 1
         for standing in receipt.texts:
@@ -202,7 +202,7 @@ class Exchange:
 
     def _send_claims(self, offer: team_push.Offer, batch: Sequence[ClaimChange]) -> None:
         name, outcomes = uuid.uuid4().hex, {one.claim.uid: vars(offer.outcomes[one.claim.uid]) for one in batch}
-        with self.ws.db.record() as tx:
+        with self.ws.db.write() as tx:
             project_state.put(tx, IN_FLIGHT, [name, outcomes])
         self._settle(name, outcomes, batch)
 
@@ -224,7 +224,7 @@ class Exchange:
         for disputed in _batches(conflicts):
             self._push(conflicts=disputed)
         if feedback or conflicts:
-            with self.ws.db.record() as tx:
+            with self.ws.db.write() as tx:
                 pull.note_remarks(tx, feedback, conflicts)
             self.sent += len(feedback)
         if self._send_texts(written) or changes or feedback or conflicts:

@@ -1,7 +1,7 @@
 """A team server's half of the exchange."""
 
 from hardwon.project.wiki import handwritten
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store.wiki import texts
 from hardwon.team import server_side
 from hardwon.team.wire import Changes, Push, Receipt, SharedText
@@ -26,6 +26,6 @@ def take(ws: Workspace, push: Push) -> Receipt:
         applied = handwritten.apply_text(ws, text.slug, text.title, text.content, text.base, deleted=text.deleted)
         if applied.version != texts.Text(text.slug, text.title, text.content, text.deleted).version:
             overruled.append(text.slug)
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         standing = [SharedText(**vars(texts.get(tx, slug))) for slug in overruled]
         return server_side.take(tx, push).model_copy(update={"texts": standing})

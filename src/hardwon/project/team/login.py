@@ -74,7 +74,7 @@ def login(ws: Workspace, url: str, token: str, *, afresh: bool = False) -> list[
             wanted = replace(wanted, client=client)
         else:
             start_afresh(ws)
-            with ws.db.record() as tx:
+            with ws.db.write() as tx:
                 project_state.put(tx, _MEMBERSHIP, (wanted.project, wanted.client))
         logins.save(ws.home, ws.db.project_id, wanted)
     return [f"{wanted.url} is not HTTPS: the token and the claims travel unencrypted."] * is_in_the_clear(wanted.url)
@@ -86,7 +86,7 @@ def logout(ws: Workspace) -> bool:
 
 
 def _note(ws: Workspace, **outcome: str | None) -> None:
-    with ws.db.record() as tx:
+    with ws.db.write() as tx:
         project_state.put(tx, _OUTCOME, project_state.get(tx, _OUTCOME, {}) | outcome)
 
 

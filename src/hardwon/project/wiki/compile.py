@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from hardwon.errors import BadInput, HardwonError, NotFound
 from hardwon.knowledge import lifecycle
 from hardwon.model import Entry, Progress, no_progress
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store import entries, entry_lists
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import claims, compilations
@@ -63,7 +63,7 @@ def preview(ws: Workspace) -> Preview:
 
 def strike(ws: Workspace, ids: Collection[int]) -> None:
     """Keep entries out of the wiki, as a dismissal, which can be undone."""
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         for entry in entries.get_many(tx, ids).values():
             lifecycle.dismiss(tx, entry, "struck out before a compile")
 
@@ -111,7 +111,7 @@ def _compile(
         wanted = model_prose.commissions(tx, ws.checkout, writer, budget, batch, here, topics.found) if writer else []
     notices = model_prose.fulfil_all(ws.db, wanted, progress)
     progress("Publishing", 0, None)
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         if tx.revision != planned_at + 1:
             batch = compile_batch.plan(tx, ws.checkout, only, afresh)
         compile_batch.settle_kept_back(tx, batch)

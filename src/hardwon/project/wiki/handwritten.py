@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hardwon.checkout.page_files import checked_slug
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store.wiki.texts import ABSENT, CONTEXT, Text, changed_since, earlier_versions, get
 from hardwon.wiki import handwritten_texts
 
@@ -24,7 +24,7 @@ def _copy_files(ws: Workspace) -> None:
     with ws.db.read() as tx:
         if ws.checkout is None or handwritten_texts.is_copied(tx, ws.checkout):
             return
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         handwritten_texts.copy_files(tx, ws.checkout)
 
 
@@ -63,7 +63,7 @@ def apply_text(
             if deleted
             else handwritten_texts.prepared(tx, slug, content, title, written_here=False)[0]
         )
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         if ws.checkout:
             handwritten_texts.read(tx, ws.checkout, slug)  # Refuses to go on if the file cannot be read.
             handwritten_texts.copy_files(tx, ws.checkout)

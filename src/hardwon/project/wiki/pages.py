@@ -8,7 +8,7 @@ from hardwon.checkout import links
 from hardwon.checkout.links import Link
 from hardwon.checkout.page_files import checked_slug, implied_title
 from hardwon.errors import BadInput, NotFound, Refused
-from hardwon.project.workspace import Workspace, changing
+from hardwon.project.workspace import Workspace
 from hardwon.store import project_state
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import claims
@@ -146,7 +146,7 @@ def save_page(
         text, rules = handwritten_texts.prepared(tx, slug, content, title)
     if not text.content:
         raise BadInput("A page needs some text.", "To remove a page, delete it.", field="content")
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         old = handwritten_texts.read(tx, ws.checkout, slug)
         _check_version(f"The page {slug}", _version(generated) if old.deleted else old.version, expected_version)
         if not title and not old.deleted and old.title != implied_title(slug, old.content):
@@ -164,7 +164,7 @@ def save_page(
 def delete_page(ws: Workspace, slug: str, expected_version: str | None = None) -> None:
     """A generated page comes back with the next compilation, or when it is regenerated."""
     page = get_page(ws, slug)
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         old = handwritten_texts.read(tx, ws.checkout, page.slug)
         _check_version(f"The page {page.slug}", page.version if old.deleted else old.version, expected_version)
         if page.auto_generated:
@@ -182,7 +182,7 @@ def regenerate(
     from hardwon.project.models import pipelines
 
     slug = checked_slug(slug)
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         if slug in handwritten_texts.manual_slugs(tx, ws.checkout):
             hint = "Only generated pages can be regenerated. Edit this one, or delete it."
             raise BadInput(f"{slug} is a manual page.", hint, slug=slug)
@@ -210,7 +210,7 @@ def save_context(ws: Workspace, text: str, expected_version: str | None = None) 
     with ws.db.read() as tx:
         own = document.own_part(tx, ws.checkout, ws.settings.kb_max_context_words, text)
         new, rules = handwritten_texts.prepared(tx, CONTEXT, own)
-    with changing(ws) as tx:
+    with ws.db.write() as tx:
         old = handwritten_texts.read(tx, ws.checkout, CONTEXT)
         _check_version("The context's hand-written part", old.version, expected_version)
         # These rows were never shown to the writer, and one of them may have been edited.
