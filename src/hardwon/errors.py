@@ -56,3 +56,9 @@ class StoreDamaged(Unavailable):
     """The store's file, or the index in it, is corrupt."""
 
     code = "store_damaged"
+
+
+def first_line(error: BaseException | None) -> str:
+    """What another library's failure says, as a clause that fits into a message of ours."""
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return " ".join(lines[0].split())[:300].rstrip(".")

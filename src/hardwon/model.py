@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from hardwon.errors import BadInput
+from hardwon.choices import one_of
 
 MAX_ENTRY_BYTES = 64 * 1024
 MAX_PAGE_BYTES = 1024 * 1024
@@ -56,10 +56,7 @@ ENTRY_TYPES: dict[EntryType, TypeTraits] = {
 
 
 def entry_type_of(name: str) -> EntryType:
-    plain = name.strip().lower()
-    if plain not in ENTRY_TYPES:
-        raise BadInput(f"{name!r} is not an entry type.", f"Use one of: {', '.join(ENTRY_TYPES)}.", field="entry_type")
-    return plain
+    return one_of(name, ENTRY_TYPES, "an entry type", "entry_type")
 
 
 def freshness_of(entry_type: EntryType, last_relevant_at: datetime, pinned: bool, now: datetime) -> Freshness:

@@ -8,10 +8,11 @@ from hardwon.checkout.page_files import normalised
 from hardwon.model import Ref
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import claims
+from hardwon.text import fences
 
 # Code is matched first so that it is passed over. A bare K number has three digits, as we print it: K8 is a word.
 _LINK = re.compile(
-    r"^ {0,3}(?P<fence>```|~~~)(?s:.*?)(?:^ {0,3}(?P=fence)|\Z)|`[^`\n]{1,500}`"
+    fences.BLOCK_PATTERN + r"|`[^`\n]{1,500}`"
     r"|\[\[(?P<target>[^\[\]\n|#]{1,200})(?:#[^\[\]\n|]{0,200})?(?:\|(?P<label>[^\[\]\n]{0,200}))?\]\]"
     r"|(?<![A-Za-z0-9_/=#.-])(?P<number>[Kk][0-9]{3,9})(?P<fact>\.[0-9]{1,6})?(?![A-Za-z0-9_/]|[-.][A-Za-z]|\]\()",
     re.MULTILINE,

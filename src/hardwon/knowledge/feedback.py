@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import cast, get_args
 
-from hardwon.errors import BadInput
+from hardwon.choices import one_of
 from hardwon.knowledge import clean_text, lifecycle
 from hardwon.model import FeedbackType, Ref
 from hardwon.store import entries, feedback
@@ -27,10 +27,7 @@ class Verdict:
 
 
 def feedback_type_of(name: str) -> FeedbackType:
-    plain = name.strip().lower().replace("-", "_").replace(" ", "_")
-    if plain not in (names := get_args(FeedbackType)):
-        raise BadInput(f"{name[:60]!r} is not a type of feedback.", f"Use one of: {', '.join(names)}.", field="type")
-    return cast(FeedbackType, plain)
+    return cast(FeedbackType, one_of(name, get_args(FeedbackType), "a type of feedback", "type"))
 
 
 def _voice(given: Feedback) -> tuple[object, ...]:

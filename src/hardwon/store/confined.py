@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import Text, bindparam, cast, select
 
+from hardwon.lru import Lru
 from hardwon.store.engine.database import Tx
 from hardwon.store.tables.entries import entries
 
@@ -13,18 +14,16 @@ _CHANGED = select(entries.c.id, entries.c.paths).where(
 _EVER = _CHANGED.where(cast(entries.c.paths, Text) != "[]")
 _MOST_PROJECTS = 64
 
-_known: dict[str, tuple[int, dict[int, list[str]]]] = {}
+_known: Lru[str, tuple[int, dict[int, list[str]]]] = Lru(_MOST_PROJECTS)
 
 
 def globs(tx: Tx) -> Mapping[int, list[str]]:
     """By entry id, for read transactions. An erased entry may linger here, so load an entry before using it."""
-    revision, found = _known.get(tx.project_id, (-1, {}))
+    revision, found = _known.get(tx.project_id) or (-1, {})
     if revision != tx.revision:
         if not 0 <= revision < tx.revision:
             revision, found = -1, {}
         rows = tx.conn.execute(_EVER if revision < 0 else _CHANGED, {"project": tx.project_id, "after": revision})
         found = {id_: paths for id_, paths in (found | {row.id: row.paths for row in rows}).items() if paths}
-        if len(_known) > _MOST_PROJECTS:
-            _known.clear()
-        _known[tx.project_id] = tx.revision, found
+        _known.put(tx.project_id, (tx.revision, found))
     return found

@@ -6,7 +6,16 @@ from urllib.parse import quote, urlsplit
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from hardwon.errors import BadInput, Forbidden, HardwonError, NotFound, Refused, Unauthenticated, Unavailable
+from hardwon.errors import (
+    BadInput,
+    Forbidden,
+    HardwonError,
+    NotFound,
+    Refused,
+    Unauthenticated,
+    Unavailable,
+    first_line,
+)
 from hardwon.team.logins import Login
 from hardwon.team.wire import PROTOCOL, Changes, Push, Receipt
 
@@ -75,7 +84,7 @@ class Connection:
         try:
             response = self._http.request(method, self.login.url + path, **request)
         except httpx2.HTTPError as error:
-            cause = str(error).rstrip(".") or type(error).__name__
+            cause = first_line(error)
             raise Unavailable(f"The team server {self.login.url} cannot be reached: {cause}.", _LATER) from None
         if not response.is_success:
             raise self._failure(response)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardwon.errors import Unavailable
+from hardwon.errors import Unavailable, first_line
 
 if TYPE_CHECKING:
     import numpy as np
@@ -96,7 +96,7 @@ def _download(model: str, env: Mapping[str, str]) -> None:
             except EntryNotFoundError:
                 continue
     except Exception as error:
-        cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:160].rstrip(".")
+        cause = first_line(error)
         raise Unavailable(f"The embedding model {model} could not be downloaded ({cause}).", _KEYWORDS_ONLY) from None
 
 

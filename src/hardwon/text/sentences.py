@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from hardwon.text import fences
+
 MAX_SENTENCE = 500
 PASSAGE = 400
 
-_FENCE = re.compile(r"\s*(```|~~~)")
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]+)\*\*:?")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
 # Each begins with one cheap test that nearly every character fails.
@@ -65,7 +66,7 @@ def _unwrapped(text: str) -> list[tuple[str, bool]]:
     in_code, open_ended = False, False
     for raw in text.splitlines():
         line = raw.strip()
-        if _FENCE.match(raw) and line.count("```") < 2:
+        if fences.is_fence(raw):
             in_code, line = not in_code, ""
         if open_ended and line and not in_code and not _BULLET.match(line) and line[0] not in "#|>":
             lines[-1][0].append(line)

@@ -2,9 +2,9 @@
 
 import math
 import threading
-from collections import OrderedDict
 from datetime import datetime
 
+from hardwon.lru import Lru
 from hardwon.web.errors import TooFast
 
 _MOST_CALLERS = 10_000
@@ -15,7 +15,7 @@ class RateLimit:
 
     def __init__(self, per_minute: int) -> None:
         self._per_minute = per_minute
-        self._allowances: OrderedDict[str, tuple[float, datetime]] = OrderedDict()
+        self._allowances: Lru[str, tuple[float, datetime]] = Lru(_MOST_CALLERS)
         self._lock = threading.Lock()
 
     def spend(self, caller: str, now: datetime) -> None:
@@ -23,11 +23,9 @@ class RateLimit:
             return
         per_second = self._per_minute / 60
         with self._lock:
-            left, then = self._allowances.pop(caller, (self._per_minute, now))
+            left, then = self._allowances.get(caller) or (self._per_minute, now)
             left = min(self._per_minute, left + max(0, (now - then).total_seconds()) * per_second)
-            self._allowances[caller] = (left - 1 if left >= 1 else left, now)
-            if len(self._allowances) > _MOST_CALLERS:
-                self._allowances.popitem(last=False)
+            self._allowances.put(caller, (left - 1 if left >= 1 else left, now))
         if left < 1:
             wait = math.ceil((1 - left) / per_second)
             raise TooFast(

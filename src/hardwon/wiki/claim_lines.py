@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile, groupby, takewhile
 
 from hardwon.model import Entry, Fact
+from hardwon.text import fences
 
 LINE_WORDS = 60
 _OPENING_WORDS = 45
 _LINE_CHARACTERS = 600
 _CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
-_FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\1[`~]*[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.*)$", re.MULTILINE)
 _BULLET = re.compile(r"^[ \t]*(?:[-*+>]|\d{1,3}[.)])[ \t]+", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)[.!?](?= )|[。！？]")
@@ -84,7 +84,7 @@ def _opening(claim: Entry) -> str:
     text = body(claim)[:4000]
     if "\n" not in text:
         return one_line(text)
-    parts = [part.strip() for part in re.split(r"\n\s*\n", _HEADING.sub("", _FENCE.sub("\n\n|\n\n", text)))]
+    parts = [part.strip() for part in re.split(r"\n\s*\n", _HEADING.sub("", fences.BLOCK.sub("\n\n|\n\n", text)))]
     prose = dropwhile(lambda part: part.startswith("|"), filter(None, parts))
     opening = ""
     for paragraph in takewhile(lambda part: not part.startswith("|"), prose):
@@ -93,7 +93,7 @@ def _opening(claim: Entry) -> str:
         opening = f"{opening} {_run_together(paragraph)}".lstrip()
     if opening.endswith(":"):
         ends = [found.end() for found in _SENTENCE_END.finditer(opening)]
-        command = _FENCE.search(text)
+        command = fences.BLOCK.search(text)
         if command and len(rows := command[0].splitlines()[1:-1]) == 1 and len(rows[0]) < 100 and "`" not in rows[0]:
             return f"{opening} `{one_line(rows[0])}`"
         return opening[: ends[-1]] if ends else f"{opening[:-1]}…"
@@ -130,7 +130,7 @@ def is_brief(claim: Entry) -> bool:
 def _nested(text: str, level: int) -> str:
     """The text with its headings pushed below `level`, and a code fence that it left open closed."""
     parts, position = [], 0
-    for fence in (*_FENCE.finditer(text), None):
+    for fence in (*fences.BLOCK.finditer(text), None):
         prose = text[position : fence.start() if fence else None]
         parts.append(_HEADING.sub(lambda heading: f"{'#' * (level + 1)} {heading[1]}", prose))
         if fence:

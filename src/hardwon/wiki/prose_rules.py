@@ -7,6 +7,7 @@ from typing import Protocol
 
 from hardwon.model import ENTRY_TYPES, MAX_PAGE_BYTES, Entry
 from hardwon.store.wiki.renderings import Passage, Prose
+from hardwon.text import fences
 from hardwon.wiki.claim_lines import one_line
 
 RECENT_CHANGES = "Recent Changes"
@@ -48,7 +49,7 @@ def _blocks(answer: str) -> Iterator[str]:
     block: list[str] = []
     fenced = ended = False
     for row in answer.splitlines():
-        fence = row.lstrip().startswith("```")
+        fence = fences.is_fence(row)
         if not fenced and not row.strip():
             ended = True
             continue
@@ -59,7 +60,7 @@ def _blocks(answer: str) -> Iterator[str]:
         block += [""] * (ended and bool(block)) + [row.rstrip()]
         fenced, ended = fenced != fence, False
     if block:
-        yield "\n".join([*block, *["```"] * fenced])
+        yield fences.closed("\n".join(block))
 
 
 def _passages(answer: str, known: Mapping[int, object]) -> Iterator[Passage]:

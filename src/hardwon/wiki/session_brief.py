@@ -9,6 +9,7 @@ from hardwon.model import ENTRY_TYPES, Entry
 from hardwon.settings import Settings
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import renderings
+from hardwon.text import fences
 from hardwon.wiki import claim_lines, document, handwritten_texts
 from hardwon.wiki.context import Generated
 from hardwon.wiki.topics import LEAST_CLAIMS
@@ -40,7 +41,7 @@ def _opening(hand_written: str, room: int) -> str:
                 kept += claim_lines.shortened(claim_lines.one_line(row), room, room - len(kept) - 3)
             break
         kept += f"{row.rstrip()}\n"
-    return re.sub(r"(?:^#.*\n?)+\Z", "", kept, flags=re.MULTILINE).strip() + ("\n```" if kept.count("```") % 2 else "")
+    return fences.closed(re.sub(r"(?:^#.*\n?)+\Z", "", kept, flags=re.MULTILINE).strip())
 
 
 def _page_list(tx: Tx, checkout: Checkout | None, generated: Generated) -> str:

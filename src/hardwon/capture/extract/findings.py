@@ -8,6 +8,7 @@ from itertools import accumulate
 from hardwon.capture.clean_prose import is_narration
 from hardwon.capture.extract.rules import gives_orders
 from hardwon.model import MAX_ENTRY_BYTES
+from hardwon.text import fences
 from hardwon.text.sentences import clip, sentences
 
 MOST_FACTS = 80
@@ -21,7 +22,6 @@ _RESEARCH = re.compile(
 # Most reviews are of one change, and are out of date once that change is mended.
 _REVIEW = re.compile(r"\breview\b(?!(?: \S+){0,3} (?:repo|repository|codebase|architecture|module)\b)", re.I)
 
-_FENCE = re.compile(r"\s*(?:```|~~~)")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|(?:\d+\. )?\*\*([^*]{1,120})\*\*:?")
 _ITEM = re.compile(r"(\s*)(?:[-*+•]|\d{1,3}[.)])\s+(.*)")
 _TABLE_RULE = re.compile(r"[\s|:-]+")
@@ -127,7 +127,7 @@ class _Outline:
         self._in_paragraph = self._titled = False
         code: list[str] | None = None
         for line in report.splitlines():
-            if _FENCE.match(line) and line.count("```") < 2:
+            if fences.is_fence(line):
                 if code is not None:
                     self._code(code)
                 code = [] if code is None else None

@@ -1,13 +1,12 @@
 """Answers that take git a while, which a prompt cannot wait for but the next one should have."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from typing import Generic, TypeVar
 
 from hardwon.errors import Unavailable
+from hardwon.lru import Lru
 
 T = TypeVar("T")
 
@@ -18,9 +17,8 @@ class Lookups(Generic[T]):
     """The latest `size` answers, by key. A key must name everything that its answer depends on."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
         self._lock = threading.Lock()
-        self._answers: OrderedDict[Hashable, Future[T | None]] = OrderedDict()
+        self._answers: Lru[Hashable, Future[T | None]] = Lru(size)
 
     def get(self, key: Hashable, find: Callable[[], T], patience: float | None = None) -> T | None:
         """None if git fails, or takes longer than `patience` seconds, in which case it goes on in the background."""
@@ -28,10 +26,7 @@ class Lookups(Generic[T]):
             is_new = key not in self._answers
             if is_new and patience is not None and not _MOST_AT_ONCE.acquire(blocking=False):
                 return None
-            answer = self._answers[key] = Future() if is_new else self._answers[key]
-            self._answers.move_to_end(key)
-            if len(self._answers) > self._size:
-                self._answers.popitem(last=False)
+            answer = self._answers.get_or_make(key, Future)
         if is_new and patience is None:
             self._find(key, find, answer)
         elif is_new:
@@ -47,8 +42,8 @@ class Lookups(Generic[T]):
         try:
             answer.set_result(find())
         except BaseException as error:
-            with self._lock, suppress(KeyError):
-                del self._answers[key]
+            with self._lock:
+                self._answers.remove(key)
             if isinstance(error, Unavailable):
                 answer.set_result(None)
             else:

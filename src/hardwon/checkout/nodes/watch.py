@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import OrderedDict
 from dataclasses import dataclass, field, replace
 
 from hardwon.checkout.git.identity import birthmark_of
@@ -13,6 +12,7 @@ from hardwon.checkout.nodes.write import write_pending
 from hardwon.checkout.problems import Problem, problem_of
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import HardwonError
+from hardwon.lru import Lru
 from hardwon.store import checkouts, nodes
 from hardwon.store.engine.database import ProjectStore, Tx
 
@@ -36,18 +36,11 @@ class _Watch:
     start: int = 0
 
 
-_watches: OrderedDict[tuple[str, str], _Watch] = OrderedDict()
-_lock = threading.Lock()
+_watches: Lru[tuple[str, str], _Watch] = Lru(_MOST_WATCHES)
 
 
 def _watch(project_id: str, checkout: Checkout) -> _Watch:
-    key = (project_id, str(checkout.root))
-    with _lock:
-        watch = _watches[key] = _watches.get(key) or _Watch()
-        _watches.move_to_end(key)
-        if len(_watches) > _MOST_WATCHES:
-            _watches.popitem(last=False)
-    return watch
+    return _watches.get_or_make((project_id, str(checkout.root)), _Watch)
 
 
 def doubt(project_id: str, checkout: Checkout) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import cast, get_args
 
 from hardwon.checkout.anchors.record import with_anchors
+from hardwon.choices import one_of
 from hardwon.errors import BadInput, Refused
 from hardwon.knowledge import add as knowledge_add
 from hardwon.knowledge import clean_text, lookup
@@ -45,9 +46,7 @@ class AddResult:
 
 
 def claim_class_of(name: str) -> ClaimClass:
-    if (plain := name.strip().lower()) not in (names := get_args(ClaimClass)):
-        raise BadInput(f"{name[:60]!r} is not a class.", f"Use one of: {', '.join(names)}.", field="claim_class")
-    return cast(ClaimClass, plain)
+    return cast(ClaimClass, one_of(name, get_args(ClaimClass), "a class", "claim_class"))
 
 
 def _next_step(added: Added, entry: Entry) -> str:

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 from hardwon.checkout.anchors.check import anchoring
 from hardwon.checkout.nodes.view import as_seen
+from hardwon.choices import check_page, one_of
 from hardwon.errors import BadInput, NotFound
 from hardwon.knowledge import lookup
 from hardwon.knowledge.conflicts import said_at
 from hardwon.model import Entry, Excerpt, Ref, Source
-from hardwon.project.entries.lifecycle import check_page
 from hardwon.project.entries.review import ConflictPair, with_entries
 from hardwon.project.wiki.pages import Page, get_page
 from hardwon.project.workspace import Workspace
@@ -118,8 +118,7 @@ def detail(
 ) -> Detail:
     """`item_id` is `K042`, `K042.3`, `X017`, a node id or a page's slug."""
     check_page(limit, offset)
-    if (section := (section or "").strip().lower() or None) and section not in SECTIONS:
-        raise BadInput(f"{section[:60]!r} is not a section.", f"Use one of: {', '.join(SECTIONS)}.", field="section")
+    section = one_of(section, SECTIONS, "a section", "section") if section and section.strip() else None
     asked = Detail(section=section, limit=limit, offset=offset)
     with ws.db.read() as tx:
         if lookup.find(tx, item_id):

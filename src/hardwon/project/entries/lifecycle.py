@@ -6,6 +6,7 @@ from typing import cast, get_args
 
 from hardwon.checkout.anchors.record import renewed, with_anchors
 from hardwon.checkout.nodes.view import as_seen
+from hardwon.choices import check_page, one_of
 from hardwon.errors import BadInput
 from hardwon.knowledge import clean_text, lifecycle, lookup
 from hardwon.knowledge import feedback as opinions
@@ -19,20 +20,11 @@ from hardwon.text.plain import storable
 
 Id = str | int
 
-_LARGEST = 2**31 - 1
 _MOST_WORDS = 20
 
 
-def check_page(limit: int | None, offset: int) -> None:
-    for name, value, least in (("limit", 1 if limit is None else limit, 1), ("offset", offset, 0)):
-        if not least <= value <= _LARGEST:
-            raise BadInput(f"The {name} must be from {least} to {_LARGEST}, not {value}.", field=name)
-
-
 def _freshness_of(name: str) -> Freshness:
-    if (plain := name.strip().lower()) not in (names := get_args(Freshness)):
-        raise BadInput(f"{name[:60]!r} is not a freshness.", f"Use one of: {', '.join(names)}.", field="freshness")
-    return cast(Freshness, plain)
+    return cast(Freshness, one_of(name, get_args(Freshness), "a freshness", "freshness"))
 
 
 def entry_filter(

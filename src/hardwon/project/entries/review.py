@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from typing import cast, get_args
+from typing import get_args
 
-from hardwon.errors import BadInput, NotFound, Refused
+from hardwon.choices import check_page, one_of
+from hardwon.errors import NotFound, Refused
 from hardwon.knowledge import conflicts as conflict_rules
 from hardwon.knowledge import lookup
 from hardwon.knowledge.review_queue import ReviewItem, queue, queue_length
 from hardwon.model import Entry
-from hardwon.project.entries.lifecycle import check_page
 from hardwon.project.models.pipelines import refresh_pending_conflicts
 from hardwon.project.workspace import Workspace
 from hardwon.store import conflicts, entries
@@ -79,13 +79,8 @@ def _named(tx: Tx, name: str) -> Conflict:
 
 def resolve(ws: Workspace, conflict_id: str | int, resolution: str) -> ConflictPair:
     """Settle a conflict, named by its number (`3`, `C3`) or by an entry (`K042`) that is in no other."""
-    if (choice := re.sub("[ _]", "-", resolution.strip().lower())) not in (choices := get_args(Resolution)):
-        raise BadInput(
-            f"{resolution[:60]!r} settles nothing.", f"Use one of: {', '.join(choices)}.", field="resolution"
-        )
+    choice: Resolution = one_of(resolution, get_args(Resolution), "a way to settle a conflict", "resolution")
     with ws.db.write() as tx:
-        [settled] = with_entries(
-            tx, [conflict_rules.resolve(tx, _named(tx, str(conflict_id)), cast(Resolution, choice))]
-        )
+        [settled] = with_entries(tx, [conflict_rules.resolve(tx, _named(tx, str(conflict_id)), choice)])
     refresh_pending_conflicts(ws)
     return settled

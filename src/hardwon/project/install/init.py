@@ -16,6 +16,7 @@ from hardwon.agents.records import user_home
 from hardwon.agents.skills import is_unedited
 from hardwon.agents.table import AGENTS
 from hardwon.checkout.repository import Checkout, find_checkout
+from hardwon.choices import one_of
 from hardwon.errors import BadInput, HardwonError
 from hardwon.project.install import init_git
 from hardwon.project.install.init_git import Exclusions, WorktreeHook
@@ -164,9 +165,7 @@ def agent_health(ws: Workspace) -> list[AgentHealth]:
 
 
 def _named(names: Sequence[str]) -> list[Agent]:
-    plain = [name.strip().lower() for name in names]
-    if unknown := [name for name in plain if name not in AGENTS]:
-        raise BadInput(f"{unknown[0]!r} is not an agent.", f"Use one of: {', '.join(AGENTS)}.", field="agent")
+    plain = [one_of(name, AGENTS, "an agent", "agent") for name in names]
     return [agent for name, agent in AGENTS.items() if name in plain]
 
 

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from hardwon.agents.hooks import HookCall
+from hardwon.choices import check_page
 from hardwon.knowledge import review_queue
 from hardwon.model import Entry, Ref
 from hardwon.project.sessions import embed
-from hardwon.project.sessions.search import check_page
+from hardwon.project.sessions.search import MAX_LIMIT, MAX_OFFSET
 from hardwon.project.workspace import Workspace
 from hardwon.recall.inject import block, in_flight, on_file
 from hardwon.recall.inject.instruction_files import instructions
@@ -167,6 +168,6 @@ def injection_log(
     ws: Workspace, limit: int = 20, offset: int = 0, session_id: str | None = None, injected_only: bool = False
 ) -> list[InjectionRecord]:
     """The newest firings first."""
-    check_page(limit, offset)
+    check_page(limit, offset, MAX_LIMIT, MAX_OFFSET)
     with ws.db.read() as tx:
         return injections.recent(tx, limit, offset, session_id, injected_only)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from hardwon.choices import check_page
 from hardwon.errors import BadInput, NotFound
 from hardwon.model import ENTRY_TYPES, Entry, EntryType, Ref, entry_type_of
 from hardwon.project.sessions import embed
@@ -62,13 +63,6 @@ class Found:
     embedder: str | None
     notes: tuple[str, ...]
     left_out: tuple[LeftOut, ...]
-
-
-def check_page(limit: int, offset: int) -> None:
-    if not 1 <= limit <= MAX_LIMIT:
-        raise BadInput(f"limit must be from 1 to {MAX_LIMIT}, not {limit}.", field="limit")
-    if not 0 <= offset <= MAX_OFFSET:
-        raise BadInput(f"offset must be from 0 to {MAX_OFFSET}, not {offset}.", field="offset")
 
 
 def _filter(type_: str, entry_type: str | None, current_only: bool) -> index.Filter:
@@ -177,7 +171,7 @@ def search(
     current_only: bool = False,
 ) -> Found:
     """`type` is all, knowledge (entries only) or an entry type. A `scope` is strict; without one, search may widen."""
-    check_page(limit, offset)
+    check_page(limit, offset, MAX_LIMIT, MAX_OFFSET)
     query, scope, end = _plain(query), scopes.checked(scope) if scope else None, offset + limit
     only, places = _filter(type, entry_type, current_only), _workspaces(ws, project)
     results: list[tuple[float, Result]] = []
@@ -219,7 +213,7 @@ def search_entries(
     offset: int = 0,
 ) -> list[Entry]:
     """Active claims of any age, best first; with `include_stale`, also stale ones, evidence, notes and superseded."""
-    check_page(limit, offset)
+    check_page(limit, offset, MAX_LIMIT, MAX_OFFSET)
     only = replace(
         _filter("knowledge", entry_type, not include_stale),
         standings=("claim", "evidence", "retired") if include_stale else ("claim",),

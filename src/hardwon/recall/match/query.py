@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
+from hardwon.text import fences
 from hardwon.text.embeddings import Embedder
 from hardwon.text.english.sentence_kinds import EVERYDAY, STEERING
 from hardwon.text.sentences import sentences
@@ -125,7 +126,7 @@ def _sorted_lines(prompt: str) -> tuple[list[str], list[str]]:
     pasted: dict[str, str] = {}
     fenced = False
     for line in filter(None, map(str.strip, read.splitlines())):
-        if line.startswith("```"):
+        if fences.is_fence(line):
             fenced = not fenced
         elif not fenced and is_prose(line):
             written.append(line)

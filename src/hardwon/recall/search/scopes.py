@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from hardwon.errors import BadInput
+from hardwon.choices import one_of
 from hardwon.recall.search.ranking import Ranking
 from hardwon.settings import SCOPES
 
@@ -14,9 +14,7 @@ _COMPARABLE = 0.7
 
 
 def checked(scope: str) -> str:
-    if (plain := scope.strip().lower()) not in SCOPES:
-        raise BadInput(f"{scope[:40]!r} is not a scope.", f"Use one of: {', '.join(SCOPES)}.", field="scope")
-    return plain
+    return one_of(scope, SCOPES, "a scope", "scope")
 
 
 def start_of(scope: str, now: datetime) -> datetime | None:

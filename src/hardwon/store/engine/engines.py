@@ -13,7 +13,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from hardwon.errors import BadInput, HardwonError, StoreDamaged, Unavailable
+from hardwon.errors import BadInput, HardwonError, StoreDamaged, Unavailable, first_line
 
 STORE_FILE = "hardwon.db"
 LOCK_WAIT_SECONDS = 60
@@ -106,7 +106,7 @@ def engine_at(url: str) -> Engine:
 
 
 def _explained(engine: Engine, error: DBAPIError) -> HardwonError:
-    cause = " ".join(str(error.orig).split("\n")[0].split()).rstrip(".")
+    cause = first_line(error.orig)
     if engine.dialect.name != "sqlite":
         where = engine.url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
         return Unavailable(

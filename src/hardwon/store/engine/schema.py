@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, inspect
 from sqlalchemy.exc import DBAPIError
 
-from hardwon.errors import Unavailable
+from hardwon.errors import Unavailable, first_line
 from hardwon.model import utc_now
 from hardwon.store.engine import backups
 from hardwon.store.engine.engines import transaction
@@ -40,7 +40,7 @@ def _prepare_postgresql(connection: Connection) -> None:
         connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS vector")
     except DBAPIError as error:
         raise Unavailable(
-            f"The database lacks the pgvector extension: {str(error.orig).splitlines()[0]}.",
+            f"The database lacks the pgvector extension: {first_line(error.orig)}.",
             "Install pgvector, and have a superuser run `CREATE EXTENSION vector` in this database.",
         ) from None
 
