@@ -8,6 +8,7 @@ from hardwon.project.sessions import embed
 from hardwon.project.workspace import open_project
 from hardwon.store import entries, index, projects
 from hardwon.store.index import backlog, matrix
+from hardwon.store.reindex import reindex
 from hardwon.text.tokens import terms
 from tests.support.recall import CENTS, chat, teach, without_model
 
@@ -54,7 +55,7 @@ def test_a_lost_index_is_noticed_and_made_again(box, ws):
     with box.store.writing() as connection:
         index.reset(connection)
     with ws.db.write() as tx:
-        index.rebuild(tx)
+        reindex(tx)
         assert index.damage(tx) is None
     assert found(ws, "cents") == ["K001"]
 

@@ -15,6 +15,7 @@ from hardwon.recall.match.relevance import candidates
 from hardwon.recall.passages import passages_of
 from hardwon.store import index
 from hardwon.store.index import backlog
+from hardwon.store.reindex import reindex
 from hardwon.text.embeddings import Embedder, is_present, load_embedder, require_embedder
 from hardwon.text.redaction import redactor
 
@@ -52,7 +53,7 @@ def _renew_if_outdated(ws: Workspace) -> None:
         outdated = index.is_outdated(tx)
     if outdated:
         with ws.db.write() as tx:
-            index.rebuild(tx)
+            reindex(tx)
 
 
 def _calibrate(ws: Workspace, embedder: Embedder) -> None:

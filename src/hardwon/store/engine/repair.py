@@ -15,6 +15,7 @@ from hardwon.model import SYSTEM, Clock
 from hardwon.store import index, projects
 from hardwon.store.engine import backups
 from hardwon.store.engine.database import STORE_FILE, ProjectStore, Store
+from hardwon.store.reindex import reindex
 from hardwon.store.tables import whole_schema
 from hardwon.store.tables.index import documents, vectors
 from hardwon.store.tables.projects import project_keys
@@ -35,7 +36,7 @@ def rebuild_index(store: Store, clock: Clock) -> None:
         index.reset(connection)
     for db in every_project(store, clock):
         with db.write() as tx:
-            index.rebuild(tx)
+            reindex(tx)
 
 
 def _copy_knowledge(damaged: Path, fresh: Path) -> bool:

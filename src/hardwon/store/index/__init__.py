@@ -2,7 +2,7 @@
 
 from hardwon.store.index.filters import Filter, Hit
 from hardwon.store.index.keywords import frequencies, matching, size
-from hardwon.store.index.upkeep import FORMAT, damage, drop, is_outdated, put, rebuild, reset, scrub, text_of
+from hardwon.store.index.upkeep import FORMAT, damage, drop, is_outdated, put, reset, scrub, start_afresh, text_of
 
 __all__ = [
     "FORMAT",
@@ -14,9 +14,9 @@ __all__ = [
     "is_outdated",
     "matching",
     "put",
-    "rebuild",
     "reset",
     "scrub",
     "size",
+    "start_afresh",
     "text_of",
 ]

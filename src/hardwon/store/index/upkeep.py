@@ -94,22 +94,15 @@ def scrub(tx: Tx) -> None:
 
 
 def reset(connection: Connection) -> None:
-    """Throw away every project's index, even one too damaged to read. Each project then needs `rebuild`."""
+    """Throw away every project's index, even one too damaged to read. Each project then needs `reindex`."""
     connection.exec_driver_sql("DROP TABLE IF EXISTS keywords")
     create_keywords(connection)
     connection.execute(delete(documents))
 
 
-def rebuild(tx: Tx) -> None:
-    """Make the project's index again. Its vectors follow as a backlog."""
-    # These modules import this one.
-    from hardwon.store import entries as entry_rows
-    from hardwon.store import excerpts as excerpt_rows
-
+def start_afresh(tx: Tx) -> None:
+    """Empty the project's index, to be filled in the present format."""
     tx.conn.execute(delete(documents).filter_by(project_id=tx.project_id))
-    for table, rows in ((entries, entry_rows), (excerpts, excerpt_rows)):
-        for batch in in_batches(tx.conn.scalars(select(table.c.id).filter_by(project_id=tx.project_id)).all(), 1000):
-            put(tx, list(rows.get_many(tx, batch).values()))
     project_state.put(tx, _FORMAT_STATE_KEY, FORMAT)
 
 
