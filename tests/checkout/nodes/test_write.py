@@ -12,7 +12,7 @@ from hardwon.project.entries import add
 from hardwon.project.entries.lifecycle import dismiss, give_feedback, pin, refresh, supersede
 from hardwon.project.wiki.compile import compile_, rebuild
 from hardwon.store import entries
-from hardwon.store.nodes import owe
+from hardwon.store.nodes import queue_writes
 from tests.support.nodes import OTHER_RULE, RULE, edit, node_text, publish, served, status, stored, write_node
 
 
@@ -22,7 +22,7 @@ def compile_then_crash(box, content=RULE, **values):
     entry = add.add(ws, content, "convention").entry
     with ws.db.write() as tx:
         entries.save(tx, replace(entry, compiled_at=tx.now, **values))
-        owe(tx, [entry.id])
+        queue_writes(tx, [entry.id])
 
 
 def files(box):
