@@ -62,7 +62,7 @@ def entries_page(
     return page(
         request,
         visit,
-        "entries",
+        "entries/entries",
         entries=found,
         nearest=nearest,
         excerpts=_excerpts(visit.ws, q, nearest) if open_ended and not entry_type else [],
@@ -76,23 +76,29 @@ def entries_page(
 
 @router.get("/new")
 def new_entry_page(request: Request, visit: Writing) -> Response:
-    return page(request, visit, "entry_form", entry=None)
+    return page(request, visit, "entries/entry_form", entry=None)
 
 
 @router.get("/{entry_id}/edit")
 def edit_entry_page(request: Request, visit: Writing, entry_id: str) -> Response:
-    return page(request, visit, "entry_form", entry=lifecycle.get_entry(visit.ws, entry_id))
+    return page(request, visit, "entries/entry_form", entry=lifecycle.get_entry(visit.ws, entry_id))
 
 
 @router.get("/{item_id}")
 def item_page(request: Request, visit: Reading, item_id: str) -> Response:
     found = detail.detail(visit.ws, item_id, section="conversation")
     if entry := found.entry:
-        return page(request, visit, "entry", found=found, entry=entry, body=rendered(visit, entry.content))
+        return page(request, visit, "entries/entry", found=found, entry=entry, body=rendered(visit, entry.content))
     if not (excerpt := found.excerpt):
         raise NotFound(f"There is no entry {item_id[:80]} in this project.")
     place = next((at for at, other in enumerate(found.conversation) if other.id == excerpt.id), 0)
     around = found.conversation[max(0, place - _EXCHANGES_AROUND) : place + _EXCHANGES_AROUND + 1]
     return page(
-        request, visit, "excerpt", found=found, excerpt=excerpt, reply=rendered(visit, excerpt.reply), around=around
+        request,
+        visit,
+        "entries/excerpt",
+        found=found,
+        excerpt=excerpt,
+        reply=rendered(visit, excerpt.reply),
+        around=around,
     )

@@ -19,7 +19,7 @@ def review_page(request: Request, visit: Reading, offset: Offset = 0) -> Respons
     return page(
         request,
         visit,
-        "review",
+        "entries/review",
         # Conflicts head the queue, so the same window finds the same ones.
         conflicts=review.list_conflicts(visit.ws, limit=PAGE_SIZE, offset=offset),
         items=[item for item in items[:PAGE_SIZE] if item.conflict_id is None],

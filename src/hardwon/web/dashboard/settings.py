@@ -34,7 +34,7 @@ def _as_posted(form: FormData, key: str, present: object) -> object:
 def settings_page(request: Request, visit: Reading) -> Response:
     described = settings.described(visit.ws)
     shown = {setting.key: setting for setting in described if not is_private(setting.key)}
-    return page(request, visit, "settings", settings=shown, scopes=SCOPES)
+    return page(request, visit, "settings/settings", settings=shown, scopes=SCOPES)
 
 
 @router.post("")
@@ -52,12 +52,12 @@ def log_page(
     request: Request, visit: Reading, offset: Offset = 0, injected: bool = False, session: str = ""
 ) -> Response:
     firings = injection_log(visit.ws, PAGE_SIZE + 1, offset, session_id=session or None, injected_only=injected)
-    return page(request, visit, "logs", firings=firings, offset=offset, injected=injected, session=session)
+    return page(request, visit, "settings/logs", firings=firings, offset=offset, injected=injected, session=session)
 
 
 @router.get("/members")
 def members_page(request: Request, visit: Reading) -> Response:
-    return page(request, visit, "members", members=members.list_members(visit.ws), roles=ROLES)
+    return page(request, visit, "settings/members", members=members.list_members(visit.ws), roles=ROLES)
 
 
 @router.post("/members")

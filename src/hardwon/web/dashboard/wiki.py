@@ -35,7 +35,7 @@ def _editor(request: Request, visit: Visit, editing: Editing, theirs: str | None
     return page(
         request,
         visit,
-        "editor",
+        "wiki/editor",
         200 if theirs is None else 409,
         editing=editing,
         preview=rendered(visit, editing.content),
@@ -65,14 +65,14 @@ def rebuild(request: Request, visit: Writing) -> Response:
 
 @router.post("/preview")
 def preview(request: Request, visit: Writing, content: Typed = "") -> Response:
-    return plain_page(request, "preview", preview=rendered(visit, content))
+    return plain_page(request, "wiki/preview", preview=rendered(visit, content))
 
 
 @router.get("/context")
 def context_page(request: Request, visit: Reading) -> Response:
     context = pages.get_context(visit.ws)
     parts = {"own": rendered(visit, context.hand_written), "generated": rendered(visit, context.generated)}
-    return page(request, visit, "context", context=context, budget=visit.ws.settings.kb_max_context_words, **parts)
+    return page(request, visit, "wiki/context", context=context, budget=visit.ws.settings.kb_max_context_words, **parts)
 
 
 @router.get("/context/edit")
@@ -96,12 +96,14 @@ def history_page(request: Request, visit: Reading, offset: Offset = 0, number: O
     past = wiki_compile.history(visit.ws, limit=PAGE_SIZE + 1, offset=offset)
     shown = wiki_compile.compilation(visit.ws, number) if number else next(iter(past), None)
     lines = changed_lines(shown.context_before, shown.context_after) if shown else []
-    return page(request, visit, "history", past=past, shown=shown, lines=lines, offset=offset)
+    return page(request, visit, "wiki/history", past=past, shown=shown, lines=lines, offset=offset)
 
 
 @router.get("/wiki")
 def wiki_page(request: Request, visit: Reading) -> Response:
-    return page(request, visit, "wiki", pages=pages.list_pages(visit.ws), problems=pages.unreadable_files(visit.ws))
+    return page(
+        request, visit, "wiki/wiki", pages=pages.list_pages(visit.ws), problems=pages.unreadable_files(visit.ws)
+    )
 
 
 @router.get("/wiki/{slug:path}")
@@ -111,7 +113,7 @@ def article_page(request: Request, visit: Reading, slug: str) -> Response:
     body = rest if first_line.strip() == f"# {article.title}" else article.content
     # Each reads like "entry:42 (references)".
     backlinks = [tuple(link.rstrip(")").replace(" (", ":").split(":")) for link in article.backlinks]
-    return page(request, visit, "article", article=article, body=rendered(visit, body), backlinks=backlinks)
+    return page(request, visit, "wiki/article", article=article, body=rendered(visit, body), backlinks=backlinks)
 
 
 @router.get("/wiki-editor")
