@@ -23,6 +23,8 @@ class Embedder:
     """Safe to share between threads. Each call keeps to one core, so background work leaves the others free."""
 
     def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
+        # onnxruntime reads this as it loads. Switching telemetry off afterwards leaves its device id and its uploader.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -80,7 +82,7 @@ def _files(model: str, env: Mapping[str, str]) -> tuple[Path, Path] | None:
 def _download(model: str, env: Mapping[str, str]) -> None:
     if env.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
         raise Unavailable(f"The embedding model {model} is not on this machine, which is offline.", _KEYWORDS_ONLY)
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
     from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
