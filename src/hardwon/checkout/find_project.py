@@ -56,9 +56,12 @@ def _note_use(store: Store, known: Known, now: datetime) -> None:
     _confirmed[known.project_id] = (known.root, now)
 
 
-def last_checkout(store: Store, project_id: str, env: Mapping[str, str]) -> Checkout | None:
-    """Passes over any that is gone, or whose path another repository has taken."""
-    for known in checkouts.of_project(store, project_id):
+def last_checkout(store: Store, project_id: str, env: Mapping[str, str], prefer: Path | None = None) -> Checkout | None:
+    """The checkout whose root is `prefer`, else the one last used.
+
+    It passes over any that is gone, or whose path another repository has taken.
+    """
+    for known in sorted(checkouts.of_project(store, project_id), key=lambda known: Path(known.root) != prefer):
         with suppress(HardwonError):
             checkout = find_checkout(Path(known.root), env)
             is_same = (

@@ -98,12 +98,13 @@ class _Writer:
 
     def _write_one(self, job: _Job) -> None:
         entry, file = job.entry, job.file
+        is_published = entry.claim_class == "claim" and entry.compiled_at is not None
         if file and file.state == "held":
-            if entry.claim_class == "claim" and not entry.dismissed:
+            if is_published and not entry.dismissed:
                 self._rewrite(job, file)
             else:
                 self._remove(file)
-        elif entry.claim_class == "claim" and entry.standing and entry.node_id and self._belongs_here(job):
+        elif is_published and entry.standing and entry.node_id and self._belongs_here(job):
             self._create(job, entry.node_id)
 
     def _belongs_here(self, job: _Job) -> bool:
@@ -148,9 +149,14 @@ class _Writer:
             values["summary"] = new.summary
         if changes_text(changed) or job.entry.last_relevant_at >= job.write.since:
             values["last_relevant_at"] = new.last_relevant_at
-        if job.successor:
+        if job.successor or self._supersession_was_undone(job):
             values |= {"superseded_by": new.superseded_by, "supersession_reason": new.supersession_reason}
         return rewritten(text, path, self._publisher.with_front_matter(replace(old, **values), job.write.front_matter))
+
+    def _supersession_was_undone(self, job: _Job) -> bool:
+        """A successor that this store has never seen could not be linked, so its absence says nothing."""
+        named = job.file.successor if job.file else None
+        return bool(named and job.entry.superseded_by is None and entries.by_node_id(self._tx, [named]))
 
     def _changed_fields(self, job: _Job) -> dict[str, object]:
         changed = differences(says_of(job.entry), job.base.says) if job.base else {}
@@ -171,7 +177,8 @@ class _Writer:
             self._write(file.path, _saved_like(wanted, (self._checkout.root / file.path).read_bytes()))
         changed = self._changed_fields(job)
         edited = bool(job.base and job.base.versions.get(file.digest)) and not changes_text(changed)
-        file = replace(file, says={**file.says, **changed}, successor=job.successor or file.successor)
+        successor = None if self._supersession_was_undone(job) else job.successor or file.successor
+        file = replace(file, says={**file.says, **changed}, successor=successor)
         self._record(job, file, wanted, edited)
 
     def _remove(self, file: NodeFile) -> None:
