@@ -42,9 +42,9 @@ def assert_exact(ws):
         assert counts.by_day(tx) == Counter((e.created_at.date(), e.claim_class) for e in standing)
 
 
-def erase(ws, entry_id):
+def delete(ws, entry_id):
     with ws.db.write() as tx:
-        entries.erase(tx, [entry_id])
+        entries.delete_many(tx, [entry_id])
 
 
 def test_counts_stay_exact_through_every_kind_of_change(box, ws):
@@ -56,7 +56,7 @@ def test_counts_stay_exact_through_every_kind_of_change(box, ws):
         lambda number: lifecycle.refresh(ws, number),
         lambda number: lifecycle.supersede(ws, number, number + 1, "It moved."),
         lambda number: lifecycle.give_feedback(ws, number, "outdated", "It moved."),
-        lambda number: erase(ws, number),
+        lambda number: delete(ws, number),
         lambda _: compile_(ws),
         lambda _: box.clock.advance(days=20),
     ]

@@ -11,7 +11,7 @@ from hardwon.store import delete_text, entries, entry_history, entry_lists, exce
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import transcripts
 from hardwon.store.tombstones import Kind
-from hardwon.text.phrase_digests import Eraser
+from hardwon.text.phrase_digests import Scrubber
 from hardwon.text.plain import fair_length, storable
 
 _LEAST_MATCHED = 3
@@ -20,7 +20,7 @@ _LEAST_HUNTED = 20
 
 
 @dataclass(frozen=True)
-class Erasure:
+class Plan:
     """`entries` and `excerpts` go whole, and `texts` are cut out of whatever else holds them.
 
     `barred` are those of the texts that a transcript read later may not bring in.
@@ -65,7 +65,7 @@ def _texts_of(tx: Tx, doomed: Sequence[Entry]) -> list[str]:
     return [*_spoken(doomed), *_long([*earlier, *facts, *(entry.title for entry in doomed)])]
 
 
-def of_item(tx: Tx, name: str | int) -> Erasure:
+def of_item(tx: Tx, name: str | int) -> Plan:
     ref, item = lookup.item(tx, name)
     if isinstance(item, Excerpt):
         words = " ".join(f"{item.said} {item.reply}".split())
@@ -78,14 +78,14 @@ def of_item(tx: Tx, name: str | int) -> Erasure:
             and " ".join((source.quote or entry.content).split()) in words
         ]
         keyed = {key: one for key, one in entry_lists.every_excerpt(tx) if one.id == item.id}
-        return Erasure(drawn, keyed, texts=[*_long([item.said, item.reply]), *_texts_of(tx, drawn)])
+        return Plan(drawn, keyed, texts=[*_long([item.said, item.reply]), *_texts_of(tx, drawn)])
     if ref.fact is not None and len(item.facts) > 1:
         texts = [fact.text for fact in item.facts if fact.number == ref.fact]
-        return Erasure(fact=ref, texts=_long(texts), barred=_long(texts))
-    return Erasure([item], texts=_texts_of(tx, [item]), barred=_spoken([item]))
+        return Plan(fact=ref, texts=_long(texts), barred=_long(texts))
+    return Plan([item], texts=_texts_of(tx, [item]), barred=_spoken([item]))
 
 
-def of_session(tx: Tx, session_id: str) -> Erasure:
+def of_session(tx: Tx, session_id: str) -> Plan:
     """An entry that was first said elsewhere stays, and loses its source; a finding cannot be unpicked, and goes."""
     session_id = storable(session_id).strip()
     heard = [e for e in entry_lists.every_entry(tx) if session_id in (e.session_id, *(s.session for s in e.sources))]
@@ -95,40 +95,40 @@ def of_session(tx: Tx, session_id: str) -> Erasure:
         raise NotFound(
             f"This project has no session {session_id[:80]!r}.", "`hardwon detail ID` shows an item's session in full."
         )
-    return Erasure(doomed, keyed, session_id=session_id, texts=_texts_of(tx, doomed))
+    return Plan(doomed, keyed, session_id=session_id, texts=_texts_of(tx, doomed))
 
 
-def of_text(tx: Tx, text: str) -> Erasure:
+def of_text(tx: Tx, text: str) -> Plan:
     clean_text.check_size("The text to forget", text)
     if fair_length(text := storable(text).strip()) < _LEAST_MATCHED:
         raise BadInput(f"Text of under {_LEAST_MATCHED} characters would match nearly everything.", field="matching")
-    eraser = Eraser([text])
-    doomed = [entry for entry in entry_lists.every_entry(tx) if eraser.finds(*_own_words(entry))]
+    scrubber = Scrubber([text])
+    doomed = [entry for entry in entry_lists.every_entry(tx) if scrubber.finds(*_own_words(entry))]
     keyed = {
         key: one
         for key, one in entry_lists.every_excerpt(tx)
-        if eraser.finds(one.said, one.reply, one.branch, *one.files)
+        if scrubber.finds(one.said, one.reply, one.branch, *one.files)
     }
-    return Erasure(doomed, keyed, matching=text, texts=[text], barred=[text])
+    return Plan(doomed, keyed, matching=text, texts=[text], barred=[text])
 
 
-def _without_fact(tx: Tx, entry: Entry, number: int, eraser: Eraser) -> Entry:
+def _without_fact(tx: Tx, entry: Entry, number: int, scrubber: Scrubber) -> Entry:
     consolidation.retire_numbers(tx, entry)
     entry_history.record(tx, entry_history.made(tx, entry.id, "fact forgotten", str(Ref("entry", entry.id, number))))
     return replace(
         entry,
-        title=eraser(entry.title),
-        content=eraser(entry.content),
+        title=scrubber(entry.title),
+        content=scrubber(entry.content),
         facts=tuple(fact for fact in entry.facts if fact.number != number),
         anchors=tuple(anchor for anchor in entry.anchors if anchor.fact != number),
     )
 
 
-def _trimmed(entry: Entry, erasure: Erasure, eraser: Eraser, gone: set[int]) -> Entry:
+def _trimmed(entry: Entry, plan: Plan, scrubber: Scrubber, gone: set[int]) -> Entry:
     def cut(text: str | None) -> str | None:
-        return text and eraser(text)
+        return text and scrubber(text)
 
-    kept = (source for source in entry.sources if not erasure.session_id or source.session != erasure.session_id)
+    kept = (source for source in entry.sources if not plan.session_id or source.session != plan.session_id)
     sources = tuple(replace(s, quote=cut(s.quote), file=cut(s.file), branch=cut(s.branch)) for s in kept)
     entry = replace(entry, sources=sources, supersession_reason=cut(entry.supersession_reason))
     if entry.superseded_by in gone:
@@ -137,32 +137,32 @@ def _trimmed(entry: Entry, erasure: Erasure, eraser: Eraser, gone: set[int]) -> 
     return entry
 
 
-def _bury(tx: Tx, erasure: Erasure) -> None:
-    marked: list[tuple[Kind, str]] = [("session", erasure.session_id)] if erasure.session_id else []
-    marked += [("uid", entry.uid) for entry in erasure.entries] + [("text", entry.content) for entry in erasure.entries]
-    marked += [("excerpt", key) for key in erasure.excerpts] + [("phrase", text) for text in erasure.barred]
+def _bury(tx: Tx, plan: Plan) -> None:
+    marked: list[tuple[Kind, str]] = [("session", plan.session_id)] if plan.session_id else []
+    marked += [("uid", entry.uid) for entry in plan.entries] + [("text", entry.content) for entry in plan.entries]
+    marked += [("excerpt", key) for key in plan.excerpts] + [("phrase", text) for text in plan.barred]
     tombstones.save(tx, (tombstone(kind, value, tx.now) for kind, value in marked))
 
 
-def carry_out(tx: Tx, erasure: Erasure, eraser: Eraser) -> list[Entry]:
+def carry_out(tx: Tx, plan: Plan, scrubber: Scrubber) -> list[Entry]:
     """Returns the entries that stay, being other knowledge, although they hold one of the texts."""
-    gone = {entry.id for entry in erasure.entries}
-    _bury(tx, erasure)
-    entries.erase(tx, gone)
-    excerpts.erase(tx, (excerpt.id for excerpt in erasure.excerpts.values()))
+    gone = {entry.id for entry in plan.entries}
+    _bury(tx, plan)
+    entries.delete_many(tx, gone)
+    excerpts.delete_many(tx, (excerpt.id for excerpt in plan.excerpts.values()))
     holders, changed = [], []
     for entry in entry_lists.every_entry(tx):
-        kept = _trimmed(entry, erasure, eraser, gone)
-        if erasure.fact and erasure.fact.fact and entry.id == erasure.fact.id:
-            kept = _without_fact(tx, kept, erasure.fact.fact, eraser)
-        if eraser.finds(*_own_words(kept)):
+        kept = _trimmed(entry, plan, scrubber, gone)
+        if plan.fact and plan.fact.fact and entry.id == plan.fact.id:
+            kept = _without_fact(tx, kept, plan.fact.fact, scrubber)
+        if scrubber.finds(*_own_words(kept)):
             holders.append(kept)
         if kept != entry:
             changed.append(lifecycle.changed(tx, kept))
     entries.save(tx, *changed)
-    quoting = {key: one for key, one in entry_lists.every_excerpt(tx) if eraser.finds(one.said, one.reply)}
+    quoting = {key: one for key, one in entry_lists.every_excerpt(tx) if scrubber.finds(one.said, one.reply)}
     excerpts.save(
-        tx, {key: replace(one, said=eraser(one.said), reply=eraser(one.reply)) for key, one in quoting.items()}
+        tx, {key: replace(one, said=scrubber(one.said), reply=scrubber(one.reply)) for key, one in quoting.items()}
     )
-    delete_text.rewrite_remarks(tx, eraser, {entry.id for entry in holders})
+    delete_text.rewrite_remarks(tx, scrubber, {entry.id for entry in holders})
     return holders

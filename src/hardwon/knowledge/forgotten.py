@@ -42,8 +42,8 @@ class Forgotten:
             return False
         # A file's time is that of its last edit, which says nothing of the age of any one line.
         said = source.time if source.session or source.commit else None
-        erased = self.times.get(("text", digest(folded(draft.content))))
-        if self.has_session(source.session) or (erased and (said is None or said <= erased)):
+        forgotten_at = self.times.get(("text", digest(folded(draft.content))))
+        if self.has_session(source.session) or (forgotten_at and (said is None or said <= forgotten_at)):
             return True
         text = "\n".join((draft.title or "", draft.content, *draft.facts, source.quote or "", draft.failure or ""))
         return self.scrub(text, said) != text

@@ -11,10 +11,10 @@ from hardwon.pipelines.schemas import with_strings
 from hardwon.pipelines.site import Site
 from hardwon.store.models import proposals
 from hardwon.store.sessions import transcripts
-from hardwon.text.phrase_digests import Eraser
+from hardwon.text.phrase_digests import Scrubber
 
 
-def _trace_holds(path: Path, eraser: Eraser) -> bool:
+def _trace_holds(path: Path, scrubber: Scrubber) -> bool:
     """A prompt or an answer is JSON within the line's JSON, so text may be escaped once or twice."""
     found: list[str] = []
 
@@ -29,20 +29,20 @@ def _trace_holds(path: Path, eraser: Eraser) -> bool:
             found.append(line)
     text = "\n".join(found)
     unescaped = text.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"').replace("\\\\", "\\")
-    return eraser.finds(text) or eraser.finds(unescaped)
+    return scrubber.finds(text) or scrubber.finds(unescaped)
 
 
-def _erase_traces(site: Site, session_ids: Collection[str], eraser: Eraser) -> None:
+def _delete_traces(site: Site, session_ids: Collection[str], scrubber: Scrubber) -> None:
     """A trace goes whole, because its answer may say the same in other words."""
-    named = Eraser(session_ids)
+    named = Scrubber(session_ids)
     for path in site.private("_logs").glob("*/*.jsonl"):
         of_session = path.name.partition("__")[0] in map(file_name, session_ids)
         in_batch = path.parent.name == "curator" and _trace_holds(path, named)
-        if of_session or in_batch or _trace_holds(path, eraser):
+        if of_session or in_batch or _trace_holds(path, scrubber):
             path.unlink(missing_ok=True)
 
 
-def _erase_from_logs(site: Site, session_ids: Collection[str], eraser: Eraser) -> None:
+def _scrub_logs(site: Site, session_ids: Collection[str], scrubber: Scrubber) -> None:
     with site.db.read() as tx:
         sessions = transcripts.every_session(tx)
     session_log_sync.write_logs(site, (one for one in sessions if session_logs.path_of(site, one.id).exists()))
@@ -52,17 +52,17 @@ def _erase_from_logs(site: Site, session_ids: Collection[str], eraser: Eraser) -
             if path in gone:
                 path.unlink()
             else:
-                session_logs.rewrite(path, eraser)
+                session_logs.rewrite(path, scrubber)
 
 
-def erase(site: Site, session_ids: Collection[str], eraser: Eraser) -> None:
+def forget(site: Site, session_ids: Collection[str], scrubber: Scrubber) -> None:
     if (site.checkout.private_base / "_sessions").is_dir():
-        _erase_from_logs(site, session_ids, eraser)
+        _scrub_logs(site, session_ids, scrubber)
     if (site.checkout.private_base / "_logs").is_dir():
-        _erase_traces(site, session_ids, eraser)
+        _delete_traces(site, session_ids, scrubber)
     with site.db.write() as tx:
         for proposal in proposals.every(tx):
             if proposal.session_id in session_ids:
-                proposals.erase_session(tx, proposal.session_id)
-            elif eraser.finds(proposal.summary):
-                proposals.save(tx, replace(proposal, summary=eraser(proposal.summary)))
+                proposals.delete_session(tx, proposal.session_id)
+            elif scrubber.finds(proposal.summary):
+                proposals.save(tx, replace(proposal, summary=scrubber(proposal.summary)))

@@ -16,7 +16,7 @@ from sqlalchemy import bindparam, case, func, select
 from hardwon.model import ClaimClass, EntryType, Freshness
 from hardwon.store import entry_lists
 from hardwon.store.engine.database import Tx
-from hardwon.store.entries import last_erasure, last_id
+from hardwon.store.entries import last_deletion, last_id
 from hardwon.store.tables.entries import entries
 from hardwon.store.tables.injections import injections
 
@@ -54,7 +54,7 @@ def _touched(tx: Tx, old: _Census, kept_back: frozenset[int]) -> set[int]:
 
 def _counted(tx: Tx, survey: _Survey) -> Counter[Any]:
     slot = _last(tx.conn.engine.url, tx.project_id, survey)
-    old, stamp = slot[0], (tx.now.timestamp() // _LIFETIME_SECONDS, last_erasure(tx))
+    old, stamp = slot[0], (tx.now.timestamp() // _LIFETIME_SECONDS, last_deletion(tx))
     if (old.stamp, old.revision) == (stamp, tx.revision):
         return old.total
     kept_back = frozenset(entry_id for ids in entry_lists.kept_back(tx) for entry_id in tx.conn.scalars(ids))

@@ -10,7 +10,7 @@ from hardwon.store.engine.database import Store, Tx
 from hardwon.store.tables import whole_schema
 from hardwon.store.tables.projects import projects, settings
 
-# The columns of free text in rows about entries. Entries, excerpts, the wiki and the logs are erased by their own
+# The columns of free text in rows about entries. Entries, excerpts, the wiki and the logs are deleted by their own
 # modules. A test holds that no table is overlooked.
 REMARKS = {
     "changes": ("detail", "before"),
@@ -51,7 +51,7 @@ def rewrite_remarks(tx: Tx, rewrite: Callable[[str], str], spared_entries: Colle
             tx.conn.execute(update(table).filter_by(**key).values(values))
 
 
-def erase_project(tx: Tx) -> None:
+def delete_project(tx: Tx) -> None:
     """Every table of a project hangs from its row."""
     tx.conn.execute(delete(settings).filter_by(scope=tx.project_id))
     tx.conn.execute(delete(projects).filter_by(id=tx.project_id))

@@ -15,7 +15,7 @@ from hardwon.store.tables.entries import anchors, entries
 from hardwon.store.tables.projects import projects
 from hardwon.text.plain import fair_length
 
-_ERASED = "entries.erased"
+_LAST_DELETION = "entries.erased"
 _COLUMNS = [field.name for field in fields(Entry) if field.name in entries.c]
 # Built once, because every prompt runs them and building costs more than running.
 _OF_PROJECT = select(*(entries.c[name] for name in _COLUMNS)).filter_by(project_id=bindparam("project"))
@@ -123,13 +123,13 @@ def save(tx: Tx, *changed: Entry) -> None:
         index.put(tx, batch)
 
 
-def last_erasure(tx: Tx) -> int:
-    """Its revision. An erased entry leaves no row by which to tell that it changed."""
-    return int(project_state.get(tx, _ERASED, 0))
+def last_deletion(tx: Tx) -> int:
+    """Its revision. A deleted entry leaves no row by which to tell that it changed."""
+    return int(project_state.get(tx, _LAST_DELETION, 0))
 
 
-def erase(tx: Tx, ids: Iterable[int]) -> None:
+def delete_many(tx: Tx, ids: Iterable[int]) -> None:
     for batch in in_batches(ids):
-        project_state.put(tx, _ERASED, tx.revision)
+        project_state.put(tx, _LAST_DELETION, tx.revision)
         index.drop(tx, [Ref("entry", entry_id) for entry_id in batch])
         tx.conn.execute(delete(entries).filter_by(project_id=tx.project_id).where(entries.c.id.in_(batch)))

@@ -64,7 +64,7 @@ def save(tx: Tx, by_key: Mapping[str, Excerpt]) -> list[Excerpt]:
     return list(changed.values())
 
 
-def erase(tx: Tx, ids: Iterable[int]) -> None:
+def delete_many(tx: Tx, ids: Iterable[int]) -> None:
     for batch in in_batches(ids):
         index.drop(tx, [Ref("excerpt", excerpt_id) for excerpt_id in batch])
         tx.conn.execute(delete(excerpts).filter_by(project_id=tx.project_id).where(excerpts.c.id.in_(batch)))

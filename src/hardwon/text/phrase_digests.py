@@ -60,7 +60,7 @@ def without(text: str, phrases: Iterable[Phrase]) -> str:
     return "".join(pieces) + text[done:]
 
 
-class Eraser:
+class Scrubber:
     """Finds texts that are still at hand, whatever their case and line breaks, and replaces them by a mark."""
 
     def __init__(self, texts: Iterable[str]) -> None:

@@ -34,7 +34,7 @@ def _holding(tx: Tx, rewrite: Callable[[str], str]) -> set[int]:
     }
 
 
-def erase(tx: Tx, entry_ids: Collection[int], rewrite: Callable[[str], str] | None = None) -> None:
+def forget(tx: Tx, entry_ids: Collection[int], rewrite: Callable[[str], str] | None = None) -> None:
     """Remove what was rendered from these entries, and pass all other text through `rewrite`. Call it first."""
     ids, scrubbed = set(entry_ids) | (_holding(tx, rewrite) if rewrite else set()), rewrite or str
     compilations.rewrite_snapshots(tx, lambda snapshot: scrubbed(_without(snapshot, ids)))

@@ -119,7 +119,7 @@ def test_a_secret_in_a_node_reaches_no_file_of_the_store(box):
 def test_a_forgotten_claim_does_not_come_back_from_its_node(box):
     entry, file = publish(box)
     with box.open().db.write() as tx:
-        entries.erase(tx, [entry.id])
+        entries.delete_many(tx, [entry.id])
         tombstones.save(tx, [tombstone("uid", entry.uid, tx.now)])
     os.utime(file)
     assert stored(box) == []

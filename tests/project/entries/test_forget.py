@@ -10,7 +10,7 @@ from hardwon.model import Excerpt
 from hardwon.project.entries import lifecycle
 from hardwon.project.entries.add import add
 from hardwon.project.entries.detail import detail
-from hardwon.project.entries.forget import Holder, erase_project, forget, would_forget
+from hardwon.project.entries.forget import Holder, delete_project, forget, would_forget
 from hardwon.project.wiki.compile import compile_
 from hardwon.project.wiki.pages import get_context, save_page
 from hardwon.store import delete_text
@@ -138,13 +138,13 @@ def test_session_logs_and_model_traces_are_reached(box, ws):
     assert ("Kept." in logs[0].read_text(), logs[1].exists()) == (True, False)
 
 
-def test_a_whole_project_is_erased_and_its_neighbour_is_not(box, ws):
+def test_a_whole_project_is_deleted_and_its_neighbour_is_not(box, ws):
     (box.root / "other").mkdir()
     neighbour = box.open(box.root / "other")
     add(neighbour, OTHER, "convention")
     add(ws, RULE, "decision")
     exchange(ws, RULE, "Noted.")
-    erase_project(ws)
+    delete_project(ws)
     assert holding(box.data) == []
     assert lifecycle.count_entries(neighbour) == 1
 

@@ -41,7 +41,7 @@ def keep_drafts(tx: Tx, drafts: Sequence[Draft], tally: Tally, terms: AddOptions
 def withdraw(tx: Tx, taken_back: Iterable[Entry]) -> None:
     """Whatever someone has since promoted, pinned, dismissed or replaced is theirs now, and stays."""
     untouched = (one for one in taken_back if one.claim_class == "evidence" and one.standing and not one.pinned)
-    withdrawals.erase(tx, [entry.id for entry in untouched])
+    withdrawals.delete_many(tx, [entry.id for entry in untouched])
 
 
 def keep_stretches(tx: Tx, stretches: Sequence[Stretch], tally: Tally) -> list[Stretch]:
@@ -99,7 +99,7 @@ def _retract(tx: Tx, whole: Harvest, retraction: Retraction) -> None:
     for key in retraction.keys:
         whole.excerpts.pop(key, None)
     whole.drafts = [draft for draft in whole.drafts if not retraction.covers(draft.source)]
-    excerpts.erase(tx, excerpts.ids_by_key(tx, retraction.keys).values())
+    excerpts.delete_many(tx, excerpts.ids_by_key(tx, retraction.keys).values())
     overheard = withdrawals.overheard_in(tx, retraction.session)
     withdraw(tx, (entry for entry in overheard if all(map(retraction.covers, entry.sources))))
 

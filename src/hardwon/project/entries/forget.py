@@ -1,4 +1,4 @@
-"""Erasing for good, and saying where the text can still be found."""
+"""Forgetting for good, and saying where the text can still be found."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,16 +8,16 @@ from hardwon.checkout.git.commands import try_git
 from hardwon.checkout.repository import KNOWLEDGE_BASE, PRIVATE_FOLDERS, Checkout
 from hardwon.errors import BadInput
 from hardwon.files import decode, write_atomically
-from hardwon.knowledge.forget import Erasure, carry_out, of_item, of_session, of_text
+from hardwon.knowledge.forget import Plan, carry_out, of_item, of_session, of_text
 from hardwon.logbook import log_path
 from hardwon.model import Ref
-from hardwon.project.models.pipelines import erase_text
+from hardwon.project.models.pipelines import forget_in_traces
 from hardwon.project.workspace import Workspace
 from hardwon.store import delete_text, index
 from hardwon.store.engine import backups
 from hardwon.store.engine.database import STORE_FILE, Tx
 from hardwon.store.sessions import injections, transcripts
-from hardwon.text.phrase_digests import Eraser
+from hardwon.text.phrase_digests import Scrubber
 from hardwon.wiki import forget_text
 
 _MOST_PROBES = 8
@@ -38,7 +38,7 @@ class Forgot:
     still_held_by: tuple[Holder, ...] = ()
 
 
-def _plan(tx: Tx, item_id: str | int | None, session_id: str | None, matching: str | None) -> Erasure:
+def _plan_for(tx: Tx, item_id: str | int | None, session_id: str | None, matching: str | None) -> Plan:
     if [item_id, session_id, matching].count(None) != 2:
         raise BadInput("Name one thing to forget.", "Give an id, --session or --matching.")
     if item_id is not None:
@@ -46,11 +46,11 @@ def _plan(tx: Tx, item_id: str | int | None, session_id: str | None, matching: s
     return of_text(tx, matching or "") if session_id is None else of_session(tx, session_id)
 
 
-def _refs(erasure: Erasure) -> tuple[Ref, ...]:
+def _refs(plan: Plan) -> tuple[Ref, ...]:
     return (
-        *(Ref("entry", entry.id) for entry in erasure.entries),
-        *filter(None, [erasure.fact]),
-        *(Ref("excerpt", excerpt.id) for excerpt in erasure.excerpts.values()),
+        *(Ref("entry", entry.id) for entry in plan.entries),
+        *filter(None, [plan.fact]),
+        *(Ref("excerpt", excerpt.id) for excerpt in plan.excerpts.values()),
     )
 
 
@@ -58,7 +58,7 @@ def would_forget(
     ws: Workspace, item_id: str | int | None = None, *, session_id: str | None = None, matching: str | None = None
 ) -> Forgot:
     with ws.db.read() as tx:
-        return Forgot(_refs(_plan(tx, item_id, session_id, matching)))
+        return Forgot(_refs(_plan_for(tx, item_id, session_id, matching)))
 
 
 def _text_in(path: Path) -> str:
@@ -71,8 +71,8 @@ def _text_in(path: Path) -> str:
         return ""
 
 
-def _files_holding(checkout: Checkout, erasure: Erasure, eraser: Eraser) -> Iterator[Holder]:
-    node_ids = {entry.node_id for entry in erasure.entries}
+def _files_holding(checkout: Checkout, plan: Plan, scrubber: Scrubber) -> Iterator[Holder]:
+    node_ids = {entry.node_id for entry in plan.entries}
     for root in checkout.worktrees:
         for path in sorted((base := root / KNOWLEDGE_BASE).rglob("*.md")):
             folder = path.relative_to(base).parts[0]
@@ -80,32 +80,32 @@ def _files_holding(checkout: Checkout, erasure: Erasure, eraser: Eraser) -> Iter
             if (
                 folder not in PRIVATE_FOLDERS
                 and not path.is_symlink()
-                and (is_its_node or eraser.finds(_text_in(path)))
+                and (is_its_node or scrubber.finds(_text_in(path)))
             ):
                 name = path.relative_to(root).as_posix() if root == checkout.root else str(path)
                 yield Holder("node" if folder == "nodes" else "page", name)
 
 
-def _commits_holding(checkout: Checkout, erasure: Erasure, texts: Sequence[str]) -> list[Holder]:
+def _commits_holding(checkout: Checkout, plan: Plan, texts: Sequence[str]) -> list[Holder]:
     """Those whose message has the text, or that added it to the knowledge base or took it out."""
     probes = list(dict.fromkeys(max(text.splitlines(), key=len).strip()[:200] for text in texts))[:_MOST_PROBES]
     searches: list[tuple[str, ...]] = [(f"-S{probe}", "--", KNOWLEDGE_BASE) for probe in probes]
     searches += [("--fixed-strings", *(f"--grep={probe}" for probe in probes))] * bool(probes)
-    if node_ids := [entry.node_id for entry in erasure.entries if entry.node_id][:200]:
+    if node_ids := [entry.node_id for entry in plan.entries if entry.node_id][:200]:
         searches.append(
             ("--", *(f"{KNOWLEDGE_BASE}/nodes/{k}/{name}.md" for name in node_ids for k in ("practice", "map")))
         )
-    found = [excerpt.commit for excerpt in erasure.excerpts.values() if excerpt.commit]
+    found = [excerpt.commit for excerpt in plan.excerpts.values() if excerpt.commit]
     for search in searches if checkout.git_dir else ():
         found += (try_git(checkout, "log", "--all", "-i", "--format=%H", *search, timeout=_GIT_SECONDS) or "").split()
     return [Holder("commit", commit) for commit in dict.fromkeys(found)]
 
 
-def _erase_from_files(ws: Workspace, eraser: Eraser) -> Iterator[Holder]:
+def _scrub_files(ws: Workspace, scrubber: Scrubber) -> Iterator[Holder]:
     """Deleted rows linger in the store's file, its journal and its backups until those are written afresh."""
     for log in (log_path(ws.home), log_path(ws.home).with_suffix(".log.old")):
-        if log.exists() and eraser.finds(text := _text_in(log)):
-            write_atomically(log, eraser(text))
+        if log.exists() and scrubber.finds(text := _text_in(log)):
+            write_atomically(log, scrubber(text))
     if not ws.db.store.is_sqlite:
         return
     store = ws.home / STORE_FILE
@@ -120,30 +120,30 @@ def _erase_from_files(ws: Workspace, eraser: Eraser) -> Iterator[Holder]:
 def forget(
     ws: Workspace, item_id: str | int | None = None, *, session_id: str | None = None, matching: str | None = None
 ) -> Forgot:
-    """Erase an entry, fact or excerpt; all that came from a session; or each entry and excerpt that holds a text."""
+    """Forget an entry, fact or excerpt; all that came from a session; or each entry and excerpt that holds a text."""
     with ws.db.write() as tx:
-        erasure = _plan(tx, item_id, session_id, matching)
-        eraser, refs = Eraser(erasure.texts), _refs(erasure)
-        forget_text.erase(tx, [entry.id for entry in erasure.entries], eraser)
-        holders = [Holder("entry", entry.label) for entry in carry_out(tx, erasure, eraser)]
-        injections.forget(tx, refs, erasure.session_id)
-        for text in eraser.texts if not erasure.session_id else ():
+        plan = _plan_for(tx, item_id, session_id, matching)
+        scrubber, refs = Scrubber(plan.texts), _refs(plan)
+        forget_text.forget(tx, [entry.id for entry in plan.entries], scrubber)
+        holders = [Holder("entry", entry.label) for entry in carry_out(tx, plan, scrubber)]
+        injections.forget(tx, refs, plan.session_id)
+        for text in scrubber.texts if not plan.session_id else ():
             injections.forget(tx, text=text)
         transcripts.drop_pending(tx)
         index.scrub(tx)
-    erase_text(ws, [erasure.session_id] if erasure.session_id else [], eraser.texts)
-    holders += _erase_from_files(ws, eraser)
+    forget_in_traces(ws, [plan.session_id] if plan.session_id else [], scrubber.texts)
+    holders += _scrub_files(ws, scrubber)
     if ws.checkout:
         holders += [
-            *_files_holding(ws.checkout, erasure, eraser),
-            *_commits_holding(ws.checkout, erasure, eraser.texts),
+            *_files_holding(ws.checkout, plan, scrubber),
+            *_commits_holding(ws.checkout, plan, scrubber.texts),
         ]
     return Forgot(refs, tuple(holders))
 
 
-def erase_project(ws: Workspace) -> tuple[Holder, ...]:
+def delete_project(ws: Workspace) -> tuple[Holder, ...]:
     """All that the store has of this project. Returns the files that may still hold some of it."""
     with ws.db.write() as tx:
-        delete_text.erase_project(tx)
+        delete_text.delete_project(tx)
         index.scrub(tx)
-    return tuple(_erase_from_files(ws, Eraser(())))
+    return tuple(_scrub_files(ws, Scrubber(())))

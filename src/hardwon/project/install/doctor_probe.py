@@ -30,4 +30,4 @@ def write_and_search(ws: Workspace) -> None:
                 raise Unavailable(f"An entry was written, but a search for {query!r} does not find it.")
     finally:
         with replace(ws.db, project_id=project_id).write() as tx:
-            delete_text.erase_project(tx)
+            delete_text.delete_project(tx)

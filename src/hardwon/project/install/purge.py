@@ -1,4 +1,4 @@
-"""Erasing all that one project keeps privately on this machine."""
+"""Deleting all that one project keeps privately on this machine."""
 
 import os
 from contextlib import suppress
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon.checkout.repository import PRIVATE_FOLDERS, Checkout
 from hardwon.errors import Unavailable
-from hardwon.project.entries.forget import erase_project
+from hardwon.project.entries.forget import delete_project
 from hardwon.project.install.init_git import tracked_under
 from hardwon.project.workspace import Workspace
 
@@ -16,9 +16,9 @@ def purge(ws: Workspace) -> list[str]:
 
     Returns the copies of the store that may still hold some of it.
     """
-    holders = erase_project(ws)
+    holders = delete_project(ws)
     if ws.checkout:
-        _erase_private_folders(ws.checkout)
+        _delete_private_folders(ws.checkout)
     return [holder.name for holder in holders]
 
 
@@ -29,7 +29,7 @@ def shared_knowledge(ws: Workspace) -> Path | None:
     return None
 
 
-def _erase_private_folders(checkout: Checkout) -> None:
+def _delete_private_folders(checkout: Checkout) -> None:
     base = checkout.private_base
     # A link in a cloned repository can lead anywhere, and we never wrote through one.
     if not base.is_dir() or not base.resolve().is_relative_to(checkout.main_root):
@@ -42,7 +42,7 @@ def _erase_private_folders(checkout: Checkout) -> None:
                 try:
                     file.unlink()
                 except OSError as error:
-                    raise Unavailable(f"{file}: cannot be erased ({error.strerror}).", file=str(file)) from None
+                    raise Unavailable(f"{file}: cannot be deleted ({error.strerror}).", file=str(file)) from None
             with suppress(OSError):
                 Path(parent).rmdir()
     with suppress(OSError):

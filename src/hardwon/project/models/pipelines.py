@@ -102,11 +102,11 @@ def refresh_pending_conflicts(ws: Workspace) -> None:
             pending_conflicts.write(tx, ws.checkout)
 
 
-def erase_text(ws: Workspace, session_ids: Collection[str], texts: Collection[str]) -> None:
+def forget_in_traces(ws: Workspace, session_ids: Collection[str], texts: Collection[str]) -> None:
     """Take these sessions and texts out of session logs, traces and candidates, once the store has forgotten them."""
     if ws.checkout:
         from hardwon.pipelines import forget_traces
-        from hardwon.text.phrase_digests import Eraser
+        from hardwon.text.phrase_digests import Scrubber
 
-        forget_traces.erase(site_of(ws), session_ids, Eraser(texts))
+        forget_traces.forget(site_of(ws), session_ids, Scrubber(texts))
         refresh_pending_conflicts(ws)

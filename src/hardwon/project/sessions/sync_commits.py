@@ -56,7 +56,7 @@ def _capture_commits(ws: Workspace, checkout: Checkout, tally: Tally, progress: 
         progress("Reading commits", done := done + len(batch), len(branches))
     if news.tips != known:
         with ws.db.write() as tx:
-            excerpts.erase(tx, excerpts.ids_of_commits(tx, news.rewritten))
+            excerpts.delete_many(tx, excerpts.ids_of_commits(tx, news.rewritten))
             project_state.put(tx, mark, news.tips)
 
 

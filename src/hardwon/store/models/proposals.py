@@ -84,5 +84,5 @@ def queue_again(tx: Tx, session_id: str) -> None:
     tx.conn.execute(update(candidates).filter_by(project_id=tx.project_id, session_id=session_id).values(run_id=None))
 
 
-def erase_session(tx: Tx, session_id: str) -> None:
+def delete_session(tx: Tx, session_id: str) -> None:
     tx.conn.execute(delete(candidates).filter_by(project_id=tx.project_id, session_id=session_id))

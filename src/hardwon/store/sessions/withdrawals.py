@@ -16,7 +16,7 @@ def overheard_in(tx: Tx, session_id: str) -> list[Entry]:
     return entries.where(tx, table.c.session_id == session_id, table.c.origin == "capture")
 
 
-def erase(tx: Tx, ids: Iterable[int]) -> None:
+def delete_many(tx: Tx, ids: Iterable[int]) -> None:
     for batch in in_batches(ids):
         tx.conn.execute(delete(sightings).filter_by(project_id=tx.project_id).where(sightings.c.entry_id.in_(batch)))
-        entries.erase(tx, batch)
+        entries.delete_many(tx, batch)
