@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hardwon.agents.additions import Addition
 from hardwon.agents.events import Reader
 from hardwon.agents.hook_calls import Hook
 from hardwon.agents.records import user_home
+from hardwon.agents.setup.additions import Addition
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """VS Code's chat: the MCP server only."""
 
-from hardwon.agents.additions import Addition, JsonServer, stdio_server
 from hardwon.agents.agent import Agent, Site
+from hardwon.agents.setup.additions import Addition, JsonServer, stdio_server
 
 
 def _in_use(site: Site) -> bool:

@@ -1,7 +1,7 @@
 """Windsurf: the MCP server only, in the one file that serves all of a person's projects."""
 
-from hardwon.agents.additions import Addition, JsonServer
 from hardwon.agents.agent import Agent, Site
+from hardwon.agents.setup.additions import Addition, JsonServer
 
 
 def _in_use(site: Site) -> bool:

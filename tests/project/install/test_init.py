@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.agents import jsonc, launch
+from hardwon.agents import launch
+from hardwon.agents.setup import jsonc
 from hardwon.agents.table import AGENTS
 from hardwon.errors import BadInput
 from hardwon.project.install import init as install_init

@@ -1,11 +1,11 @@
 """Claude Code: its transcripts, hooks, MCP server and skills."""
 
 from hardwon.agents import hook_calls
-from hardwon.agents.additions import Addition, JsonApproval, JsonHooks, JsonServer, stdio_server
 from hardwon.agents.agent import Agent, Site
 from hardwon.agents.claude_code import payloads, transcripts
 from hardwon.agents.hook_calls import Hook
-from hardwon.agents.skills import skills_in
+from hardwon.agents.setup.additions import Addition, JsonApproval, JsonHooks, JsonServer, stdio_server
+from hardwon.agents.setup.skills import skills_in
 
 _HOOKS = (
     Hook("SessionStart", hook_calls.session_start),

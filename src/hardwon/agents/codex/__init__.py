@@ -1,13 +1,13 @@
 """Codex: its rollouts, hooks, MCP server and skills."""
 
 from hardwon.agents import hook_calls
-from hardwon.agents.additions import Addition, JsonHooks
 from hardwon.agents.agent import Agent, Site
 from hardwon.agents.codex import payloads, transcripts
 from hardwon.agents.codex.config_toml import TomlServer
 from hardwon.agents.hook_calls import Hook
 from hardwon.agents.launch import NATIVE_SHELL
-from hardwon.agents.skills import skills_in
+from hardwon.agents.setup.additions import Addition, JsonHooks
+from hardwon.agents.setup.skills import skills_in
 
 _HOOKS = (
     Hook("SessionStart", hook_calls.session_start),

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon.agents.additions import SERVER, Part, server_changes, stdio_server
-from hardwon.agents.jsonc import Keys
 from hardwon.agents.launch import Launch, is_our_server
+from hardwon.agents.setup.additions import SERVER, Part, server_changes, stdio_server
+from hardwon.agents.setup.jsonc import Keys
 
 _TABLE = "mcp_servers"
 # Codex gives up on a server for the whole session, and a first start on a busy machine is slow.

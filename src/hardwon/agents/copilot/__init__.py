@@ -1,8 +1,8 @@
 """GitHub Copilot CLI: its transcripts and the MCP server."""
 
-from hardwon.agents.additions import Addition, JsonServer, stdio_server
 from hardwon.agents.agent import Agent, Site
 from hardwon.agents.copilot import transcripts
+from hardwon.agents.setup.additions import Addition, JsonServer, stdio_server
 
 
 def _in_use(site: Site) -> bool:

@@ -1,12 +1,12 @@
 """Gemini CLI: its chats, hooks, MCP server and skills."""
 
 from hardwon.agents import hook_calls
-from hardwon.agents.additions import Addition, JsonHooks, JsonServer
 from hardwon.agents.agent import Agent, Site
 from hardwon.agents.gemini import payloads, transcripts
 from hardwon.agents.hook_calls import Hook
 from hardwon.agents.launch import NATIVE_SHELL
-from hardwon.agents.skills import skills_in
+from hardwon.agents.setup.additions import Addition, JsonHooks, JsonServer
+from hardwon.agents.setup.skills import skills_in
 
 _HOOKS = (
     Hook("SessionStart", hook_calls.session_start),

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from hardwon.agents.additions import Addition, JsonServer
 from hardwon.agents.agent import Agent, Site
 from hardwon.agents.launch import Launch
 from hardwon.agents.opencode import transcripts
+from hardwon.agents.setup.additions import Addition, JsonServer
 
 
 def _in_use(site: Site) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from hardwon.agents import jsonc
 from hardwon.agents.json_fields import record_at, text_at
+from hardwon.agents.setup import jsonc
 from hardwon.errors import HardwonError
 from hardwon.files import read_text
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from hardwon.agents import edit_files
-from hardwon.agents.additions import Addition, Part
 from hardwon.agents.agent import Agent, Site
-from hardwon.agents.edit_files import Edit, Target
 from hardwon.agents.launch import PORTABLE, is_temporary, local_launch
-from hardwon.agents.receipts import Receipt, Receipts, changing_receipts
 from hardwon.agents.records import user_home
-from hardwon.agents.skills import is_unedited
+from hardwon.agents.setup import edit_files
+from hardwon.agents.setup.additions import Addition, Part
+from hardwon.agents.setup.edit_files import Edit, Target
+from hardwon.agents.setup.receipts import Receipt, Receipts, changing_receipts
+from hardwon.agents.setup.skills import is_unedited
 from hardwon.agents.table import AGENTS
 from hardwon.checkout.repository import Checkout, find_checkout
 from hardwon.choices import one_of

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from hardwon.agents.additions import Part
-from hardwon.agents.edit_files import Target
-from hardwon.agents.jsonc import Keys
 from hardwon.agents.launch import Launch
+from hardwon.agents.setup.additions import Part
+from hardwon.agents.setup.edit_files import Target
+from hardwon.agents.setup.jsonc import Keys
 from hardwon.checkout.git.commands import git, try_git
 from hardwon.checkout.repository import Checkout
 

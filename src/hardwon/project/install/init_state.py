@@ -4,9 +4,9 @@ A hook or a server that runs is no proof: some agents start our server in every 
 after `uninstall`.
 """
 
-from hardwon.agents import edit_files
 from hardwon.agents.agent import Agent, Site
-from hardwon.agents.receipts import read_receipts
+from hardwon.agents.setup import edit_files
+from hardwon.agents.setup.receipts import read_receipts
 from hardwon.agents.table import AGENTS
 from hardwon.checkout.repository import Checkout, enclosing_folders
 from hardwon.settings import data_home

@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hardwon.agents import jsonc
-from hardwon.agents.additions import SERVER, Addition, Part
 from hardwon.agents.agent import Agent, Site
-from hardwon.agents.jsonc import Keys
 from hardwon.agents.launch import Launch
-from hardwon.agents.receipts import Receipt, Receipts
+from hardwon.agents.setup import jsonc
+from hardwon.agents.setup.additions import SERVER, Addition, Part
+from hardwon.agents.setup.jsonc import Keys
+from hardwon.agents.setup.receipts import Receipt, Receipts
 from hardwon.errors import BadInput, TooLarge, Unavailable
 from hardwon.files import encoding_of, write_atomically
 

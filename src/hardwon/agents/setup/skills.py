@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from hardwon.agents.additions import Part
-from hardwon.agents.jsonc import Keys
 from hardwon.agents.launch import Launch
+from hardwon.agents.setup.additions import Part
+from hardwon.agents.setup.jsonc import Keys
 
 _SEAL = re.compile(r"\n<!-- hardwon [0-9a-f]{12} -->\n\Z")
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from hardwon.agents import jsonc
 from hardwon.agents.hook_calls import Hook
-from hardwon.agents.jsonc import Keys
 from hardwon.agents.launch import Launch, Shell, is_our_hook, is_our_server
+from hardwon.agents.setup import jsonc
+from hardwon.agents.setup.jsonc import Keys
 
 SERVER = "hardwon"
 HOOK_SECONDS = 5

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.agents import jsonc
+from hardwon.agents.setup import jsonc
 
 scalars = st.none() | st.booleans() | st.integers() | st.text(max_size=8) | st.sampled_from(["// no", "/* no */", "},"])
 values = st.recursive(scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("ab"), inner))

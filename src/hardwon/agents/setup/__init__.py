@@ -1,0 +1,1 @@
+"""Adding hardwon to the agents' files, and taking it out again."""
