@@ -1,12 +1,12 @@
 """What hardwon needs to know about an agent. Each agent's module fills in one of these."""
 
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hardwon.agents.events import Reader
-from hardwon.agents.hook_calls import Hook
+from hardwon.agents.events import Folders, Reader
+from hardwon.agents.hook_calls import Hook, ReplyShape, nested_reply
 from hardwon.agents.records import user_home
 from hardwon.agents.setup.additions import Addition
 
@@ -29,6 +29,19 @@ class Site:
 
 
 @dataclass(frozen=True)
+class LiveSession:
+    """How to tell the session of an agent that does not name it in its MCP calls.
+
+    `client` is the name that it gives the MCP server. `process_variable` holds its process id, for its hooks.
+    `session_variable` holds the session that it was in when it started the server.
+    """
+
+    client: str
+    process_variable: str
+    session_variable: str
+
+
+@dataclass(frozen=True)
 class Agent:
     """`approval` is what the person must still do before the agent uses what we added."""
 
@@ -39,3 +52,9 @@ class Agent:
     approval: str
     hooks: tuple[Hook, ...] = ()
     reader: Reader | None = None
+    reply: ReplyShape = nested_reply
+    # What it loads by itself from the repository, beside CLAUDE.md and AGENTS.md.
+    instruction_files: tuple[str, ...] = ()
+    # Finds the notes that it keeps for itself about a project.
+    memory_notes: Callable[[Mapping[str, str], Folders], Iterable[Path]] | None = None
+    live_session: LiveSession | None = None

@@ -16,7 +16,10 @@ _COMMAND_NAME = re.compile(r"/[\w:-]+(?:\s+|\Z)")
 
 @dataclass(frozen=True)
 class HookCall:
-    """`event` is the agent's own name for the moment. `subagent` is set when the call comes from inside one."""
+    """`event` is the agent's own name for the moment. `subagent` is set when the call comes from inside one.
+
+    `started_in` is the folder that the agent was started in, which it may have left since.
+    """
 
     kind: CallKind
     agent: str
@@ -30,6 +33,11 @@ class HookCall:
     files: tuple[str, ...] = ()
     compacted: bool = False
     subagent: str | None = None
+    started_in: Path | None = None
+
+
+# Makes a hook's output from the context for the model and the notice for the person. Either may be empty.
+ReplyShape = Callable[[HookCall, str, str], dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,16 @@ class Hook:
     event: str
     read: Callable[[HookCall, Payload], HookCall]
     matcher: str | None = None
+
+
+def nested_reply(call: HookCall, context: str, notice: str) -> dict[str, Any]:
+    """Claude Code's shape of a reply, which most agents take."""
+    answer: dict[str, Any] = {}
+    if context:
+        answer["hookSpecificOutput"] = {"hookEventName": call.event, "additionalContext": context}
+    if notice:
+        answer["systemMessage"] = notice
+    return answer
 
 
 def session_start(call: HookCall, payload: Payload) -> HookCall:

@@ -25,15 +25,12 @@ _THIS_PROCESS = str(uuid.uuid4())
 
 
 def _session_of(call: Call, client: str, ws: "Workspace") -> str:
-    from hardwon.project.sessions.live_sessions import session_in
+    from hardwon.project.sessions.live_sessions import session_of
 
     named = (call.request_context.meta or {}).get("sessionId")
     if isinstance(named, str) and named:
         return named
-    # Another agent that Claude Code started inherits its variables.
-    if client != "claude-code":
-        return _THIS_PROCESS
-    return session_in(ws, str(os.getppid())) or os.environ.get("CLAUDE_CODE_SESSION_ID", _THIS_PROCESS)
+    return session_of(ws, client, os.getppid()) or _THIS_PROCESS
 
 
 def workspace(call: Call) -> "Workspace":

@@ -57,7 +57,7 @@ class Requests:
     def _hook(self, agent: str, payload: bytes, env: Mapping[str, str]) -> Answer:
         call, ws = None, None
         try:
-            call = hook.read(agent, payload)
+            call = hook.read(agent, payload, env)
             if (ws := hook.workspace_of(call, env)) is None:
                 return b"", None
             firing = hook.fire(ws, call)

@@ -1,7 +1,7 @@
 """Claude Code: its transcripts, hooks, MCP server and skills."""
 
 from hardwon.agents import hook_calls
-from hardwon.agents.agent import Agent, Site
+from hardwon.agents.agent import Agent, LiveSession, Site
 from hardwon.agents.claude_code import payloads, transcripts
 from hardwon.agents.hook_calls import Hook
 from hardwon.agents.setup.additions import Addition, JsonApproval, JsonHooks, JsonServer, stdio_server
@@ -33,4 +33,15 @@ def _additions(site: Site) -> list[Addition]:
     ]
 
 
-AGENT = Agent("claude-code", "Claude Code", _in_use, _additions, "", _HOOKS, transcripts)
+AGENT = Agent(
+    "claude-code",
+    "Claude Code",
+    _in_use,
+    _additions,
+    "",
+    _HOOKS,
+    transcripts,
+    instruction_files=(".claude/CLAUDE.md", "CLAUDE.local.md"),
+    memory_notes=transcripts.memory_notes,
+    live_session=LiveSession("claude-code", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"),
+)

@@ -39,4 +39,5 @@ AGENT = Agent(
     "trust this folder, then review and approve hardwon's hooks. It silently skips a hook that is not approved.",
     _HOOKS,
     transcripts,
+    instruction_files=("AGENTS.override.md",),
 )

@@ -15,4 +15,12 @@ def _additions(site: Site) -> list[Addition]:
     return [JsonServer(path, personal=True, entry=lambda launch: stdio_server(launch, type="local", tools=["*"]))]
 
 
-AGENT = Agent("copilot", "Copilot CLI", _in_use, _additions, "allow hardwon's tools when it asks.", reader=transcripts)
+AGENT = Agent(
+    "copilot",
+    "Copilot CLI",
+    _in_use,
+    _additions,
+    "allow hardwon's tools when it asks.",
+    reader=transcripts,
+    instruction_files=(".github/copilot-instructions.md",),
+)

@@ -31,5 +31,12 @@ def _additions(site: Site) -> list[Addition]:
 
 
 AGENT = Agent(
-    "gemini", "Gemini CLI", _in_use, _additions, "trust this folder, and start it at the root.", _HOOKS, transcripts
+    "gemini",
+    "Gemini CLI",
+    _in_use,
+    _additions,
+    "trust this folder, and start it at the root.",
+    _HOOKS,
+    transcripts,
+    instruction_files=("GEMINI.md",),
 )

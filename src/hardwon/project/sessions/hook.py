@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Any
 
 from hardwon.agents.hooks import HookCall, read_call, reply
@@ -31,14 +30,14 @@ class HookReply:
     off: bool = False
 
 
-def read(agent: str, payload: bytes) -> HookCall:
+def read(agent: str, payload: bytes, env: Mapping[str, str] = {}) -> HookCall:
     try:
         fields = json.loads(payload.decode("utf-8-sig", errors="replace"))
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict):
         raise BadInput(f"The input from {agent} is not a JSON object.")
-    return read_call(agent, fields)
+    return read_call(agent, fields, env)
 
 
 def _printed(answer: Mapping[str, Any] | None) -> bytes:
@@ -51,7 +50,7 @@ def failure_notice(call: HookCall, summary: str) -> bytes:
 
 def workspace_of(call: HookCall, env: Mapping[str, str]) -> Workspace | None:
     """Where the agent stands; or where it was started, if it has wandered out of that clone. None unless set up."""
-    places = [Path(place) for place in (call.cwd, env.get("CLAUDE_PROJECT_DIR")) if place and Path(place).is_dir()]
+    places = [place for place in (call.cwd, call.started_in) if place and place.is_dir()]
     if not places:
         return None
     checkouts = {place: find_checkout(place, env) for place in dict.fromkeys(places)}
@@ -84,8 +83,7 @@ def fire(ws: Workspace, call: HookCall) -> HookReply:
         if delivered:
             injection.finish()
         _note_fired(ws, call.agent)
-        if call.agent == "claude-code" and call.kind in ("session_start", "prompt"):
-            live_sessions.note(ws, call.session_id)
+        live_sessions.note(ws, call)
 
     return HookReply(_printed(reply(call, injection.text, injection.notice)), finish)
 

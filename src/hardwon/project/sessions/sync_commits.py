@@ -1,12 +1,13 @@
 """What capture takes in beside transcripts: commit messages, memory notes, and summaries of finished sessions."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
-from hardwon.agents.claude_code import transcripts as claude_code
-from hardwon.agents.events import Folders
+from hardwon.agents.events import Folders, Transcript
 from hardwon.agents.records import transcripts_at
+from hardwon.agents.table import AGENTS
 from hardwon.capture.clean_prose import Place, plain
 from hardwon.capture.extract import commits, memory_notes
 from hardwon.capture.extract.summaries import narrative
@@ -60,6 +61,12 @@ def _capture_commits(ws: Workspace, checkout: Checkout, tally: Tally, progress: 
             project_state.put(tx, mark, news.tips)
 
 
+def _note_files(ws: Workspace, folders: Folders) -> Iterator[Transcript]:
+    for agent in AGENTS.values():
+        if agent.memory_notes:
+            yield from transcripts_at(agent.name, agent.memory_notes(ws.env, folders))
+
+
 def capture_notes(ws: Workspace, tally: Tally) -> None:
     """The evidence follows the notes: what the agent has since rewritten or deleted is withdrawn."""
     if not ws.checkout:
@@ -67,15 +74,15 @@ def capture_notes(ws: Workspace, tally: Tally) -> None:
     mark, worktrees = f"notes read in {plain(str(ws.checkout.main_root))}", ws.checkout.worktrees
     with ws.db.read() as tx:
         known = project_state.get(tx, mark, {})
-    files = transcripts_at(claude_code.AGENT, claude_code.memory_notes(ws.env, Folders(worktrees)))
-    stamps = {plain(str(file.path)): file.stamp for file in files}
+    files = {plain(str(file.path)): file for file in _note_files(ws, Folders(worktrees))}
+    stamps = {name: file.stamp for name, file in files.items()}
     # A whole folder that has gone was cleared out, or is another home's: that takes nothing back.
     deleted = [name for name in known if name not in stamps and Path(name).parent.is_dir()]
     place = Place.of([str(root) for root in worktrees], "")
     changed: dict[str, list[Draft]] = {name: [] for name in deleted}
     for name in (name for name in stamps if known.get(name, {}).get("stamp") != stamps[name]):
         try:
-            drafts = memory_notes.drafts_in(Path(name), claude_code.AGENT, ws.db.redactor, place)
+            drafts = memory_notes.drafts_in(Path(name), files[name].agent, ws.db.redactor, place)
             changed[name] = list(with_anchors(ws.checkout, drafts))
         except BadInput as error:
             tally.problems.append(ws.db.redactor(str(error)))

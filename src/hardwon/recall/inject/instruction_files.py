@@ -5,18 +5,13 @@ from functools import lru_cache
 from pathlib import Path
 from stat import S_ISREG
 
+from hardwon.agents.table import AGENTS
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import BadInput
 from hardwon.files import read_text
 from hardwon.recall.inject.already_said import Statements
 
 _EVERY_AGENT = ("CLAUDE.md", "AGENTS.md")
-_ONE_AGENT = {
-    "claude-code": (".claude/CLAUDE.md", "CLAUDE.local.md"),
-    "codex": ("AGENTS.override.md",),
-    "gemini": ("GEMINI.md",),
-    "copilot": (".github/copilot-instructions.md",),
-}
 _IMPORT = re.compile(r"(?:^|\s)@([\w./-]{1,200}\.md)\b")
 _MAX_BYTES = 512 * 1024
 _MAX_FILES = 24
@@ -47,7 +42,8 @@ def instructions(checkout: Checkout | None, agent: str, directory: Path | None) 
         return found
     root = checkout.root
     inner = [folder for folder in (directory, *directory.parents) if root in folder.parents] if directory else []
-    paths = [folder / name for folder in (root, *inner) for name in _EVERY_AGENT + _ONE_AGENT.get(agent, ())]
+    own = AGENTS[agent].instruction_files if agent in AGENTS else ()
+    paths = [folder / name for folder in (root, *inner) for name in _EVERY_AGENT + own]
     read = 0
     for path in paths:
         if read < _MAX_FILES and (version := _version(path)):
