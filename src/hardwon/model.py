@@ -23,6 +23,8 @@ NodeKind = Literal["practice", "map"]
 # what mended it, "memory" an agent's own note, and "pipeline" a language model's candidate.
 Origin = Literal["person", "agent", "capture", "finding", "fix", "memory", "narrative", "pipeline", "node", "server"]
 
+FIXED_TAG = "fixed"
+
 Clock = Callable[[], datetime]
 
 # Told the name of a step, how much of it is done, and its total if that is known.
@@ -178,6 +180,11 @@ class Entry:
     @property
     def active(self) -> bool:
         return self.claim_class == "claim" and self.standing and self.freshness_class == "current"
+
+    @property
+    def fixed(self) -> bool:
+        """A bug that has been mended. It is kept for its lesson, and is no current issue."""
+        return self.entry_type == "bug" and FIXED_TAG in self.tags
 
     @property
     def reviewed(self) -> bool:

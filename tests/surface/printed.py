@@ -31,7 +31,7 @@ CALLS = [
     ["compile", "--yes"],
     ["rebuild", "--yes"],
     *(["entries"], ["detail", "K001"], ["detail", "K004"], ["detail", "X001"], ["detail", "patterns"]),
-    *(["search", "gateway timeout", "--explain"], ["ask", "How are refunds issued?"]),
+    *(["search", "gateway timeout", "--explain"], ["ask", "How are refunds issued?"], ["digest"]),
     *(["show"], ["pages"], ["page", "patterns"], ["regenerate", "patterns"], ["history"], ["history", "1"]),
     *(["health"], ["status"], ["doctor"], ["set"], ["prompts"], ["logs"], ["stats"], ["check"]),
     *(["drain", "--dry-run"], ["curate", "--dry-run"], ["bootstrap-incremental", "--from", ".", "--dry-run"]),

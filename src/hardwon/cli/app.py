@@ -14,6 +14,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "search": "Find past knowledge by plain language, keywords, path or id.",
         "ask": "Gather cited material that answers a question.",
         "detail": "Show one entry, excerpt or page in full.",
+        "digest": "Print the passages of the project's history that are likeliest to hold lessons.",
         "logs": "Show what was injected into recent prompts, and why.",
         "stats": "Set the tokens injected beside the research they stood in for.",
     },
