@@ -59,5 +59,5 @@ def forget(tx: Tx, entry_ids: Collection[int], rewrite: Callable[[str], str] | N
                 tx, slug, Prose({n: d for n, d in prose.claims.items() if n not in ids}, tuple(clean))
             )
 
-    for text in texts.every(tx) if rewrite else ():
-        texts.save(tx, replace(text, title=scrubbed(text.title), content=scrubbed(text.content)))
+    if rewrite:
+        texts.rewrite(tx, rewrite)

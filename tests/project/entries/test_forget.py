@@ -152,7 +152,7 @@ def test_a_whole_project_is_deleted_and_its_neighbour_is_not(box, ws):
 def test_every_table_that_can_hold_text_is_accounted_for():
     """A new table goes into `erasing.REMARKS`, or gets its own step in `forget`, or holds nobody's words."""
     erased_by_their_own = {"entries", "anchors", "excerpts", "documents", "vectors", "injections", "transcripts"}
-    erased_by_their_own |= {"texts", "compilations", "prose", "topics"}
+    erased_by_their_own |= {"texts", "text_versions", "compilations", "prose", "topics"}
     wordless = {"projects", "project_keys", "settings", "marks", "checkouts", "sessions", "shown", "model_calls"}
     wordless |= {
         "likeness",
@@ -163,6 +163,7 @@ def test_every_table_that_can_hold_text_is_accounted_for():
         "sign_ins",
         "members",
         "agreements",
+        "team_notices",
     }
     tables = whole_schema().tables
     textual = {name for name, table in tables.items() if any(isinstance(c.type, Text | JSON) for c in table.c)}

@@ -12,7 +12,7 @@ from hardwon.store.engine import backups
 from hardwon.store.engine.engines import transaction
 
 # The latest revision. It stands here too so that opening a current store does not import Alembic.
-HEAD = "0001"
+HEAD = "0002"
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
 _ADVISORY_LOCK = 0x68776F6E

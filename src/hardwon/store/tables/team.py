@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, Column, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Table, Text
 
 from hardwon.store.tables.base import metadata, project_column
 
@@ -11,4 +11,16 @@ agreements = Table(
     Column("key", Text, primary_key=True),
     Column("ours", JSON, nullable=False),
     Column("theirs", JSON, nullable=False),
+)
+
+# What every member must learn once: the commits that the team has taken in, and what an admin has had forgotten.
+# It too holds only digests.
+team_notices = Table(
+    "team_notices",
+    metadata,
+    project_column(primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("unsent", Boolean, nullable=False),
+    Column("revision", BigInteger, nullable=False),
 )

@@ -19,6 +19,28 @@ texts = Table(
     Column("revision", BigInteger, nullable=False),
 )
 
+# Every text that a page or the context has had. `store.wiki.text_history.Record` explains the columns.
+text_versions = Table(
+    "text_versions",
+    metadata,
+    project_column(primary_key=True),
+    Column("uid", Text, primary_key=True),
+    Column("number", BigInteger, nullable=False),
+    Column("slug", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("content", Text, nullable=False),
+    Column("base", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("aside", Boolean, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("time", Time, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Index(None, "project_id", "slug"),
+    Index(None, "project_id", "number"),
+)
+
 compilations = Table(
     "compilations",
     metadata,

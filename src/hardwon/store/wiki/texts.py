@@ -1,13 +1,14 @@
 """Hand-written texts to rows and back. Text must be redacted before it gets here."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, update
 
 from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import upsert
-from hardwon.store.tables.wiki import texts
+from hardwon.store.tables.wiki import text_versions, texts
 
 CONTEXT = ""
 ABSENT = "none"
@@ -63,3 +64,16 @@ def save(tx: Tx, text: Text) -> None:
 
 def slugs(tx: Tx) -> list[str]:
     return list(tx.conn.scalars(select(texts.c.slug).filter_by(project_id=tx.project_id, deleted=False)))
+
+
+def rewrite(tx: Tx, change: Callable[[str], str]) -> None:
+    """Pass every text and its whole history through `change`. That makes no new version, so no teammate hears of it."""
+    for table, key in ((texts, texts.c.slug), (text_versions, text_versions.c.uid)):
+        rows = tx.conn.execute(select(key, table.c.title, table.c.content).filter_by(project_id=tx.project_id))
+        changed = {}
+        for name, title, content in rows:
+            new = {"title": change(title), "content": change(content)}
+            if new != {"title": title, "content": content}:
+                changed[name] = new
+        for name, new in changed.items():
+            tx.conn.execute(update(table).filter_by(project_id=tx.project_id).where(key == name).values(new))
