@@ -5,7 +5,7 @@ import pytest
 
 from hardwon.errors import BadInput, Refused
 from hardwon.pipelines.bootstrap_documents import CHUNK_CHARACTERS
-from hardwon.project.models import bootstrap
+from hardwon.project.models.bootstrap import Bootstrap
 from hardwon.project.wiki.compile import compile_
 from tests.support.pipelines import (
     NOTHING,
@@ -24,7 +24,7 @@ def sent(request):
 
 
 def run(box, start="."):
-    return bootstrap.bootstrap(box.open(), box.repo / start)
+    return Bootstrap(box.open(), box.repo / start).run()
 
 
 @pytest.fixture(autouse=True)
@@ -52,10 +52,10 @@ def test_a_dry_run_lists_the_projects_own_documents_and_writes_nothing(box, tmp_
     (tmp_path / "diary.md").write_text("Mine.")
     (box.repo / "link.md").symlink_to(tmp_path / "diary.md")
     box.write("old.md", b"caf\xe9")
-    reading = bootstrap.reading(box.open(), box.repo)
+    reading = Bootstrap(box.open(), box.repo).estimate()
     assert (reading.files, reading.estimate.calls) == (("README.md", "docs/mail.md"), 1)
     assert reading.unreadable[0].startswith("old.md:1: not valid UTF-8")
-    assert bootstrap.reading(box.open(), box.repo / "build").files == ("build/out.md",)
+    assert Bootstrap(box.open(), box.repo / "build").estimate().files == ("build/out.md",)
     assert not base(box).exists()
 
 
@@ -83,27 +83,27 @@ def test_a_long_file_goes_in_parts_without_a_cut_secret_and_only_a_failed_part_g
 
 def test_an_answer_is_applied_only_to_the_text_that_was_printed(box):
     docs = box.repo / "docs"
-    assert OUTBOX in bootstrap.next_prompt(box.open(), docs).prompt
+    assert OUTBOX in Bootstrap(box.open(), docs).next_prompt().prompt
     box.write("docs/mail.md", f"{OUTBOX} Always.")
     with pytest.raises(Refused, match="run --print again"):
-        bootstrap.apply_answer(box.open(), docs, proposal(candidate()))
-    bootstrap.next_prompt(box.open(), docs)
-    assert bootstrap.apply_answer(box.open(), docs, proposal(candidate())).nodes_written[0].node_id == NODE
-    assert bootstrap.next_prompt(box.open(), docs).prompt is None
+        Bootstrap(box.open(), docs).apply(proposal(candidate()))
+    Bootstrap(box.open(), docs).next_prompt()
+    assert Bootstrap(box.open(), docs).apply(proposal(candidate())).nodes_written[0].node_id == NODE
+    assert Bootstrap(box.open(), docs).next_prompt().prompt is None
 
 
 @pytest.mark.parametrize("state", ["", "[]", "[" * 100_000, json.dumps({"schema_version": 2, "docs": {}})], ids=len)
 def test_a_damaged_state_is_named_instead_of_sending_everything_again(box, state):
     box.write(".ai/knowledge-base/.state/bootstrap-state.json", state)
     with pytest.raises(BadInput, match="Delete it"):
-        bootstrap.reading(box.open(), box.repo)
+        Bootstrap(box.open(), box.repo).estimate()
 
 
 @pytest.mark.parametrize("body", [OUTBOX, "All mail is queued with outbox.enqueue()."])
 def test_a_deleted_node_stays_deleted_after_an_edit_but_returns_on_starting_over(box, body):
     def read(text):
-        bootstrap.next_prompt(box.open(), box.repo / "docs")
-        bootstrap.apply_answer(box.open(), box.repo / "docs", proposal(candidate(body=text)))
+        Bootstrap(box.open(), box.repo / "docs").next_prompt()
+        Bootstrap(box.open(), box.repo / "docs").apply(proposal(candidate(body=text)))
 
     read(OUTBOX)
     (base(box) / f"nodes/practice/{NODE}.md").unlink()

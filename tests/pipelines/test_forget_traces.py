@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from hardwon.project.entries import forget
-from hardwon.project.models import drain
+from hardwon.project.models.drain import Drain
 from hardwon.store.engine import backups
 from hardwon.store.engine.database import STORE_FILE
 from tests.support.pipelines import NOTHING, base, candidate, proposal, session
@@ -20,7 +20,7 @@ def holders(box):
 def test_a_candidates_summary_is_gone_from_the_stores_file_and_its_backups(box, model, what):
     session(box, "s1")
     model.script(proposal(candidate(summary=f"Mail about {SECRET}.")))
-    drain.drain(box.open())
+    Drain(box.open()).run()
     backups.back_up(box.data / STORE_FILE, box.clock())
     assert holders(box) >= {".db", ".jsonl"}
     forget.forget(box.open(), **what)
@@ -35,7 +35,7 @@ def test_what_is_forgotten_during_its_call_does_not_come_back_with_the_answer(bo
 
     session(box, "s1", (f"Keep quiet about {SECRET}.", "I will."), ("What time is it?", "Noon."))
     model.script(answer)
-    assert drain.drain(box.open()).candidates == ()
+    assert Drain(box.open()).run().candidates == ()
     assert (len(model.requests), holders(box)) == (1, set())
 
 
@@ -48,5 +48,5 @@ def test_what_is_forgotten_while_it_waits_for_its_call_is_not_sent(box, model):
     session(box, "older", *exchanges, age=timedelta(hours=1))
     session(box, "newer")
     model.script(answer, NOTHING)
-    drain.drain(box.open())
+    Drain(box.open()).run()
     assert [words in model.requests[1].text for words in ("Kestrel", "What time")] == [False, True]

@@ -11,7 +11,9 @@ from hardwon.errors import BadInput, NotFound, Refused
 from hardwon.pipelines import prompts
 from hardwon.pipelines.chunks import cut, packed
 from hardwon.pipelines.schemas import BadAnswer, CuratorOutputSchema, ProposalOutputSchema, read_answer
-from hardwon.project.models import calibrate, drain, pipelines
+from hardwon.project.models import calibrate, pipelines
+from hardwon.project.models.calibrate import Calibrate
+from hardwon.project.models.drain import Drain
 from tests.support.pipelines import NOTHING, candidate, proposal, session
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/transcripts"
@@ -48,12 +50,12 @@ def test_an_override_is_used_until_it_is_deleted(box):
         calibrate.eject(box.open(), "proposal-extract")
     said = "[PERSON] Why?\n\n[AGENT] Because."
     box.write(OVERRIDE, "<!--\r\n  Version: 7\r\n-->\r\nA [TRANSCRIPT PLACEHOLDER\r\nany words] B".encode("utf-16"))
-    assert drain.next_prompt(box.open()).prompt.endswith(f"A {said} B")
+    assert Drain(box.open()).next_prompt().prompt.endswith(f"A {said} B")
     assert calibrate.list_prompts(box.open())[0].version == 7
     box.write(OVERRIDE, "No placeholder.")
-    assert drain.next_prompt(box.open()).prompt == f"No placeholder.\n\n{said}\n"
+    assert Drain(box.open()).next_prompt().prompt == f"No placeholder.\n\n{said}\n"
     (box.repo / OVERRIDE).unlink()
-    assert drain.next_prompt(box.open()).prompt == prompts.bundled("proposal-extract").filled(said)
+    assert Drain(box.open()).next_prompt().prompt == prompts.bundled("proposal-extract").filled(said)
 
 
 def test_an_override_cannot_link_out_of_the_repository_and_only_known_names_eject(box, tmp_path):
@@ -124,20 +126,20 @@ def test_cutting_and_packing_lose_nothing_and_keep_to_the_size(text, most):
 def test_calibration_reports_found_missed_and_extra_and_stores_nothing(box, model):
     mail = candidate()
     model.script(proposal(mail, mail | {"kind": "map", "title": "The outbox"}), NOTHING)
-    bravo, routine = calibrate.calibrate(box.open(), [FIXTURES / "bravo-insider", FIXTURES / "routine-zero"])
+    bravo, routine = Calibrate(box.open(), [FIXTURES / "bravo-insider", FIXTURES / "routine-zero"]).run()
     assert ["outbox" in item for item in bravo.found] == [True]
     assert [item.split(":")[0] for item in bravo.missed] == ["practice"] * 3 + ["map"] * 3
     assert bravo.extra == ("map: The outbox",)
     assert (routine.found, routine.missed, routine.extra, routine.error) == ((), (), (), None)
-    assert drain.backlog(box.open()).sessions == ()
+    assert Drain(box.open()).estimate().sessions == ()
 
 
 def test_a_candidate_counts_for_one_expected_item_and_an_item_needs_a_term(box):
     box.write("case/transcript.md", "[PERSON] Hello.")
     box.write("case/expected.md", "## Practice\n- `mail`\n- `post|outbox`\n- `unsubscribe`\n")
     answer = proposal(candidate(), candidate("Mail", "Mail is slow."))
-    [score] = calibrate.calibrate(box.open(), [box.repo / "case"], answer=answer)
+    [score] = Calibrate(box.open(), [box.repo / "case"]).apply(answer)
     assert (len(score.found), len(score.missed), score.extra) == (2, 1, ())
     box.write("case/expected.md", "## Map\n- Something\n")
     with pytest.raises(BadInput, match=r"expected\.md:2"):
-        calibrate.calibrate(box.open(), [box.repo / "case"], answer=answer)
+        Calibrate(box.open(), [box.repo / "case"]).apply(answer)

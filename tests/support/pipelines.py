@@ -5,7 +5,7 @@ import re
 import uuid
 from datetime import timedelta
 
-from hardwon.project.models import drain
+from hardwon.project.models.drain import Drain
 from hardwon.project.sessions import sync
 from hardwon.store import entries
 
@@ -64,8 +64,8 @@ def proposal(*candidates):
 def propose(box, name, *candidates):
     """A session whose candidates wait for the curator."""
     session(box, name)
-    drain.next_prompt(box.open(), session=name)
-    return drain.apply_answer(box.open(), proposal(*candidates))
+    Drain(box.open(), session=name).next_prompt()
+    return Drain(box.open()).apply(proposal(*candidates))
 
 
 def action(verb, origin, node_id="practice-mail-outbox", target=None, **node):

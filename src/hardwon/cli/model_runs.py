@@ -1,10 +1,11 @@
-"""What the commands that call a model share: their flags, the estimate, and answers that come by hand."""
+"""What the commands that call a model share: their flags, and how they drive a pipeline and print its outcome."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Generic
 
 import typer
 
@@ -14,6 +15,7 @@ from hardwon.files import decode, read_text
 from hardwon.llm.ledger import Estimate
 from hardwon.model import MAX_REQUEST_BYTES, Progress, no_progress
 from hardwon.pipelines.handouts import Handout
+from hardwon.project.models.driver import Pipeline, Plan, Result
 from hardwon.text.plain import counted
 
 PrintFlag = Annotated[bool, typer.Option("--print", help="Print the next filled prompt, and call no model.")]
@@ -26,12 +28,58 @@ YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before a 
 _MOST_CALLS_UNASKED = 5
 
 
-def one_way(*flags: object) -> None:
-    if sum(map(bool, flags)) > 1:
-        raise BadInput("--print, --apply and --dry-run do not go together.", "Give one of them.")
+@dataclass(frozen=True)
+class Flags:
+    """How the person wants the pipeline used. With none of the first three, it runs."""
+
+    dry_run: bool = False
+    print_: bool = False
+    apply: Path | None = None
+    yes: bool = False
+    json: bool = False
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.dry_run, self.print_, self.apply))) > 1:
+            raise BadInput("--print, --apply and --dry-run do not go together.", "Give one of them.")
 
 
-def answer_in(path: Path) -> str:
+@dataclass(frozen=True)
+class Trouble:
+    """The work that failed, why the run ended early if it did, and what to do about the failures."""
+
+    failures: Sequence[str]
+    stopped: str | None
+    next_step: str
+
+
+@dataclass(frozen=True)
+class View(Generic[Plan, Result]):
+    """How one command words things. `announce` comes before a run, and is told whether --yes was given."""
+
+    show_result: Callable[[Result], None]
+    trouble: Callable[[Result], Trouble]
+    show_plan: Callable[[Plan], None] = print_json
+    announce: Callable[[Plan, bool], None] = lambda plan, yes: None
+
+
+def drive(pipeline: Pipeline[Any, Plan, Result], view: View[Plan, Result], flags: Flags) -> None:
+    """Use the pipeline in the way that the flags ask for, and print the outcome."""
+    if flags.print_:
+        _show_handout(pipeline.next_prompt(), flags.json)
+        return
+    if flags.dry_run:
+        (print_json if flags.json else view.show_plan)(pipeline.estimate())
+        return
+    if flags.apply:
+        result = pipeline.apply(_answer_in(flags.apply))
+    else:
+        with _late_progress() as progress:
+            result = pipeline.run(lambda plan: view.announce(plan, flags.yes), progress)
+    (print_json if flags.json else view.show_result)(result)
+    _exit_on(view.trouble(result), by_hand=bool(flags.apply))
+
+
+def _answer_in(path: Path) -> str:
     if str(path) != "-":
         return read_text(path, MAX_REQUEST_BYTES)
     if len(data := sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)) > MAX_REQUEST_BYTES:
@@ -43,7 +91,7 @@ def note(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def show_handout(handout: Handout, json: bool) -> None:
+def _show_handout(handout: Handout, json: bool) -> None:
     """Only the prompt goes to stdout, so that it can be piped to a model."""
     if json:
         print_json(handout)
@@ -70,7 +118,7 @@ def confirm(what: str, estimate: Estimate, yes: bool) -> None:
 
 
 @contextmanager
-def late_progress() -> Iterator[Progress]:
+def _late_progress() -> Iterator[Progress]:
     """Bars that appear with the first step, so that they do not draw over the question before it."""
     with ExitStack() as stack:
         report: Progress = no_progress
@@ -84,14 +132,14 @@ def late_progress() -> Iterator[Progress]:
         yield progress
 
 
-def finish(problems: Iterable[str], stopped: str | None, next_step: str) -> None:
+def _exit_on(trouble: Trouble, by_hand: bool) -> None:
     """Exit with 1 if any work failed or was left."""
-    lines = list(problems)
-    for line in lines:
+    for line in trouble.failures:
         warn(line)
-    if stopped:
-        warn("Stopped, since the next call would fail too." if any(stopped in line for line in lines) else stopped)
-    if lines:
-        warn(next_step)
-    if lines or stopped:
+    if trouble.stopped:
+        said_already = any(trouble.stopped in line for line in trouble.failures)
+        warn("Stopped, since the next call would fail too." if said_already else trouble.stopped)
+    if trouble.failures:
+        warn("Mend the answer and apply it again." if by_hand else trouble.next_step)
+    if trouble.failures or trouble.stopped:
         raise typer.Exit(1)

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from hardwon.errors import BadInput, NotFound, Unavailable
+from hardwon.errors import BadInput, Unavailable
 from hardwon.llm import backends, ledger
 from hardwon.llm.calls import NoCall
 from hardwon.logbook import log_failure
 from hardwon.model import Progress, no_progress
-from hardwon.pipelines import handouts, prompts, proposal, session_logs
-from hardwon.pipelines.model_call import WorkFailed, filled
+from hardwon.pipelines import prompts, proposal, session_logs
+from hardwon.pipelines.model_call import WorkFailed
 from hardwon.pipelines.proposal import Slice
 from hardwon.pipelines.session_logs import SessionLog
 from hardwon.pipelines.site import Site
@@ -93,25 +93,6 @@ def drain(site: Site, pieces: Sequence[Slice], progress: Progress = no_progress,
         len(left),
         stopped,
     )
-
-
-def hand_out(site: Site, piece: Slice) -> str:
-    text = filled(site, piece.question(prompts.load(site.checkout, PROMPT)))
-    handouts.give(site, PROMPT, {"log": piece.log.path.name, "passages": list(piece.passages)})
-    return text
-
-
-def handed_out(site: Site, logs: Sequence[SessionLog], answer: str, *, retry: bool) -> Slice:
-    """The slice that an answer is for."""
-    if ticket := handouts.ticket_for(site, PROMPT, answer):
-        if log := next((log for log in logs if log.path.name == ticket["log"]), None):
-            return proposal.slice_of(log, ticket["passages"])
-        raise NotFound(f"The prompt was printed for {ticket['log']}, which is not here.", "Run --print again.")
-    if pieces := slices_of(site, logs, retry=retry):
-        # If the answer is bad, its mended form must come to this slice too.
-        hand_out(site, pieces[0])
-        return pieces[0]
-    raise NotFound("No session is waiting for an answer.", "Run `hardwon drain --print` first.")
 
 
 def watch(site: Site, sessions: Collection[Session]) -> None:

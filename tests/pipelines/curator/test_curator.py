@@ -3,7 +3,7 @@ import json
 import pytest
 
 from hardwon.project.entries import lifecycle, review
-from hardwon.project.models import curate as models_curate
+from hardwon.project.models.curate import Curate
 from hardwon.project.wiki.compile import compile_, rebuild
 from hardwon.store import entry_history
 from tests.support.pipelines import (
@@ -27,8 +27,8 @@ DIRECT = "Password resets skip the outbox and open their own SMTP connection for
 
 
 def curate(box, *actions):
-    models_curate.next_prompt(box.open())
-    return models_curate.apply_answer(box.open(), json.dumps(actions))
+    Curate(box.open()).next_prompt()
+    return Curate(box.open()).apply(json.dumps(actions))
 
 
 def pending_conflicts(box):
@@ -59,7 +59,7 @@ def test_add_promotes_the_evidence_and_writes_its_node(box):
     assert entry(box, found.entry_id).reviewed
     assert OUTBOX in rebuild(box.open()).context_after
     assert log_values(box, "s1")["curator_run_id"] == result.run_id
-    assert models_curate.next_prompt(box.open()).prompt is None
+    assert Curate(box.open()).next_prompt().prompt is None
 
 
 def test_the_curator_is_shown_only_the_nodes_that_its_candidates_touch(box, node):
@@ -67,7 +67,7 @@ def test_the_curator_is_shown_only_the_nodes_that_its_candidates_touch(box, node
     propose(box, "s9", candidate(**other))
     curate(box, action("add", "s9:practice:0", "practice-pin", **other))
     propose(box, "s1", candidate(body=DETAIL, contradicts_existing_node="practice-made-up"))
-    shown = batch_in(models_curate.next_prompt(box.open()).prompt)
+    shown = batch_in(Curate(box.open()).next_prompt().prompt)
     assert [(one["id"], one["body"]) for one in shown["existing_nodes"]] == [(NODE, OUTBOX)]
     [one] = shown["batch"][0]["practice_candidates"]
     assert (one["supports_existing_node"], one["contradicts_existing_node"]) == (NODE, None)
@@ -157,7 +157,7 @@ def test_a_candidate_that_a_person_dismissed_is_not_brought_back(box):
     [found] = propose(box, "s1", candidate()).candidates
     propose(box, "s2", *many(1))
     lifecycle.dismiss(box.open(), found.entry_id)
-    assert OUTBOX not in models_curate.next_prompt(box.open()).prompt
+    assert OUTBOX not in Curate(box.open()).next_prompt().prompt
     result = curate(box, action("add", FIRST), action("drop", "s2:practice:0"))
     assert (len(result.dropped), node_files(box)) == (2, {})
 
@@ -168,7 +168,7 @@ def test_clearing_the_marks_queues_a_log_again_and_a_resumed_one_sends_only_new_
     edit_log(box, "s1", curator_processed_at="null", curator_run_id="null")
     assert curate(box, action("add", FIRST)).nodes_written
     propose(box, "s1", *many(1))
-    [shown] = batch_in(models_curate.next_prompt(box.open()).prompt)["batch"]
+    [shown] = batch_in(Curate(box.open()).next_prompt().prompt)["batch"]
     assert [one["candidate_origin"] for one in shown["practice_candidates"]] == ["s1:practice:1"]
 
 
@@ -183,7 +183,7 @@ def all_as(verb, **node):
 def test_across_batches_the_most_confident_action_wins_and_each_candidate_has_one_outcome(box, model):
     propose(box, "s1", *many(20))
     model.script(all_as("add", confidence="high"), all_as("add", confidence="low", body=DETAIL))
-    result = models_curate.curate(box.open())
+    result = Curate(box.open()).run()
     assert (len(model.requests), len(result.nodes_written), result.failures) == (2, 1, ())
     assert OUTBOX in node_files(box)[NODE]
     origins = [one.candidate_origin for one in (*result.nodes_written, *result.dropped)]
@@ -193,18 +193,18 @@ def test_across_batches_the_most_confident_action_wins_and_each_candidate_has_on
 def test_a_failed_batch_waits_for_the_next_run_while_the_others_go_on(box, model):
     propose(box, "s1", *many(20))
     model.script("I would keep them all.", all_as("drop"), all_as("drop"))
-    result = models_curate.curate(box.open())
+    result = Curate(box.open()).run()
     assert (len(result.failures), len(result.dropped), result.remaining) == (16, 4, 16)
     assert "not JSON" in log_values(box, "s1")["curator_error"]
     assert "curator_processed_at" not in log_values(box, "s1")
-    assert len(models_curate.curate(box.open()).dropped) == 16
+    assert len(Curate(box.open()).run().dropped) == 16
     assert "curator_error" not in log_values(box, "s1")
 
 
 def test_a_usage_limit_stops_the_run(box, model):
     propose(box, "s1", *many(20))
     model.script(Refuse(429, "Slow down."), all_as("drop"))
-    result = models_curate.curate(box.open())
+    result = Curate(box.open()).run()
     assert (len(model.requests), result.remaining, "usage limit" in result.stopped) == (1, 20, True)
 
 
@@ -226,7 +226,7 @@ def test_an_answer_meant_for_another_batch_is_refused_and_can_be_mended(box):
     propose(box, "s1", candidate())
     [failure] = curate(box, action("add", "elsewhere:practice:0")).failures
     assert (failure.reason, FIRST in failure.detail) == ("batch_failed", True)
-    assert models_curate.apply_answer(box.open(), json.dumps([action("add", FIRST)])).nodes_written
+    assert Curate(box.open()).apply(json.dumps([action("add", FIRST)])).nodes_written
 
 
 @pytest.mark.parametrize(

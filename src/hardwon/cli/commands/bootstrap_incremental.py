@@ -5,11 +5,10 @@ import typer
 
 from hardwon.cli import model_runs
 from hardwon.cli.here import here
-from hardwon.cli.model_runs import ApplyOption, DryRunFlag, PrintFlag, YesFlag
-from hardwon.cli.output import JsonFlag, print_json, say, warn
+from hardwon.cli.model_runs import ApplyOption, DryRunFlag, Flags, PrintFlag, Trouble, View, YesFlag
+from hardwon.cli.output import JsonFlag, say, warn
 from hardwon.pipelines.bootstrap import Bootstrapped
-from hardwon.project.models import bootstrap
-from hardwon.project.models.bootstrap import Reading
+from hardwon.project.models.bootstrap import Bootstrap, Reading
 from hardwon.text.plain import counted
 
 
@@ -44,6 +43,15 @@ def _show(result: Bootstrapped) -> None:
         say("Review the files in .ai/knowledge-base/nodes, delete any that are wrong, and commit the rest.")
 
 
+def _announce(reading: Reading, yes: bool) -> None:
+    model_runs.confirm(counted(len(reading.files), "file"), reading.estimate, yes)
+
+
+def _trouble(result: Bootstrapped) -> Trouble:
+    failures = [f"{', '.join(failure.files)} failed: {failure.error}" for failure in result.failures]
+    return Trouble(failures, result.stopped, "The next run sends these files again.")
+
+
 def command(
     start: Annotated[Path, typer.Option("--from", metavar="PATH", help="A Markdown file, or a folder to search.")],
     dry_run: DryRunFlag = False,
@@ -53,26 +61,5 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Only new and changed files are sent. No existing node is overwritten."""
-
-    def announce(reading: Reading) -> None:
-        model_runs.confirm(counted(len(reading.files), "file"), reading.estimate, yes)
-
-    model_runs.one_way(dry_run, print_, apply)
-    ws = here()
-    if print_:
-        model_runs.show_handout(bootstrap.next_prompt(ws, start), json)
-        return
-    if dry_run:
-        (print_json if json else _show_reading)(bootstrap.reading(ws, start))
-        return
-    if apply:
-        result = bootstrap.apply_answer(ws, start, model_runs.answer_in(apply))
-    else:
-        with model_runs.late_progress() as progress:
-            result = bootstrap.bootstrap(ws, start, announce=announce, progress=progress)
-    (print_json if json else _show)(result)
-    model_runs.finish(
-        (f"{', '.join(failure.files)} failed: {failure.error}" for failure in result.failures),
-        result.stopped,
-        "Mend the answer and apply it again." if apply else "The next run sends these files again.",
-    )
+    flags = Flags(dry_run, print_, apply, yes, json)
+    model_runs.drive(Bootstrap(here(), start), View(_show, _trouble, _show_reading, _announce), flags)

@@ -5,10 +5,10 @@ import typer
 
 from hardwon.cli import model_runs
 from hardwon.cli.here import here
-from hardwon.cli.model_runs import ApplyOption, PrintFlag
-from hardwon.cli.output import JsonFlag, print_json, say
+from hardwon.cli.model_runs import ApplyOption, Flags, PrintFlag, Trouble, View
+from hardwon.cli.output import JsonFlag, say
 from hardwon.pipelines.calibration import Score
-from hardwon.project.models import calibrate
+from hardwon.project.models.calibrate import Calibrate
 
 
 def _show(scores: list[Score]) -> None:
@@ -23,6 +23,11 @@ def _show(scores: list[Score]) -> None:
                 say(f"  {word:7}{item}", color=color)
 
 
+def _trouble(scores: list[Score]) -> Trouble:
+    failures = [f"{score.name} failed: {score.error}" for score in scores if score.error]
+    return Trouble(failures, None, "The traces are in .ai/knowledge-base/_logs/proposal.")
+
+
 def command(
     folders: Annotated[
         list[Path], typer.Argument(metavar="FOLDER...", help="With a transcript.md and an expected.md.")
@@ -32,17 +37,5 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Each folder costs one model call. Nothing is added to the knowledge base."""
-    model_runs.one_way(print_, apply)
-    ws = here()
-    if print_:
-        model_runs.show_handout(calibrate.calibration_prompt(ws, folders), json)
-        return
-    answer = model_runs.answer_in(apply) if apply else None
-    with model_runs.late_progress() as progress:
-        scores = calibrate.calibrate(ws, folders, answer=answer, progress=progress)
-    (print_json if json else _show)(scores)
-    model_runs.finish(
-        (f"{score.name} failed: {score.error}" for score in scores if score.error),
-        None,
-        "The traces are in .ai/knowledge-base/_logs/proposal.",
-    )
+    flags = Flags(print_=print_, apply=apply, json=json)
+    model_runs.drive(Calibrate(here(), folders, by_hand=bool(print_ or apply)), View(_show, _trouble), flags)

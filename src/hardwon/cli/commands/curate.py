@@ -1,10 +1,9 @@
 from hardwon.cli import model_runs
 from hardwon.cli.here import here
-from hardwon.cli.model_runs import ApplyOption, DryRunFlag, PrintFlag, YesFlag
-from hardwon.cli.output import JsonFlag, print_json, say
+from hardwon.cli.model_runs import ApplyOption, DryRunFlag, Flags, PrintFlag, Trouble, View, YesFlag
+from hardwon.cli.output import JsonFlag, say
 from hardwon.pipelines.curator.curator import BATCH_FAILED, Curated
-from hardwon.project.models import curate
-from hardwon.project.models.curate import Queue
+from hardwon.project.models.curate import Curate, Queue
 from hardwon.text.plain import counted
 
 _NOTHING = "No candidates are waiting. `hardwon drain` proposes them."
@@ -42,6 +41,16 @@ def _show(result: Curated) -> None:
         say("`hardwon conflicts` shows both sides of each conflict.")
 
 
+def _announce(queue: Queue, yes: bool) -> None:
+    model_runs.confirm(counted(queue.candidates, "candidate"), queue.estimate, yes)
+
+
+def _trouble(result: Curated) -> Trouble:
+    causes = dict.fromkeys(failed.detail for failed in result.failures if failed.reason == BATCH_FAILED)
+    failures = [f"A batch failed: {cause}" for cause in causes]
+    return Trouble(failures, result.stopped, "Its candidates wait for the next `hardwon curate`.")
+
+
 def command(
     dry_run: DryRunFlag = False,
     print_: PrintFlag = False,
@@ -50,28 +59,5 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Each candidate from `drain` adds a node, modifies one, opens a conflict or is dropped."""
-
-    def announce(queue: Queue) -> None:
-        model_runs.confirm(counted(queue.candidates, "candidate"), queue.estimate, yes)
-
-    model_runs.one_way(dry_run, print_, apply)
-    ws = here()
-    if print_:
-        model_runs.show_handout(curate.next_prompt(ws), json)
-        return
-    if dry_run:
-        (print_json if json else _show_queue)(curate.queue(ws))
-        return
-    if apply:
-        result = curate.apply_answer(ws, model_runs.answer_in(apply))
-    else:
-        with model_runs.late_progress() as progress:
-            result = curate.curate(ws, announce=announce, progress=progress)
-    (print_json if json else _show)(result)
-    model_runs.finish(
-        dict.fromkeys(
-            f"A batch failed: {failed.detail}" for failed in result.failures if failed.reason == BATCH_FAILED
-        ),
-        result.stopped,
-        "Mend the answer and apply it again." if apply else "Its candidates wait for the next `hardwon curate`.",
-    )
+    flags = Flags(dry_run, print_, apply, yes, json)
+    model_runs.drive(Curate(here()), View(_show, _trouble, _show_queue, _announce), flags)

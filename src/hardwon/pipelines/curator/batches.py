@@ -42,6 +42,9 @@ class Waiting:
         return self.entry.dismissed or self.entry.superseded_by is not None
 
 
+Batch = list[Waiting]
+
+
 def nodes_here(site: Site, tx: Tx, found: Collection[Entry]) -> dict[str, Entry]:
     """Those of the entries that are standing nodes, as this checkout has them, by node id."""
     seen = view.as_seen(tx, site.checkout, [entry for entry in found if entry.node_id])
@@ -61,7 +64,7 @@ def waiting(site: Site, logs: Sequence[SessionLog]) -> list[Waiting]:
     return [Waiting(proposal, evidence[proposal.entry_id]) for proposal in found]
 
 
-def in_batches(candidates: Sequence[Waiting]) -> list[list[Waiting]]:
+def in_batches(candidates: Sequence[Waiting]) -> list[Batch]:
     asked = (candidate for candidate in candidates if not candidate.rejected)
     return list(packed(asked, lambda one: max(_LEAST_A_CANDIDATE, len(one.entry.content)), _BATCH_CHARACTERS))
 

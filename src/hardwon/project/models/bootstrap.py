@@ -1,20 +1,19 @@
 """Having a model, or the user's own agent, make nodes from the repository's Markdown."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from hardwon.errors import NotFound, Refused
-from hardwon.llm import backends
 from hardwon.llm.ledger import Estimate
-from hardwon.model import Progress, no_progress
+from hardwon.model import Progress
 from hardwon.pipelines import bootstrap as pipeline
-from hardwon.pipelines import bootstrap_documents, handouts, model_call, prompts
-from hardwon.pipelines.bootstrap import Bootstrapped
+from hardwon.pipelines import bootstrap_documents, prompts
+from hardwon.pipelines.bootstrap import Bootstrapped, Chunk
 from hardwon.pipelines.bootstrap_documents import Documents
-from hardwon.pipelines.handouts import Handout
-from hardwon.pipelines.site import Site, pipeline_lock
-from hardwon.project.models.pipelines import site_of
+from hardwon.pipelines.model_call import ModelRequest
+from hardwon.project.models.driver import Pipeline
 from hardwon.project.workspace import Workspace
 
 
@@ -28,60 +27,44 @@ class Reading:
     estimate: Estimate
 
 
-def _reading(site: Site, found: Documents) -> Reading:
-    prompt = prompts.load(site.checkout, pipeline.PROMPT)
-    estimate = model_call.estimate(site, (pipeline.question(prompt, chunk) for chunk in pipeline.chunks(found.parts)))
-    return Reading(pipeline.files_in(found.parts), found.unchanged, found.unreadable, estimate)
+class Bootstrap(Pipeline[Chunk, Reading, Bootstrapped]):
+    """Reads the new and changed documents under `start`, a chunk to a prompt."""
 
+    name = pipeline.PROMPT
 
-def reading(ws: Workspace, start: Path) -> Reading:
-    """What a run would send. It calls no model and writes nothing."""
-    site = site_of(ws)
-    return _reading(site, bootstrap_documents.unread(site, start))
+    def __init__(self, ws: Workspace, start: Path) -> None:
+        super().__init__(ws)
+        self._start = start
+        self._found = Documents((), (), ())
 
+    def _waiting(self) -> list[Chunk]:
+        self._found = bootstrap_documents.unread(self.site, self._start)
+        return pipeline.chunks(self._found.parts)
 
-def bootstrap(
-    ws: Workspace,
-    start: Path,
-    *,
-    announce: Callable[[Reading], object] = lambda reading: None,
-    progress: Progress = no_progress,
-) -> Bootstrapped:
-    """`announce` sees the estimate before any call, and may raise to prevent them."""
-    site = site_of(ws)
-    backends.check(ws.settings, ws.env)
-    with pipeline_lock(site):
-        found = bootstrap_documents.unread(site, start)
-        announce(_reading(site, found))
-        return pipeline.bootstrap(site, found, pipeline.chunks(found.parts), progress)
+    def _request(self, piece: Chunk) -> ModelRequest:
+        return pipeline.question(prompts.load(self.site.checkout, pipeline.PROMPT), piece)
 
+    def _plan(self, pieces: Sequence[Chunk], estimate: Estimate) -> Reading:
+        return Reading(pipeline.files_in(self._found.parts), self._found.unchanged, self._found.unreadable, estimate)
 
-def next_prompt(ws: Workspace, start: Path) -> Handout:
-    site = site_of(ws)
-    with pipeline_lock(site):
-        if not (work := pipeline.chunks(bootstrap_documents.unread(site, start).parts)):
-            return Handout(None, 0)
-        prompt = model_call.filled(site, pipeline.question(prompts.load(site.checkout, pipeline.PROMPT), work[0]))
-        handouts.give(site, pipeline.PROMPT, [part.key for part in work[0]])
-        return Handout(prompt, len(work))
+    def _ticket(self, piece: Chunk) -> object:
+        return [part.key for part in piece]
 
-
-def apply_answer(ws: Workspace, start: Path, answer: str) -> Bootstrapped:
-    site = site_of(ws)
-    with pipeline_lock(site):
-        found = bootstrap_documents.unread(site, start)
-        printed = handouts.ticket_for(site, pipeline.PROMPT, answer)
-        if not found.parts:
+    def _piece_for(self, ticket: Any, waiting: Sequence[Chunk]) -> Chunk:
+        if not waiting:
             raise NotFound("No document is waiting for an answer.", "Everything under --from has been read.")
-        chunk = (
-            tuple(part for part in found.parts if part.key in printed) if printed else pipeline.chunks(found.parts)[0]
-        )
-        if printed and {part.key for part in chunk} != set(printed):
+        if not ticket:
+            return waiting[0]
+        chunk = tuple(part for part in self._found.parts if part.key in ticket)
+        if {part.key for part in chunk} != set(ticket):
             raise Refused(
                 "The documents are not those that the prompt was printed for.",
                 "Give the same --from. If a file has changed since, run --print again.",
             )
-        result = pipeline.bootstrap(site, found, [chunk], answer=answer)
-        if not result.failures:
-            handouts.settle(site, pipeline.PROMPT, answer)
-        return result
+        return chunk
+
+    def _work(self, pieces: Sequence[Chunk], progress: Progress, answer: str | None) -> Bootstrapped:
+        return pipeline.bootstrap(self.site, self._found, pieces, progress, answer)
+
+    def _is_settled(self, result: Bootstrapped) -> bool:
+        return not result.failures

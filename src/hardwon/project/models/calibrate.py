@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from hardwon.errors import BadInput
-from hardwon.llm import backends
 from hardwon.llm.calls import NoCall
-from hardwon.model import Progress, no_progress
+from hardwon.llm.ledger import Estimate
+from hardwon.model import Progress
 from hardwon.pipelines import calibration, drain_queue, model_call, prompts
 from hardwon.pipelines.calibration import Case, Score
-from hardwon.pipelines.handouts import Handout
 from hardwon.pipelines.model_call import ModelRequest, WorkFailed
 from hardwon.pipelines.schemas import ProposalOutputSchema
-from hardwon.pipelines.site import Site, pipeline_lock
+from hardwon.project.models.driver import Pipeline
 from hardwon.project.models.pipelines import site_of
 from hardwon.project.workspace import Workspace
 
@@ -46,38 +46,46 @@ def eject(ws: Workspace, name: str) -> PromptInUse:
     return next(prompt for prompt in list_prompts(ws) if prompt.name == path.stem)
 
 
-def _question(site: Site, case: Case) -> ModelRequest:
-    return ModelRequest(prompts.load(site.checkout, drain_queue.PROMPT), f"calibrate-{case.name}", case.transcript)
+class Calibrate(Pipeline[Case, Estimate, list[Score]]):
+    """Scores the proposal prompt on each folder's session. Nothing becomes knowledge."""
 
+    name = "calibrate"
 
-def _only(folders: Sequence[Path]) -> Case:
-    if len(folders) != 1:
-        raise BadInput("--print and --apply take one folder at a time.")
-    return calibration.read_case(folders[0])
+    def __init__(self, ws: Workspace, folders: Sequence[Path], *, by_hand: bool = False) -> None:
+        super().__init__(ws)
+        if by_hand and len(folders) != 1:
+            raise BadInput("--print and --apply take one folder at a time.")
+        self._cases = [calibration.read_case(folder) for folder in folders]
 
+    def _waiting(self) -> list[Case]:
+        return self._cases
 
-def calibration_prompt(ws: Workspace, folders: Sequence[Path]) -> Handout:
-    site = site_of(ws)
-    return Handout(model_call.filled(site, _question(site, _only(folders))), 1)
+    def _request(self, piece: Case) -> ModelRequest:
+        prompt = prompts.load(self.site.checkout, drain_queue.PROMPT)
+        return ModelRequest(prompt, f"calibrate-{piece.name}", piece.transcript)
 
+    def _plan(self, pieces: Sequence[Case], estimate: Estimate) -> Estimate:
+        return estimate
 
-def calibrate(
-    ws: Workspace, folders: Sequence[Path], *, answer: str | None = None, progress: Progress = no_progress
-) -> list[Score]:
-    """One call for each folder, or the answer given for a single one. Nothing becomes knowledge."""
-    site = site_of(ws)
-    cases = [calibration.read_case(folder) for folder in folders] if answer is None else [_only(folders)]
-    if answer is None:
-        backends.check(ws.settings, ws.env)
-    scores: list[Score] = []
-    with pipeline_lock(site):
-        for case in cases:
-            progress("Calibrating", len(scores), len(cases))
+    def _ticket(self, piece: Case) -> object:
+        return None
+
+    def _piece_for(self, ticket: Any, waiting: Sequence[Case]) -> Case:
+        return waiting[0]
+
+    def _work(self, pieces: Sequence[Case], progress: Progress, answer: str | None) -> list[Score]:
+        scores: list[Score] = []
+        for case in pieces:
+            progress("Calibrating", len(scores), len(pieces))
             try:
-                result = model_call.ask(site, _question(site, case), ProposalOutputSchema, answer)
+                result = model_call.ask(self.site, self._request(case), ProposalOutputSchema, answer)
                 scores.append(calibration.score(case, result.candidates))
             except (WorkFailed, NoCall) as error:
                 scores.append(Score(case.name, error=str(error)))
                 if isinstance(error, NoCall) or error.stops:
-                    return scores + [Score(rest.name, error="not tried") for rest in cases[len(scores) :]]
-    return scores
+                    return scores + [Score(rest.name, error="not tried") for rest in pieces[len(scores) :]]
+        return scores
+
+    def _is_settled(self, result: list[Score]) -> bool:
+        """Never: one answer may be scored again, against a changed expected.md."""
+        return False

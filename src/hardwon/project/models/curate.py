@@ -1,20 +1,21 @@
 """Having a model, or the user's own agent, turn candidates into nodes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from hardwon.errors import NotFound
-from hardwon.llm import backends
 from hardwon.llm.ledger import Estimate
-from hardwon.model import Entry, Progress, no_progress
-from hardwon.pipelines import handouts, model_call, session_logs
+from hardwon.model import Entry, Progress
+from hardwon.pipelines import session_logs
 from hardwon.pipelines.curator import batches, curator
-from hardwon.pipelines.curator.batches import Search, Waiting
+from hardwon.pipelines.curator.batches import Batch, Search, Waiting
 from hardwon.pipelines.curator.curator import Curated
-from hardwon.pipelines.handouts import Handout
-from hardwon.pipelines.site import Site, pipeline_lock
-from hardwon.project.models.pipelines import site_of
+from hardwon.pipelines.model_call import ModelRequest
+from hardwon.pipelines.session_logs import SessionLog
+from hardwon.pipelines.site import pipeline_lock
+from hardwon.project.models.driver import Pipeline
 from hardwon.project.sessions.search import search_entries
 from hardwon.project.workspace import Workspace
 
@@ -36,51 +37,46 @@ def _search(ws: Workspace) -> Search:
     return search
 
 
-def _queue(site: Site, search: Search, candidates: Sequence[Waiting]) -> Queue:
-    questions = (curator.question(site, search, batch) for batch in batches.in_batches(candidates))
-    return Queue(len(candidates), model_call.estimate(site, questions))
+class Curate(Pipeline[Batch, Queue, Curated]):
+    """Puts the waiting candidates to the curator, a batch to a prompt."""
 
+    name = curator.PROMPT
 
-def queue(ws: Workspace) -> Queue:
-    """What a run would send. It calls no model."""
-    site = site_of(ws)
-    with pipeline_lock(site):
-        return _queue(site, _search(ws), batches.waiting(site, session_logs.read_all(site)[0]))
+    def __init__(self, ws: Workspace) -> None:
+        super().__init__(ws)
+        self._search = _search(ws)
+        self._logs: list[SessionLog] = []
+        self._candidates: list[Waiting] = []
 
+    def _waiting(self) -> list[Batch]:
+        self._logs = session_logs.read_all(self.site)[0]
+        self._candidates = batches.waiting(self.site, self._logs)
+        return batches.in_batches(self._candidates)
 
-def curate(
-    ws: Workspace, *, announce: Callable[[Queue], object] = lambda queue: None, progress: Progress = no_progress
-) -> Curated:
-    """`announce` sees the estimate before any call, and may raise to prevent them."""
-    site, search = site_of(ws), _search(ws)
-    backends.check(ws.settings, ws.env)
-    with pipeline_lock(site):
-        logs = session_logs.read_all(site)[0]
-        candidates = batches.waiting(site, logs)
-        announce(_queue(site, search, candidates))
-        return curator.curate(site, search, logs, candidates, progress)
+    def _would_wait(self) -> list[Batch]:
+        with pipeline_lock(self.site):
+            return self._waiting()
 
+    def _request(self, piece: Batch) -> ModelRequest:
+        return curator.question(self.site, self._search, piece)
 
-def next_prompt(ws: Workspace) -> Handout:
-    site = site_of(ws)
-    with pipeline_lock(site):
-        if not (work := batches.in_batches(batches.waiting(site, session_logs.read_all(site)[0]))):
-            return Handout(None, 0)
-        prompt = model_call.filled(site, curator.question(site, _search(ws), work[0]))
-        handouts.give(site, curator.PROMPT, [candidate.proposal.origin for candidate in work[0]])
-        return Handout(prompt, len(work))
+    def _plan(self, pieces: Sequence[Batch], estimate: Estimate) -> Queue:
+        return Queue(len(self._candidates), estimate)
 
+    def _ticket(self, piece: Batch) -> object:
+        return [candidate.proposal.origin for candidate in piece]
 
-def apply_answer(ws: Workspace, answer: str) -> Curated:
-    site = site_of(ws)
-    with pipeline_lock(site):
-        logs = session_logs.read_all(site)[0]
-        candidates = batches.waiting(site, logs)
-        printed = handouts.ticket_for(site, curator.PROMPT, answer)
-        if not (work := batches.in_batches([c for c in candidates if not printed or c.proposal.origin in printed])):
+    def _piece_for(self, ticket: Any, waiting: Sequence[Batch]) -> Batch:
+        if ticket:
+            waiting = batches.in_batches([one for one in self._candidates if one.proposal.origin in ticket])
+        if not waiting:
             raise NotFound("No candidate is waiting for this answer.", "Run `hardwon curate --print` first.")
-        rejected = [candidate for candidate in candidates if candidate.rejected]
-        result = curator.curate(site, _search(ws), logs, [*work[0], *rejected], answer=answer)
-        if not any(failure.reason == curator.BATCH_FAILED for failure in result.failures):
-            handouts.settle(site, curator.PROMPT, answer)
-        return result
+        return waiting[0]
+
+    def _work(self, pieces: Sequence[Batch], progress: Progress, answer: str | None) -> Curated:
+        asked = [candidate for batch in pieces for candidate in batch]
+        rejected = [candidate for candidate in self._candidates if candidate.rejected]
+        return curator.curate(self.site, self._search, self._logs, [*asked, *rejected], progress, answer)
+
+    def _is_settled(self, result: Curated) -> bool:
+        return not any(failure.reason == curator.BATCH_FAILED for failure in result.failures)
