@@ -12,7 +12,8 @@ from hardwon.errors import BadInput
 from hardwon.model import ENTRY_TYPES, EntryType, entry_type_of
 
 SCOPES = ("24h", "3d", "7d", "30d", "all")
-BACKENDS = ("claude", "anthropic", "openai")
+# Each model back end's name, and the module of `hardwon.llm` that holds its `BACKEND`.
+BACKENDS = {"claude": "claude_cli", "anthropic": "anthropic_api", "openai": "openai_api"}
 
 
 def data_home(env: Mapping[str, str] = os.environ) -> Path:
@@ -129,7 +130,9 @@ SETTINGS: dict[str, Setting] = {
     "redact.terms": Setting(_words, "Words to redact from every write. Yours add to the team's."),
     "auto_narrative": Setting(_switch, "Keep a short summary of each finished session."),
     "kb_max_context_words": Setting(_count(100, 100_000), "The word budget of the generated context."),
-    "llm.backend": Setting(_optional(_choice(BACKENDS)), "The language model back end; none keeps pipelines off."),
+    "llm.backend": Setting(
+        _optional(_choice(tuple(BACKENDS))), "The language model back end; none keeps pipelines off."
+    ),
     "llm.model": Setting(_optional(_text), "The model's name at that back end."),
     "llm.base_url": Setting(_optional(_url), "The API's address, for the anthropic and openai back ends."),
     "llm.daily_calls": Setting(_count(0, 100_000), "The most model calls in a day."),

@@ -1,19 +1,14 @@
-"""The table of back ends, and the one way to call them: checked, counted against the cap, and entered in the ledger."""
+"""The one way to call a back end: checked, counted against the cap, and entered in the ledger."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
-from hardwon.llm import anthropic_api, claude_cli, ledger, openai_api
+from hardwon.llm import ledger
 from hardwon.llm.calls import Backend, NoCall, Reply, Request
-from hardwon.settings import Settings
+from hardwon.settings import BACKENDS, Settings
 from hardwon.store.engine.database import ProjectStore
 from hardwon.store.models import model_calls
-
-BACKENDS: dict[str, Backend] = {
-    "claude": claude_cli.BACKEND,
-    "anthropic": anthropic_api.BACKEND,
-    "openai": openai_api.BACKEND,
-}
 
 
 def _prepared(
@@ -25,7 +20,7 @@ def _prepared(
             "Run `hardwon set llm.backend claude` (or anthropic, or openai). "
             "Or let your own agent answer, with --print and --apply.",
         )
-    backend = BACKENDS[settings.llm_backend]
+    backend: Backend = import_module(f"hardwon.llm.{BACKENDS[settings.llm_backend]}").BACKEND
     if not (model := settings.llm_model or backend.default_model):
         raise NoCall(f"The {settings.llm_backend} back end needs a model.", "Run `hardwon set llm.model NAME`.")
     request = Request(prompt, schema, model, settings.llm_base_url, settings.llm_timeout, env)
