@@ -28,7 +28,20 @@ ANSWERED = b"+"
 LEAVING = b"-"
 
 # All that the worker inherits. Keys and tokens stay with the requests that carry them.
-KEPT = ("PATH", "HOME", "LANG", "LC_", "TMPDIR", "XDG_", "HF_HOME", "HF_HUB_", "SSL_CERT_", "SYSTEMROOT", "USERPROFILE")
+KEPT = (
+    "PATH",
+    "HOME",
+    "LANG",
+    "LC_",
+    "TZ",
+    "TMPDIR",
+    "XDG_",
+    "HF_HOME",
+    "HF_HUB_",
+    "SSL_CERT_",
+    "SYSTEMROOT",
+    "USERPROFILE",
+)
 PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 
 

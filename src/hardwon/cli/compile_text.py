@@ -9,6 +9,7 @@ from hardwon.cli.output import print_json, say, warn
 from hardwon.model import Entry
 from hardwon.project.wiki.compile import Compiled, preview, strike
 from hardwon.project.workspace import Workspace
+from hardwon.text.dates import local_day
 from hardwon.text.plain import counted
 
 YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Accept everything without asking.")]
@@ -31,7 +32,7 @@ def print_entry(entry: Entry) -> None:
     """All the text that its node would hold."""
     source = entry.sources[-1] if entry.sources else None
     said = (
-        f", from {'a person' if source.speaker == 'person' else f'the {source.speaker}'} on {source.time:%Y-%m-%d}"
+        f", from {'a person' if source.speaker == 'person' else f'the {source.speaker}'} on {local_day(source.time)}"
         if source
         else ""
     )

@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -32,10 +31,6 @@ def say(text: str = "", *, color: str | None = None, bold: bool = False, dim: bo
 
 def warn(text: str) -> None:
     typer.secho(printable(text), fg="yellow", err=True)
-
-
-def local_time(time: datetime) -> str:
-    return f"{time.astimezone():%Y-%m-%d %H:%M}"
 
 
 def at_terminal() -> bool:

@@ -8,6 +8,7 @@ from hardwon.model import ENTRY_TYPES, Entry, Excerpt, Ref
 from hardwon.store import conflicts, counts, entries, entry_lists, excerpts, feedback, flags
 from hardwon.store.engine.database import Tx
 from hardwon.store.flags import Flag
+from hardwon.text.dates import local_day
 from hardwon.text.plain import title_of
 
 
@@ -38,7 +39,7 @@ def unflag(tx: Tx, entry_id: int, reason: str) -> None:
 
 def _stale(entry: Entry) -> ReviewItem:
     since = entry.last_relevant_at + ENTRY_TYPES[entry.entry_type].window
-    detail = f"last relevant on {entry.last_relevant_at.date()}"
+    detail = f"last relevant on {local_day(entry.last_relevant_at)}"
     return ReviewItem(Ref("entry", entry.id), entry.title, "stale", detail, since)
 
 

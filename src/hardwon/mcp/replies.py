@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hardwon.model import Entry
+from hardwon.text.dates import local_day
 from hardwon.text.plain import counted
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _CONTRIBUTING = (
 
 
 def _result(result: Mapping[str, Any]) -> str:
-    about = (result["project"], result["source"], result["time"][:10], *result["marks"])
+    about = (result["project"], result["source"], str(local_day(result["time"])), *result["marks"])
     heading = "" if result["title"].rstrip("….") in result["text"] else f" {result['title']}"
     return f"[{result['id']}]{heading} ({', '.join(filter(None, about))})\n{result['text']}"
 

@@ -23,12 +23,14 @@ def search(
     type: Literal["knowledge", "all"] = "all",
     limit: Limit = 5,
     offset: Offset = 0,
+    since: Annotated[str | None, Field(description="Like 2026-03-09, 3d or yesterday.")] = None,
+    until: str | None = None,
 ) -> str:
     """Search what earlier sessions, commits and teammates learnt, by plain language, keywords, path or id. Use it
     before researching. Without `scope`, recent results come first but any age is found. `knowledge` leaves out
     conversation excerpts."""
     options = {"query": query, "scope": scope, "project": project, "type": type, "limit": limit, "offset": offset}
-    return replies.found(client.search(options), offset)
+    return replies.found(client.search(options | {"since": since, "until": until}), offset)
 
 
 def detail(

@@ -12,6 +12,7 @@ from hardwon.recall.items import Item, ref_of
 from hardwon.store import conflicts, feedback
 from hardwon.store.engine.database import Tx
 from hardwon.store.feedback import Feedback
+from hardwon.text.dates import local_day
 
 _USEFUL = 1.06
 _IRRELEVANT = 0.85
@@ -77,11 +78,11 @@ def _with_lifecycle(vetted: Vetted, entry: Entry, held: bool) -> Vetted:
     if not entry.standing:
         return replace(vetted, withheld="dismissed")
     if entry.freshness_class == "archived" and not held:
-        return replace(vetted, withheld=f"archived: last relevant on {entry.last_relevant_at.date()}")
+        return replace(vetted, withheld=f"archived: last relevant on {local_day(entry.last_relevant_at)}")
     if entry.facts and vetted.lost_facts.issuperset(fact.number for fact in entry.facts):
         return replace(vetted, withheld="none of its facts still holds")
     if entry.freshness_class != "current":
-        return vetted.marked(f"stale: last confirmed {entry.last_relevant_at.date()}", staleness=_STALE)
+        return vetted.marked(f"stale: last confirmed {local_day(entry.last_relevant_at)}", staleness=_STALE)
     return vetted
 
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from hardwon.model import ENTRY_TYPES, Entry, EntryType
 from hardwon.store.wiki.compilations import Outline
 from hardwon.store.wiki.renderings import Passage, Prose
+from hardwon.text.dates import local_day
 from hardwon.text.plain import counted
 from hardwon.wiki import claim_lines
 from hardwon.wiki.claim_lines import word_count
@@ -89,7 +90,7 @@ def _recent_changes(last: Outline | None, claims: Sequence[Entry], budget: int) 
     summary = ", ".join([retired] * bool(last.entries_retired) + [done] * bool(last.entries_compiled)) or done
     lead = "." if not rows else ":" if len(rows) == last.entries_compiled else ", among them:"
     return "\n\n".join(
-        filter(None, (f"## {RECENT_CHANGES}", f"{last.compiled_at:%Y-%m-%d}: {summary}{lead}", "\n".join(rows)))
+        filter(None, (f"## {RECENT_CHANGES}", f"{local_day(last.compiled_at)}: {summary}{lead}", "\n".join(rows)))
     )
 
 

@@ -6,6 +6,7 @@ from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_table, say
 from hardwon.project.entries.detail import states_of
 from hardwon.project.entries.lifecycle import count_entries, entry_filter, list_entries
+from hardwon.text.dates import local_day
 
 
 def command(
@@ -28,7 +29,7 @@ def command(
         say("No entry matches." if narrowed else "No entries yet. `hardwon add` records one.")
     else:
         rows = (
-            (entry.label, entry.entry_type, state, f"{entry.confidence:.2f}", entry.created_at.date(), entry.title)
+            (entry.label, entry.entry_type, state, f"{entry.confidence:.2f}", local_day(entry.created_at), entry.title)
             for entry, state in zip(found, states_of(ws, found), strict=True)
         )
         print_table(("Id", "Type", "State", "Confidence", "Said", "Title"), rows)

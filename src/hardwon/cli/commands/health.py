@@ -6,6 +6,7 @@ from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say, warn
 from hardwon.project.entries.check import queue_gone_anchors
 from hardwon.project.wiki.health import Health, health
+from hardwon.text.dates import local_minute
 from hardwon.text.plain import counted
 
 _REVIEW_SHOWN = 5
@@ -28,7 +29,7 @@ def _print(found: Health) -> None:
     )
     say(f"Context   {counted(found.word_count, 'word')} in {counted(found.section_count, 'section')}")
     last = found.last_compiled
-    say(f"Compiled  {last.astimezone():%Y-%m-%d %H:%M}" if last else "Compiled  never on this machine")
+    say(f"Compiled  {local_minute(last)}" if last else "Compiled  never on this machine")
     if found.review_queue:
         say(f"\nTo review ({found.review_count:,})", bold=True)
         for item in found.review_queue[:_REVIEW_SHOWN]:

@@ -6,6 +6,7 @@ from hardwon.cli.compile_text import print_diff
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_table, say
 from hardwon.project.wiki.compile import compilation, diff, history
+from hardwon.text.dates import local_minute
 
 
 def command(
@@ -19,7 +20,7 @@ def command(
         if as_json:
             print_json(vars(made) | {"diff": diff(made)})
         else:
-            say(f"Compilation {made.id} by {made.author}, {made.compiled_at.astimezone():%Y-%m-%d %H:%M}", bold=True)
+            say(f"Compilation {made.id} by {made.author}, {local_minute(made.compiled_at)}", bold=True)
             print_diff(diff(made) or "The context document did not change.")
         return
     past = history(ws, limit)
@@ -31,7 +32,7 @@ def command(
             (
                 (
                     c.id,
-                    f"{c.compiled_at.astimezone():%Y-%m-%d %H:%M}",
+                    f"{local_minute(c.compiled_at)}",
                     c.kind,
                     c.entries_compiled,
                     c.entries_retired,

@@ -5,13 +5,14 @@ import typer
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
 from hardwon.project.sessions.inject import InjectionRecord, injection_log
+from hardwon.text.dates import local_minute
 from hardwon.text.sentences import clip
 
 _CANDIDATES = 3
 
 
 def _show(firing: InjectionRecord, full: bool) -> None:
-    when = firing.time.astimezone().strftime("%Y-%m-%d %H:%M")
+    when = local_minute(firing.time)
     say(f"{when}  {firing.trigger.replace('_', ' ')}  {firing.agent} {firing.session_id[:8]}", dim=True)
     if firing.prompt:
         say(firing.prompt if full else clip(firing.prompt, 110), bold=True)

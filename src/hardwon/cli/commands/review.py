@@ -13,6 +13,7 @@ from hardwon.project.entries.detail import as_text, detail
 from hardwon.project.entries.forget import forget
 from hardwon.project.entries.review import ReviewItem
 from hardwon.project.workspace import Workspace
+from hardwon.text.dates import local_day
 
 # Each is picked by its first letter, and returns what it did.
 Actions = dict[str, Callable[[], str]]
@@ -107,5 +108,5 @@ def command(
     elif interactive or (interactive is None and at_terminal()):
         _walk(ws, queue)
     else:
-        rows = ((item.id, item.reason, item.since.date(), f"{item.title}\n{item.detail}".strip()) for item in queue)
+        rows = ((item.id, item.reason, local_day(item.since), f"{item.title}\n{item.detail}".strip()) for item in queue)
         print_table(("Id", "Reason", "Since", "About"), rows)

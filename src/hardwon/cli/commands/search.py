@@ -5,13 +5,20 @@ from typing import Annotated, Any
 import typer
 
 from hardwon.cli.output import JsonFlag, print_json, say
+from hardwon.text.dates import local_day
 from hardwon.worker import client
 
 
 def _show(result: dict[str, Any], width: int) -> None:
     say(f"{result['id']}  {result['title']}", bold=True)
     indent = " " * (len(result["id"]) + 2)
-    about = [result["project"], result["source"], result["time"][:10], *result["marks"]]
+    about = [
+        result["project"],
+        result["source"],
+        str(local_day(result["time"])),
+        *result["marks"],
+        result.get("node_id"),
+    ]
     say(indent + " · ".join(filter(None, about)), dim=True)
     for line in result["text"].splitlines() if result["text"].rstrip(".") != result["title"].rstrip(".") else ():
         say(textwrap.fill(line, width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False))
@@ -25,6 +32,10 @@ def command(
     scope: Annotated[
         str | None, typer.Option(help="Only this period: 24h, 3d, 7d, 30d or all. By default, recent first.")
     ] = None,
+    since: Annotated[
+        str | None, typer.Option(help='From this time on: 2026-03-09, 2026-03-09T14:30, 3d or "last week".')
+    ] = None,
+    until: Annotated[str | None, typer.Option(help="Up to this time. A day counts in full.")] = None,
     type_: Annotated[str, typer.Option("--type", help="all, knowledge (entries only), or one entry type.")] = "all",
     project: Annotated[str | None, typer.Option(help="Another project's folder, or all.")] = None,
     limit: Annotated[int, typer.Option(help="How many results to show.")] = 5,
@@ -33,7 +44,7 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     options = {"scope": scope, "type": type_, "project": project, "limit": limit, "offset": offset}
-    found = client.search(options | {"query": " ".join(query), "explain": explain})
+    found = client.search(options | {"query": " ".join(query), "explain": explain, "since": since, "until": until})
     if json:
         print_json(found)
         return

@@ -1,9 +1,10 @@
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, local_time, print_json, say
+from hardwon.cli.output import JsonFlag, print_json, say
 from hardwon.project import status
 from hardwon.project.models import pipelines
 from hardwon.project.status import Status
 from hardwon.project.workspace import Workspace
+from hardwon.text.dates import local_minute
 from hardwon.worker import client
 
 
@@ -28,7 +29,7 @@ def _model(ws: Workspace) -> str:
 def _team(found: Status) -> str:
     if not (team := found.team):
         return "none"
-    last = f"last exchange {local_time(team.last_exchange)}" if team.last_exchange else "no exchange yet"
+    last = f"last exchange {local_minute(team.last_exchange)}" if team.last_exchange else "no exchange yet"
     return f"{team.url}; {last}" + (f"\n{'':13}{team.error}" if team.error else "")
 
 

@@ -4,6 +4,7 @@ import typer
 
 from hardwon.cli.output import JsonFlag, print_json, print_table, say
 from hardwon.project.team import accounts
+from hardwon.text.dates import local_day
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -45,7 +46,7 @@ def list_(database: DatabaseOption = None, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(tokens)
     elif tokens:
-        rows = [(token.id, token.user, "yes" if token.admin else "", token.created_at.date()) for token in tokens]
+        rows = [(token.id, token.user, "yes" if token.admin else "", local_day(token.created_at)) for token in tokens]
         print_table(("Id", "User", "Admin", "Created"), rows)
     else:
         say("There are no tokens. Make one with `hardwon token create USER`.")

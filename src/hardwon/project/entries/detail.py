@@ -19,6 +19,7 @@ from hardwon.store import conflicts, entry_history, excerpts, feedback
 from hardwon.store.engine.database import Tx
 from hardwon.store.entry_history import Change
 from hardwon.store.feedback import Feedback
+from hardwon.text.dates import local_day, local_minute
 from hardwon.text.sentences import clip
 
 SECTIONS = ("facts", "files", "content", "conversation", "history")
@@ -77,7 +78,7 @@ def states_of(ws: Workspace, listed: Sequence[Entry]) -> list[str]:
 
 
 def last_said(entry: Entry) -> str:
-    return f"said {said_at(entry).date()}"
+    return f"said {local_day(said_at(entry))}"
 
 
 def _conversation(tx: Tx, session_id: str | None, source: Source | None = None) -> tuple[Excerpt, ...]:
@@ -161,12 +162,12 @@ def _source_line(source: Source) -> str:
         source.file,
         source.branch and f"on {source.branch}",
     )
-    line = ", ".join([f"{source.time.date()} {source.speaker}", *filter(None, where)])
+    line = ", ".join([f"{local_day(source.time)} {source.speaker}", *filter(None, where)])
     return f'{line}: "{clip(" ".join(source.quote.split()), 300)}"' if source.quote else line
 
 
 def _change_line(change: Change) -> str:
-    line = f"{change.time:%Y-%m-%d %H:%M} {change.action} by {change.author}"
+    line = f"{local_minute(change.time)} {change.action} by {change.author}"
     line += f" ({change.detail})" if change.detail else ""
     return line + (f"; it said: {change.before['content']}" if "content" in change.before else "")
 
@@ -185,18 +186,18 @@ def _sections(found: Detail) -> dict[str, list[str]]:
         "files": list(found.files),
         "sources": [_source_line(source) for source in entry.sources] if entry else [],
         "feedback": [
-            f"{one.time.date()} {one.about} {one.type}{' (settled)' * one.settled}, by {one.author}: {one.content}"
+            f"{local_day(one.time)} {one.about} {one.type}{' (settled)' * one.settled}, by {one.author}: {one.content}"
             for one in reversed(found.feedback)
         ],
         "history": [_change_line(change) for change in reversed(found.history)],
-        "conversation": [f"{one.label} {one.time:%Y-%m-%d %H:%M}\n{_passage(one)}\n" for one in found.conversation],
+        "conversation": [f"{one.label} {local_minute(one.time)}\n{_passage(one)}\n" for one in found.conversation],
     }
 
 
 def _heading(found: Detail) -> Iterator[str]:
     if excerpt := found.excerpt:
         where = f"commit {excerpt.commit[:10]}" if excerpt.commit else f"{excerpt.agent} session {excerpt.session_id}"
-        yield f"{excerpt.label} excerpt (unreviewed), {excerpt.time.date()}, {where}"
+        yield f"{excerpt.label} excerpt (unreviewed), {local_day(excerpt.time)}, {where}"
     if entry := found.entry:
         yield f"{entry.label} {entry.title}"
         yield f"{entry.entry_type}; {state_of(entry)}; confidence {entry.confidence:g}; {last_said(entry)}"

@@ -13,6 +13,7 @@ from hardwon.project.workspace import Workspace, local_store
 from hardwon.store import index
 from hardwon.store.engine import backups, repair
 from hardwon.store.engine.database import STORE_FILE
+from hardwon.text.dates import local_minute
 
 BACK_UP_EVERY = timedelta(days=1)
 
@@ -38,7 +39,7 @@ def restore_advice(home: Path) -> str | None:
         )
     return (
         f"A damaged store is kept in {aside}. Run `hardwon doctor --restore` to go back to the backup of "
-        f"{backups.taken_at(backup).astimezone():%Y-%m-%d %H:%M}; what has been written since the damage is kept."
+        f"{local_minute(backups.taken_at(backup))}; what has been written since the damage is kept."
     )
 
 

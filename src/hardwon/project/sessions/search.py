@@ -15,9 +15,12 @@ from hardwon.recall.items import load, said_at, source_of, title_of
 from hardwon.recall.match.query import Query, views
 from hardwon.recall.match.query import query as as_query
 from hardwon.recall.search import scopes
+from hardwon.recall.search.by_time import work_in
 from hardwon.recall.search.ranking import EXACT, Ranked, Ranking, rank
 from hardwon.store import entries, index, projects
 from hardwon.store.engine.database import Tx
+from hardwon.text.dates import Period
+from hardwon.text.english.periods import Mention, between, period_in
 
 MAX_LIMIT = 1000
 MAX_OFFSET = 10_000
@@ -42,6 +45,7 @@ class Result:
     marks: tuple[str, ...]
     project: str | None
     explanation: str | None
+    node_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -74,12 +78,16 @@ def _filter(type_: str, entry_type: str | None, current_only: bool) -> index.Fil
     return only if kind == "all" and not named else replace(only, standings=("claim", "evidence"))
 
 
+def _is_all(project: str | None) -> bool:
+    return (project or "").strip().lower() == "all"
+
+
 def _workspaces(ws: Workspace, project: str | None) -> dict[str | None, Workspace]:
     """By the name that their results carry."""
     if not project:
         return {None: ws}
     store, caller = ws.db.store, {"author": ws.db.author, "env": ws.env, "clock": ws.db.clock}
-    if project.strip().lower() == "all":
+    if _is_all(project):
         found: dict[str | None, Workspace] = {}
         for record in projects.every(store):
             name = f"{record.name} ({record.id[:6]})" if record.name in found else record.name
@@ -129,21 +137,73 @@ def _result(ranked: Ranked, asked: Query, tx: Tx, project: str | None, explain: 
         marks=ranked.vetted.marks,
         project=project,
         explanation=ranked.explanation if explain else None,
+        node_id=item.node_id if isinstance(item, Entry) else None,
     )
 
 
-def _in_project(
-    ws: Workspace, tx: Tx, asked: Query, only: index.Filter, scope: str | None, wanted: int
-) -> tuple[Ranking, str | None]:
-    def ranking_in(period: str) -> Ranking:
-        return rank(tx, ws.checkout, asked, replace(only, since=scopes.start_of(period, tx.now)), wanted)
+@dataclass(frozen=True)
+class _Searched:
+    """One project's ranking for `asked`, the `scope` that it comes from, and a `note` on that for the reader."""
 
-    named = _named(ws, tx, asked.text)
-    if named and not asked.text.isdigit():
-        return Ranking(named, []), None
-    ranking, widened = (ranking_in(scope), None) if scope else scopes.recent_first(ranking_in, ws.settings.search_scope)
-    rest = [each for each in ranking.served if not named or each.ref != named[0].ref]
-    return Ranking(named + rest, ranking.withheld), widened
+    asked: Query
+    ranking: Ranking
+    scope: str
+    widened: bool = False
+    note: str | None = None
+
+
+def _in_mentioned_period(ws: Workspace, tx: Tx, mention: Mention, only: index.Filter, wanted: int) -> _Searched:
+    asked = _question(ws, tx, mention.rest)
+    only = replace(only, since=mention.period.since, until=mention.period.until)
+    if mention.has_subject:
+        ranking = rank(tx, ws.checkout, asked, only, wanted)
+    else:
+        ranking = work_in(tx, ws.checkout, only, wanted)
+    note = f'Read "{mention.words}" as {mention.period}. With scope all, it is searched for as text.'
+    return _Searched(asked, ranking, str(mention.period), note=note)
+
+
+def _in_scope(ws: Workspace, tx: Tx, query: str, only: index.Filter, scope: str | None, wanted: int) -> _Searched:
+    asked = _question(ws, tx, query)
+
+    def ranking_in(scope: str) -> Ranking:
+        starts = [start for start in (scopes.start_of(scope, tx.now), only.since) if start]
+        return rank(tx, ws.checkout, asked, replace(only, since=max(starts, default=None)), wanted)
+
+    if only.since or only.until:
+        period = str(Period(only.since, only.until))
+        if not query:
+            return _Searched(asked, work_in(tx, ws.checkout, only, wanted), period)
+        return _Searched(asked, ranking_in(scope or "all"), scope or period)
+    if scope:
+        return _Searched(asked, ranking_in(scope), scope)
+    usual = ws.settings.search_scope
+    ranking, why = scopes.recent_first(ranking_in, usual)
+    if why:
+        return _Searched(asked, ranking, "all", True, f"Widened from the last {usual} to all time: {why}.")
+    return _Searched(asked, ranking, usual)
+
+
+def _in_project(ws: Workspace, tx: Tx, query: str, only: index.Filter, scope: str | None, wanted: int) -> _Searched:
+    """Search by id, else in the period that the query names, else in the caller's scope or the usual one."""
+    named = _named(ws, tx, query)
+    if named and not query.isdigit():
+        return _Searched(_question(ws, tx, query), Ranking(named, []), scope or ws.settings.search_scope)
+    mention = None if scope or only.since or only.until else period_in(query, tx.now)
+    if mention:
+        searched = _in_mentioned_period(ws, tx, mention, only, wanted)
+        if searched.ranking.served or not mention.has_subject:
+            return searched
+        note = f'Nothing matches in "{mention.words}" ({mention.period}), so all time was searched.'
+        return replace(_in_scope(ws, tx, query, only, "all", wanted), widened=True, note=note)
+    searched = _in_scope(ws, tx, query, only, scope, wanted)
+    rest = [each for each in searched.ranking.served if not named or each.ref != named[0].ref]
+    return replace(searched, ranking=Ranking(named + rest, searched.ranking.withheld))
+
+
+def _within(only: index.Filter, since: str | None, until: str | None, now: datetime) -> index.Filter:
+    period = between(since, until, now)
+    return replace(only, since=period.since, until=period.until)
 
 
 def _left_out(ranking: Ranking, after: int) -> list[LeftOut]:
@@ -169,38 +229,47 @@ def search(
     explain: bool = False,
     entry_type: str | None = None,
     current_only: bool = False,
+    since: str | None = None,
+    until: str | None = None,
 ) -> Found:
-    """`type` is all, knowledge (entries only) or an entry type. A `scope` is strict; without one, search may widen."""
+    """Find entries and excerpts, best first. `type` is all, knowledge (entries only) or an entry type.
+
+    `scope`, `since` and `until` are strict. Without them, search keeps to a period that the query names, or may widen.
+    """
     check_page(limit, offset, MAX_LIMIT, MAX_OFFSET)
-    query, scope, end = _plain(query), scopes.checked(scope) if scope else None, offset + limit
-    only, places = _filter(type, entry_type, current_only), _workspaces(ws, project)
+    query, end = _plain(query), offset + limit
+    scope = scopes.checked(scope) if scope else None
+    only = _within(_filter(type, entry_type, current_only), since, until, ws.db.clock())
     results: list[tuple[float, Result]] = []
-    left_out: list[LeftOut] = []
-    widened, total = None, 0
-    for name, place in places.items():
+    searches: list[_Searched] = []
+    for name, place in _workspaces(ws, project).items():
         _catch_up(place)
         with place.db.read() as tx:
-            asked = _question(place, tx, query)
-            ranking, why = _in_project(place, tx, asked, only, scope, end + 1)
-            # Every project has a first place, so across projects the raw strength of a match counts too.
-            results += [
-                (each.score * each.strength if name else -at, _result(each, asked, tx, name, explain))
-                for at, each in enumerate(ranking.served[0 if name else offset : end])
-            ]
-        widened, total = widened or why, total + len(ranking.served)
-        left_out += _left_out(ranking, end) if explain and place is next(iter(places.values())) else []
-    page = [result for _, result in sorted(results, key=lambda pair: -pair[0])][0 if None in places else offset :]
+            searched = _in_project(place, tx, query, only, scope, end + 1)
+            for at, each in enumerate(searched.ranking.served[:end]):
+                # Every project has a first place, so across projects the raw strength of a match counts too.
+                if name:
+                    results.append((each.score * each.strength, _result(each, searched.asked, tx, name, explain)))
+                elif at >= offset:
+                    results.append((-at, _result(each, searched.asked, tx, name, explain)))
+        searches.append(searched)
+    page = [result for _, result in sorted(results, key=lambda pair: -pair[0])]
+    if _is_all(project):
+        page = page[offset:]
+    widest = max(searches, key=lambda searched: searched.widened)
+    notes = [widest.note] if widest.note else []
     model = embed.embedder_of(ws)
-    notes = [f"Widened from the last {ws.settings.search_scope} to all time: {widened}."] if widened else []
+    if model is None:
+        notes.append(KEYWORDS_ONLY)
     return Found(
         query=" ".join(views(query)),
         results=tuple(page[:limit]),
-        scope=scope or ("all" if widened else ws.settings.search_scope),
-        widened=bool(widened),
-        more=total > end,
+        scope=widest.scope,
+        widened=widest.widened,
+        more=sum(len(searched.ranking.served) for searched in searches) > end,
         embedder=model.name if model else None,
-        notes=tuple(notes if model else [*notes, KEYWORDS_ONLY]),
-        left_out=tuple(left_out),
+        notes=tuple(notes),
+        left_out=tuple(_left_out(searches[0].ranking, end)) if explain else (),
     )
 
 
@@ -211,6 +280,8 @@ def search_entries(
     include_stale: bool = False,
     limit: int = 20,
     offset: int = 0,
+    since: str | None = None,
+    until: str | None = None,
 ) -> list[Entry]:
     """Active claims of any age, best first; with `include_stale`, also stale ones, evidence, notes and superseded."""
     check_page(limit, offset, MAX_LIMIT, MAX_OFFSET)
@@ -218,8 +289,9 @@ def search_entries(
         _filter("knowledge", entry_type, not include_stale),
         standings=("claim", "evidence", "retired") if include_stale else ("claim",),
     )
+    only = _within(only, since, until, ws.db.clock())
     _catch_up(ws)
     with ws.db.read() as tx:
-        ranking, _ = _in_project(ws, tx, _question(ws, tx, _plain(query)), only, "all", offset + limit)
+        ranking = _in_project(ws, tx, _plain(query), only, "all", offset + limit).ranking
     found = [each.vetted.item for each in ranking.served]
     return [item for item in found if isinstance(item, Entry) and (include_stale or item.active)][offset:][:limit]

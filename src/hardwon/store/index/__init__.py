@@ -1,6 +1,6 @@
 """The search index, kept in step with entries and excerpts inside their own transaction."""
 
-from hardwon.store.index.filters import Filter, Hit
+from hardwon.store.index.filters import Filter, Hit, latest
 from hardwon.store.index.keywords import frequencies, matching, size
 from hardwon.store.index.upkeep import FORMAT, damage, drop, is_outdated, put, reset, scrub, start_afresh, text_of
 
@@ -12,6 +12,7 @@ __all__ = [
     "drop",
     "frequencies",
     "is_outdated",
+    "latest",
     "matching",
     "put",
     "reset",

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, or_
+from sqlalchemy import ColumnElement, bindparam, or_, select
 
 from hardwon.model import EntryType, Ref
 from hardwon.store.engine.database import Tx
@@ -29,16 +29,27 @@ class Filter:
     since: datetime | None = None
     current_only: bool = False
     outside_session: str | None = None
+    until: datetime | None = None
 
     @property
     def shape(self) -> "Filter":
         """Without the values that differ from call to call. Building a statement costs more than running it."""
+        any_time = datetime.min.replace(tzinfo=UTC)
         return replace(
-            self, since=self.since and datetime.min.replace(tzinfo=UTC), outside_session=self.outside_session and "?"
+            self,
+            since=self.since and any_time,
+            until=self.until and any_time,
+            outside_session=self.outside_session and "?",
         )
 
     def values(self, tx: Tx) -> dict[str, object]:
-        return {"project": tx.project_id, "since": self.since, "now": tx.now, "session": self.outside_session}
+        return {
+            "project": tx.project_id,
+            "since": self.since,
+            "until": self.until,
+            "now": tx.now,
+            "session": self.outside_session,
+        }
 
 
 def conditions(only: Filter) -> list[ColumnElement[bool]]:
@@ -52,8 +63,17 @@ def conditions(only: Filter) -> list[ColumnElement[bool]]:
         found.append(column.origin == only.origin)
     if only.since:
         found.append(column.time >= bindparam("since"))
+    if only.until:
+        found.append(column.time < bindparam("until"))
     if only.current_only:
         found.append(or_(column.current_until.is_(None), column.current_until >= bindparam("now")))
     if only.outside_session:
         found.append(or_(column.session_id.is_(None), column.session_id != bindparam("session")))
     return found
+
+
+def latest(tx: Tx, only: Filter, limit: int) -> list[Ref]:
+    """The items that pass the filter, newest first."""
+    query = select(documents.c.kind, documents.c.item_id).filter_by(project_id=tx.project_id).where(*conditions(only))
+    rows = tx.conn.execute(query.order_by(documents.c.time.desc()).limit(limit), only.values(tx))
+    return [Ref(kind, item_id) for kind, item_id in rows]

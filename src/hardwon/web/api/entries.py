@@ -121,10 +121,21 @@ def search_entries(
     q: Annotated[str, Query(description="Plain language, keywords, a path or an id.")],
     entry_type: OfType = None,
     include_stale: Annotated[bool, Query(description="Add stale claims, evidence, notes and superseded.")] = False,
+    since: Annotated[
+        str | None, Query(description="Last relevant from then on: 2026-03-09, an ISO time, or 3d.")
+    ] = None,
+    until: Annotated[str | None, Query(description="Last relevant up to then. A day counts in full.")] = None,
 ) -> Any:
     """Active claims by keywords and meaning, best first."""
     found = sessions_search.search_entries(
-        ws, q, entry_type=entry_type, include_stale=include_stale, limit=window.limit, offset=window.offset
+        ws,
+        q,
+        entry_type=entry_type,
+        include_stale=include_stale,
+        limit=window.limit,
+        offset=window.offset,
+        since=since,
+        until=until,
     )
     return as_json(found)
 
