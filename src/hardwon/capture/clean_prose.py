@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hardwon.text.blobs import without_blobs
+
 _TERMINAL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _OUR_BLOCK = re.compile(r"<hardwon-notes>.*?(?:</hardwon-notes>|\Z)", re.DOTALL)
@@ -29,12 +31,12 @@ _LONGEST_NARRATION = 600
 
 
 def plain(text: str) -> str:
-    """Without terminal codes, and without what no database takes: NUL and half a surrogate pair."""
+    """Without terminal codes and encoded data, and without what no database takes: NUL and half a surrogate pair."""
     if "\x1b" in text:
         text = _TERMINAL.sub("", text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.encode(errors="replace").translate(None, _CONTROLS).decode().strip()
+    return without_blobs(text).encode(errors="replace").translate(None, _CONTROLS).decode().strip()
 
 
 def without_our_notes(text: str) -> str:
