@@ -43,6 +43,9 @@ REPEATS = pairs("""
 """)
 
 CONFLICTS = pairs("""
+    Evaluation supports five agents | Evaluation supports two agents
+    The importer accepts 3 formats: CSV, JSON and XML. | The importer accepts one format (CSV).
+    The evaluation harness currently supports five agents. | The evaluation harness supports two agents, Ada and Bo.
     The timeout is 30s | The timeout is 60s
     The API request timeout is 30 seconds for uploads. | The API request timeout is 60 seconds for uploads.
     Always squash commits before merging. | Never squash commits before merging.
@@ -75,6 +78,9 @@ CONFLICTS = pairs("""
 """)
 
 DISTINCT = pairs("""
+    Evaluation supports five agents (on Linux) | Evaluation supports two agents (on Windows)
+    Evaluation supports five agents | Evaluation supports two models
+    The encoder supports 8 bit colour | The encoder supports 10 bit colour
     use pnpm | docs/ uses yarn
     Use pnpm for installing packages in this repo. | The docs/ folder uses yarn for installing packages.
     Use pnpm. | Use yarn in the docs site.

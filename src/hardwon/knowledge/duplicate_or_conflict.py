@@ -10,7 +10,7 @@ from typing import Literal
 
 from hardwon.text.english import vocabulary
 from hardwon.text.plain import folded
-from hardwon.text.statements import LONGEST, Statement, Word, is_label, rivals, statement, stem_of
+from hardwon.text.statements import LONGEST, Statement, Word, is_count, is_label, rivals, statement, stem_of
 
 Relation = Literal["same", "repeat", "conflict", "distinct"]
 
@@ -110,7 +110,10 @@ def _is_proper(word: Word) -> bool:
 def _exclude_each_other(a: Word, b: Word, words: Sequence[Word]) -> bool:
     """Whether one thing cannot be both, given the words around them."""
     before = words[: words.index(a)]
-    if a.denied or b.denied or any(word.text.lower() in vocabulary.LISTING for word in before):
+    if a.denied or b.denied:
+        return False
+    # One tool can support both Python 3.11 and 3.12, but not both two agents and five.
+    if any(word.text.lower() in vocabulary.LISTING for word in before) and not is_count(words, len(before)):
         return False
     if a.kind == b.kind == "number":
         return True

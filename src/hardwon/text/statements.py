@@ -6,7 +6,7 @@ that are mostly alike, and quick enough to run on every write.
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
@@ -148,6 +148,7 @@ class _Reader:
         self.resumed: Slot = "subject"
         self.clause_start = 0
         self.after = ""
+        self.count_ended = False
         self.joined = self.denying = self.in_reason = self.clause_denies = self.affirms = False
 
     def end_clause(self) -> None:
@@ -183,6 +184,10 @@ class _Reader:
     def read(self, token: str) -> None:
         lowered = token.lower()
         joined = False
+        # In "supports two agents: Claude and Codex", the names only spell the count out.
+        if self.count_ended and not token.islower():
+            self.in_reason = True
+        self.count_ended = token in _STOPS and is_count(self.words, len(self.words) - 2)
         if token in _STOPS or lowered in vocabulary.BREAKING or lowered in vocabulary.REASONING:
             self.end_clause()
             self.in_reason |= lowered in vocabulary.REASONING or (token in ".。" and len(self.words) > 1)
@@ -221,12 +226,20 @@ def statement(text: str) -> Statement:
     return Statement(tuple(reader.words), denies and not reader.affirms, denies and reader.affirms, permits)
 
 
+def is_count(words: Sequence[Word], at: int) -> bool:
+    """Whether the word at this place says how many of something there are, as in "supports five agents"."""
+    if not 0 < at < len(words) - 1 or not words[at].stem.isdigit() or not words[at + 1].joined:
+        return False
+    before, after = words[at - 1].text.lower(), words[at + 1].text.lower()
+    return before in vocabulary.LISTING and (after.endswith("s") or words[at].stem == "1")
+
+
 def is_label(words: tuple[Word, ...], at: int) -> bool:
     """Whether the name or number at this place says which thing is meant, rather than what its value is."""
     word = words[at]
     if word.kind == "name":
         return word.slot in ("subject", "scope") and word.stem not in rivals()
-    if word.kind != "number" or word.stem[-1].isalpha() or word.stem[-1] == "%":
+    if word.kind != "number" or word.stem[-1].isalpha() or word.stem[-1] == "%" or is_count(words, at):
         return False
     if word.text.startswith("#") or (word.text[0] in "vV" and word.slot == "subject"):
         return True
