@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hardwon.agents.events import Cursor, Transcript
 from hardwon.agents.records import head_of
 from hardwon.agents.table import AGENTS
-from hardwon.project.sessions import sync
+from hardwon.project.sessions import missed
 from tests.support.claude_sessions import synced
 from tests.support.other_agents import append, codex_event, codex_item, codex_meta, codex_rollout, copilot_event, read
 
@@ -105,7 +105,7 @@ def test_no_field_of_the_wrong_shape_stops_a_reading(tmp_path, agent):
 def test_a_new_format_that_yields_no_messages_is_reported(box):
     path = codex_rollout(box, *({"type": "hologram", "said": "Why?"} for _ in range(4)))
     synced(box)
-    assert [problem.partition(": ")[0] for problem in sync.unreadable(box.open())] == [str(path)]
+    assert [problem.partition(": ")[0] for problem in missed.unreadable(box.open())] == [str(path)]
     append(path, codex_event("user_message", message="Why?"))
     synced(box)
-    assert sync.unreadable(box.open()) == []
+    assert missed.unreadable(box.open()) == []

@@ -136,7 +136,7 @@ class Cursor:
 
 @dataclass(frozen=True)
 class Folders:
-    """The worktrees of one project, the main one first."""
+    """The worktrees of one project, the main one first. Capture passes a subclass that knows more than folders."""
 
     roots: tuple[Path, ...]
 
@@ -154,6 +154,16 @@ class Folders:
         except OSError:
             pass
         return False
+
+    def hold_session(self, path: Path, cwd: str | None, remote: str = "", commit: str = "") -> bool:
+        """Whether the transcript at `path` is to be read, given what it records of where it began.
+
+        A finder asks this of every file that holds one session, since a session can move here from elsewhere.
+        """
+        return self.hold(cwd)
+
+    def note_unreadable(self, path: Path, cause: str) -> None:
+        """Told by a finder of a file or folder that may hold the project's sessions, and that it cannot open."""
 
 
 class Reader(Protocol):

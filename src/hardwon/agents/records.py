@@ -1,15 +1,19 @@
 """What the readers share: JSON Lines from a cursor, whole JSON documents, stamps and times."""
 
 import codecs
+import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 
-from hardwon.agents.events import Cursor, Event, Transcript
+from hardwon.agents import compressed
+from hardwon.agents.events import Cursor, Event, Folders, Transcript
 from hardwon.errors import BadInput, TooLarge
 from hardwon.files import encoding_of
 from hardwon.model import MAX_LINE_BYTES
@@ -38,10 +42,29 @@ def transcripts_at(agent: str, paths: Iterable[Path]) -> Iterator[Transcript]:
         yield Transcript(agent, path, f"{found.st_size}:{found.st_mtime_ns}")
 
 
+def files_under(folder: Path, pattern: str, folders: Folders) -> list[Path]:
+    """The files at any depth whose names match, in order. `folders` is told of a folder that cannot be listed."""
+
+    def tell(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            folders.note_unreadable(Path(error.filename), str(error.strerror))
+
+    walked = os.walk(folder, onerror=tell)
+    return sorted(Path(parent, name) for parent, _, names in walked for name in names if fnmatch(name, pattern))
+
+
+def opened(path: Path) -> AbstractContextManager[BinaryIO]:
+    """A transcript's bytes, unpacked if it is compressed."""
+    return compressed.unpacked(path) if path.suffix == compressed.SUFFIX else path.open("rb")
+
+
 def head_of(path: Path, size: int = HEAD_BYTES) -> str:
     """The start of a file as text, whatever it holds."""
-    with path.open("rb") as file:
-        data = file.read(size)
+    if path.suffix == compressed.SUFFIX:
+        data = compressed.head_of(path, size)
+    else:
+        with path.open("rb") as file:
+            data = file.read(size)
     return data.decode(encoding_of(data[:4]), "replace")
 
 
@@ -166,7 +189,7 @@ def _is_whole(line: bytes) -> bool:
 
 
 def _batches(path: Path, cursor: Cursor) -> Iterator[list[bytes]]:
-    with path.open("rb") as file:
+    with opened(path) as file:
         encoding = _exact_encoding(file.read(4))
         ends = ("\n".encode(encoding), "\r".encode(encoding))
         offset = cursor.state.get("offset", 0)

@@ -67,9 +67,18 @@ class Checkout:
     @property
     def worktrees(self) -> tuple[Path, ...]:
         """The roots of all the clone's worktrees, the main one first."""
+        linked = (file.parent for file in self._worktree_links() if file.is_file())
+        return tuple(dict.fromkeys([self.main_root, *linked, self.root]))
+
+    @property
+    def removed_worktrees(self) -> tuple[Path, ...]:
+        """The roots of the worktrees that were deleted without telling git."""
+        return tuple(file.parent for file in self._worktree_links() if not file.is_file())
+
+    def _worktree_links(self) -> list[Path]:
+        """Where git expects the `.git` file of each linked worktree."""
         links = sorted(self.common_dir.glob("worktrees/*/gitdir")) if self.common_dir else []
-        linked = ((link.parent / refs.first_line(link)).resolve() for link in links)
-        return tuple(dict.fromkeys([self.main_root, *(file.parent for file in linked if file.is_file()), self.root]))
+        return [(link.parent / refs.first_line(link)).resolve() for link in links]
 
     def commit_of(self, ref: str) -> str | None:
         """The commit of `HEAD`, or of a full name such as `refs/heads/main`."""
@@ -132,15 +141,22 @@ def _main_root(root: Path, git_dir: Path, common_dir: Path) -> Path:
     return (common_dir / named[1]).resolve() if named else root
 
 
+def repository_above(directory: Path, env: Mapping[str, str]) -> Checkout | None:
+    """The git working tree that holds a resolved path, which need not exist."""
+    for folder in (directory, *directory.parents):
+        if git_dir := _git_dir_in(folder):
+            shared = refs.first_line(f"{git_dir}/commondir")
+            common_dir = (git_dir / shared).resolve() if shared else git_dir
+            return Checkout(folder, _main_root(folder, git_dir, common_dir), git_dir, common_dir, env)
+    return None
+
+
 def find_checkout(directory: Path, env: Mapping[str, str] = os.environ) -> Checkout:
     """The working tree that holds `directory`. Outside git it is the nearest folder with a knowledge base."""
     try:
         directory = directory.resolve()
-        for folder in (directory, *directory.parents):
-            if git_dir := _git_dir_in(folder):
-                shared = refs.first_line(f"{git_dir}/commondir")
-                common_dir = (git_dir / shared).resolve() if shared else git_dir
-                return Checkout(folder, _main_root(folder, git_dir, common_dir), git_dir, common_dir, env)
+        if repository := repository_above(directory, env):
+            return repository
         if not directory.is_dir():
             raise NotFound(f"{directory} is not a folder.", "Name a folder of the project.")
         root = next((up for up in enclosing_folders(directory, env) if (up / KNOWLEDGE_BASE).is_dir()), directory)

@@ -8,6 +8,7 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, delete, exists, or_, select, update
 from sqlalchemy.exc import DBAPIError
 
+from hardwon.store import folder_history
 from hardwon.store import projects as project_rows
 from hardwon.store.engine.database import Store, Tx
 from hardwon.store.engine.sql import upsert
@@ -54,6 +55,11 @@ def of_project(store: Store, project_id: str) -> list[Known]:
     """The one that was used last comes first."""
     with store.reading() as connection:
         return [Known(*row) for row in connection.execute(_OF_PROJECT, {"project": project_id})]
+
+
+def every(tx: Tx) -> list[Known]:
+    """The working trees of all projects."""
+    return [Known(*row) for row in tx.conn.execute(_KNOWN.order_by(checkouts.c.root))]
 
 
 def touch_if_free(store: Store, root: str, now: datetime) -> None:
@@ -134,6 +140,7 @@ def register(store: Store, found: Identity, name: str, now: datetime, is_there: 
 
 def drop(tx: Tx, root: str) -> None:
     """Forget a worktree that is gone. The store may hold its text of a claim, so other texts are read in again."""
+    folder_history.note_left(tx, root)
     theirs = node_files.alias()
     differs = exists().where(
         theirs.c.root == root,

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, insert, select
 
-from hardwon.store.engine.database import Store
+from hardwon.store.engine.database import Store, Tx
 from hardwon.store.engine.sql import upsert
 from hardwon.store.tables.projects import project_keys, projects
 
@@ -32,6 +32,12 @@ def get(store: Store, project_id: str) -> ProjectRecord | None:
     with store.reading() as connection:
         row = connection.execute(_RECORDS.filter_by(id=project_id)).first()
     return ProjectRecord(*row) if row else None
+
+
+def every_remote(tx: Tx) -> list[str]:
+    """The project's remote, and those that it had before and that no other project has taken since."""
+    keys = tx.conn.scalars(select(project_keys.c.key).filter_by(project_id=tx.project_id))
+    return [key.removeprefix("remote:") for key in keys if key.startswith("remote:")]
 
 
 def create(connection: Connection, name: str, git_remote: str | None, now: datetime) -> str:

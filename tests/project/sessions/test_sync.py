@@ -11,7 +11,7 @@ from hardwon.capture.sessions.excerpts import LONGEST_PART
 from hardwon.errors import BadInput, NotFound, Unavailable
 from hardwon.project.entries import forget
 from hardwon.project.models import pipelines
-from hardwon.project.sessions import sync
+from hardwon.project.sessions import missed, sync
 from hardwon.store.sessions import transcripts
 from hardwon.text.redaction.redactor import Redactor
 from tests.support.claude_sessions import ClaudeSession, exchanges, learnt, stored_entries, stored_excerpts, synced
@@ -201,11 +201,11 @@ def test_a_format_that_yields_nothing_is_reported_until_it_does(box, record):
     session = ClaudeSession(box).raw(2 * f"{json.dumps(record)}\n")
     report = synced(box)
     assert report.skipped == 2
-    assert sync.unreadable(box.open()) == list(report.problems)
+    assert missed.unreadable(box.open()) == list(report.problems)
     assert f"{session.path}: yields no messages" in report.problems[0]
     session.user("Hello")
     synced(box)
-    assert sync.unreadable(box.open()) == []
+    assert missed.unreadable(box.open()) == []
 
 
 def test_a_path_that_is_no_transcript_is_refused_by_name(box, tmp_path):

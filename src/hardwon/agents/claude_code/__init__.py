@@ -2,7 +2,7 @@
 
 from hardwon.agents import hook_calls
 from hardwon.agents.agent import Agent, LiveSession, Site
-from hardwon.agents.claude_code import payloads, transcripts
+from hardwon.agents.claude_code import memory, payloads, transcripts
 from hardwon.agents.hook_calls import Hook
 from hardwon.agents.setup.additions import Addition, JsonApproval, JsonHooks, JsonServer, stdio_server
 from hardwon.agents.setup.skills import skills_in
@@ -42,6 +42,6 @@ AGENT = Agent(
     _HOOKS,
     transcripts,
     instruction_files=(".claude/CLAUDE.md", "CLAUDE.local.md"),
-    memory_notes=transcripts.memory_notes,
+    memory_notes=memory.notes,
     live_session=LiveSession("claude-code", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"),
 )

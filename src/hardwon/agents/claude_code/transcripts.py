@@ -1,6 +1,7 @@
 """Finding and reading Claude Code's transcripts and memory notes."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -24,21 +25,38 @@ _LONGEST_NAME = 200
 _MOST_HELD_BATCHES = 16
 
 
+def config_folder(env: Mapping[str, str]) -> Path:
+    return Path(env["CLAUDE_CONFIG_DIR"]) if env.get("CLAUDE_CONFIG_DIR") else user_home(env) / ".claude"
+
+
 def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
     """Subagents' own files are left out: their reports are in the session's."""
-    for folder in _project_folders(env, folders):
-        # A file that names no directory may be in a new format, and must be read for that to be noticed.
-        by_name = folder.name in map(_folder_name, folders.roots)
-        ours = (path for path in _sessions_in(folder) if (folders.hold(cwd) if (cwd := _cwd_of(path)) else by_name))
-        yield from transcripts_at(AGENT, ours)
+    names = tuple(map(_folder_name, folders.roots))
+    for folder in _every_folder(env, folders):
+        if folder.name.startswith(names) and not os.access(folder, os.R_OK | os.X_OK):
+            folders.note_unreadable(folder, "Permission denied")
+        for path in _sessions_in(folder):
+            if cwd := _cwd_of(path):
+                is_ours = folders.hold_session(path, cwd)
+            else:
+                # It may be unreadable or in a new format, and must be read for that to be noticed.
+                is_ours = folder.name in names or (folder.name.startswith(names) and not os.access(path, os.R_OK))
+            if is_ours:
+                yield from transcripts_at(AGENT, [path])
 
 
-def memory_notes(env: Mapping[str, str], folders: Folders) -> Iterator[Path]:
-    for folder in _project_folders(env, folders):
-        cwds = [cwd for path in _sessions_in(folder) if (cwd := _cwd_of(path))]
-        # Notes outlive the transcripts that would say whose they are.
-        if any(map(folders.hold, cwds)) if cwds else folder.name in map(_folder_name, folders.roots):
-            yield from sorted((folder / "memory").glob("*.md"))
+def project_folders(env: Mapping[str, str], folders: Folders) -> Iterator[Path]:
+    """Claude Code's folders for this project. Their names are lossy, so the sessions in them tell, if any are left."""
+    names = tuple(map(_folder_name, folders.roots))
+    for folder in _every_folder(env, folders):
+        cwds = filter(None, map(_cwd_of, _sessions_in(folder)))
+        first = next(cwds, None)
+        if first is None:
+            is_ours = folder.name in names
+        else:
+            is_ours = folders.hold(first) or (folder.name.startswith(names) and any(map(folders.hold, cwds)))
+        if is_ours:
+            yield folder
 
 
 def recognise(path: Path, head: str) -> Iterator[Transcript]:
@@ -72,13 +90,15 @@ def _folder_name(root: Path) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", str(root))[:_LONGEST_NAME]
 
 
-def _project_folders(env: Mapping[str, str], folders: Folders) -> Iterator[Path]:
-    """Those that may hold this project's sessions. The name is lossy, and a symbolic link gives another one."""
-    config = Path(env["CLAUDE_CONFIG_DIR"]) if env.get("CLAUDE_CONFIG_DIR") else user_home(env) / ".claude"
-    names = tuple(map(_folder_name, folders.roots))
-    for folder in sorted((config / "projects").glob("*/")):
-        if folder.name.startswith(names) or folders.hold(next(filter(None, map(_cwd_of, _sessions_in(folder))), None)):
-            yield folder
+def _every_folder(env: Mapping[str, str], folders: Folders) -> list[Path]:
+    projects = config_folder(env) / "projects"
+    try:
+        return sorted(folder for folder in projects.iterdir() if folder.is_dir())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        folders.note_unreadable(projects, str(error.strerror))
+        return []
 
 
 def _sessions_in(folder: Path) -> list[Path]:

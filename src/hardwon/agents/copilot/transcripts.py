@@ -23,7 +23,16 @@ def home(env: Mapping[str, str]) -> Path:
 def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
     state = home(env) / "session-state"
     logs = sorted([*state.glob("*/events.jsonl"), *state.glob("*.jsonl")])
-    return transcripts_at(AGENT, (path for path in logs if folders.hold(_cwd_of(path))))
+    for path in logs:
+        try:
+            origin = _origin_of(path)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            folders.note_unreadable(path, str(error.strerror))
+            continue
+        if folders.hold_session(path, *origin):
+            yield from transcripts_at(AGENT, [path])
 
 
 def recognise(path: Path, head: str) -> Iterator[Transcript]:
@@ -37,9 +46,13 @@ def read(transcript: Transcript, cursor: Cursor) -> Iterator[list[Event]]:
     return read_lines(path, cursor, decode_record, reading.events_of)
 
 
-def _cwd_of(path: Path) -> str | None:
-    with suppress(OSError):
-        if cwd := string_in(head_of(path, 8 * 1024).partition("\n")[0], "cwd"):
-            return cwd
-        return next(iter(_CWD.findall(head_of(path.with_name("workspace.yaml"), 8 * 1024))), None)
-    return None
+def _origin_of(path: Path) -> tuple[str, str, str]:
+    """The folder, remote and commit at which the session began. Each is empty if it is not recorded."""
+    start = head_of(path, 8 * 1024).partition("\n")[0]
+    cwd, remote = string_in(start, "cwd"), string_in(start, "repository")
+    if not cwd:
+        with suppress(OSError):
+            cwd = next(iter(_CWD.findall(head_of(path.with_name("workspace.yaml"), 8 * 1024))), "")
+    if remote:
+        remote = f"https://{string_in(start, 'repositoryHost') or 'github.com'}/{remote}"
+    return cwd, remote, string_in(start, "headCommit")

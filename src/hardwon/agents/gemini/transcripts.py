@@ -26,7 +26,9 @@ def home(env: Mapping[str, str]) -> Path:
 def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
     """A project's folder says whose it is, or else is named by a hash of its root."""
     hashes = {hashlib.sha256(os.fsencode(root)).hexdigest() for root in folders.roots}
-    for folder in sorted((home(env) / "tmp").glob("*/")):
+    # Under macOS's sandbox Gemini may not write to its own folder, and keeps its chats in the cache.
+    sandboxed = home(env).parent / ".cache/.gemini"
+    for folder in sorted([*home(env).glob("tmp/*/"), *sandboxed.glob("tmp/*/")]):
         if folder.name in hashes or folders.hold(_root_of(folder)):
             chats = (path for path in folder.glob("chats/session-*") if path.suffix in (".json", ".jsonl"))
             yield from transcripts_at(AGENT, sorted(chats))

@@ -11,6 +11,7 @@ from hardwon.agents.json_fields import Record, number_at, string_in, text_at, va
 from hardwon.agents.opencode import slash_commands, stores, to_events
 from hardwon.agents.opencode.stores import Message
 from hardwon.agents.records import head_of, modified_at, time_of, transcripts_at, user_home
+from hardwon.errors import BadInput
 
 AGENT = "opencode"
 
@@ -26,15 +27,30 @@ def home(env: Mapping[str, str]) -> Path:
 
 def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
     """The database took over the older tree's sessions, which stay on disk."""
-    databases = sorted(home(env).glob("opencode*.db"))
+    databases = _databases(env)
     for path in databases:
-        listed = stores.sessions_in(path)
+        try:
+            listed = stores.sessions_in(path)
+        except BadInput:
+            folders.note_unreadable(path, "it is damaged, or not a store of OpenCode")
+            continue
+        except OSError as error:
+            folders.note_unreadable(path, str(error.strerror))
+            continue
         held = set(filter(folders.hold, {session.directory for session in listed}))
         yield from (Transcript(AGENT, path, one.stamp, one.id) for one in listed if one.directory in held)
     for path in () if databases else sorted(home(env).glob("storage/session/*/*.json")):
         with suppress(OSError):
             if folders.hold(string_in(head_of(path), "directory")):
                 yield from transcripts_at(AGENT, [path])
+
+
+def _databases(env: Mapping[str, str]) -> list[Path]:
+    """One for each release channel, and the one that `OPENCODE_DB` names, perhaps from OpenCode's folder."""
+    paths = sorted(home(env).glob("opencode*.db"))
+    if env.get("OPENCODE_DB"):
+        paths.append(home(env) / env["OPENCODE_DB"])
+    return [path for path in dict.fromkeys(paths) if path.is_file()]
 
 
 def recognise(path: Path, head: str) -> Iterator[Transcript]:

@@ -4,25 +4,26 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from hardwon.agents.events import Folders, Reader, Transcript
+from hardwon.agents.events import Transcript
 from hardwon.agents.records import head_of
 from hardwon.agents.table import AGENTS
+from hardwon.capture.sessions.reader import readers
+from hardwon.capture.sessions.survey import Survey
 from hardwon.errors import BadInput, HardwonError, NotFound
 
-_SUFFIXES = (".json", ".jsonl", ".ndjson", ".db", ".sqlite")
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".zst", ".db", ".sqlite")
 
 
-def readers() -> dict[str, Reader]:
-    return {name: agent.reader for name, agent in AGENTS.items() if agent.reader}
-
-
-def kept_by_agents(env: Mapping[str, str], folders: Folders, problems: list[str]) -> Iterator[Transcript]:
-    """One agent's trouble does not keep the others' sessions from being read."""
+def kept_by_agents(env: Mapping[str, str], survey: Survey, problems: list[str]) -> list[Transcript]:
+    """The project's transcripts in the agents' own folders. One agent's trouble does not hide the others' sessions."""
+    found: list[Transcript] = []
     for name, reader in readers().items():
         try:
-            yield from reader.find(env, folders)
+            found += reader.find(env, survey)
         except (HardwonError, OSError) as error:
             problems.append(f"The sessions of {name} cannot be listed: {error}")
+    problems += [f"{path}: cannot be read ({cause})." for path, cause in survey.unreadable.items()]
+    return found
 
 
 def named(paths: Iterable[Path], problems: list[str]) -> Iterator[Transcript]:

@@ -10,10 +10,11 @@ from typing import TypeVar
 
 import msgspec
 
-from hardwon.agents.events import Cursor, Transcript
-from hardwon.capture.sessions.discovery import readers
+from hardwon.agents.events import Cursor, Reader, Transcript
+from hardwon.agents.table import AGENTS
 from hardwon.capture.sessions.events import Follower, Pending, Thread
 from hardwon.capture.sessions.harvest import Harvest
+from hardwon.capture.sessions.territory import Share
 from hardwon.errors import BadInput
 from hardwon.model import Excerpt
 from hardwon.store.sessions.bookmarks import Bookmark
@@ -24,11 +25,15 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Start:
-    """Where a reading begins. `last` is the stored excerpt that the agent's next words would extend."""
+    """Where a reading begins. `last` is the stored excerpt that the agent's next words would extend.
+
+    Without a `share`, the whole transcript is the project's.
+    """
 
     transcript: Transcript
     bookmark: Bookmark
     last: Excerpt | None
+    share: Share | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,10 @@ class Stretch:
     bookmark: Bookmark
     session: str
     skipped: int
+
+
+def readers() -> dict[str, Reader]:
+    return {name: agent.reader for name, agent in AGENTS.items() if agent.reader}
 
 
 def address_of(transcript: Transcript) -> tuple[str, str]:
@@ -89,7 +98,8 @@ def stretches(start: Start, redactor: Redactor, worktrees: Sequence[str]) -> Ite
             if cursor.restarted:
                 cursor.restarted = False
                 follower = Follower(transcript.agent, redactor, worktrees, Thread(), Pending(), None)
-            yield moved_to(follower.follow(events), here())
+            ours = filter(start.share.includes, events) if start.share else events
+            yield moved_to(follower.follow(ours), here())
     except BadInput as error:
         yield moved_to(Harvest(), replace(mark, stamp=transcript.stamp, problem=redactor(error.message)))
     except OSError as error:
@@ -98,13 +108,26 @@ def stretches(start: Start, redactor: Redactor, worktrees: Sequence[str]) -> Ite
     else:
         if cursor.restarted:
             follower = Follower(transcript.agent, redactor, worktrees, Thread(), Pending(), None)
-        problem = _problem(mark.path, cursor, follower.thread)
+        may_be_empty = start.share is not None and start.share.may_be_empty
+        problem = None if follower.thread.session or may_be_empty else _problem(mark.path, cursor)
         yield moved_to(Harvest(), replace(here(), stamp=transcript.stamp, problem=problem))
 
 
-def _problem(path: str, cursor: Cursor, thread: Thread) -> str | None:
+def trial_problem(transcript: Transcript) -> str | None:
+    """What a reading would say is wrong with a transcript. It is read only as far as its first events."""
+    path, cursor = address_of(transcript)[0], Cursor()
+    try:
+        has_events = any(readers()[transcript.agent].read(transcript, cursor))
+    except BadInput as error:
+        return error.message
+    except OSError as error:
+        return f"{path}: cannot be read ({error.strerror})."
+    return None if has_events else _problem(path, cursor)
+
+
+def _problem(path: str, cursor: Cursor) -> str | None:
     """Formats drift, and the sign of it is a file with content from which no message comes."""
-    if thread.session or not cursor.skipped or (cursor.known > cursor.skipped and cursor.skipped < 3):
+    if not cursor.skipped or (cursor.known > cursor.skipped and cursor.skipped < 3):
         return None
     total = cursor.known + cursor.skipped
     return f"{path}: yields no messages; {cursor.skipped} of its {total} records are not understood."

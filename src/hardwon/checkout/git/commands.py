@@ -1,5 +1,6 @@
 """Running git, and reading commits from it."""
 
+import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -76,6 +77,13 @@ def git_paths(place: Place, command: str, *arguments: str) -> list[str]:
 
 def is_ancestor(place: Place, commit: str, of: str) -> bool:
     return try_git(place, "merge-base", "--is-ancestor", commit, of) is not None
+
+
+def commits_present(place: Place, ids: Iterable[str]) -> set[str]:
+    """Those of these commit ids that the clone has."""
+    asked = [commit for commit in ids if re.fullmatch(r"[0-9a-f]{7,64}", commit)]
+    answers = try_git(place, "cat-file", "--batch-check=%(objecttype)", stdin="".join(f"{one}\n" for one in asked))
+    return {commit for commit, kind in zip(asked, (answers or "").splitlines(), strict=False) if kind == "commit"}
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from hardwon.errors import HardwonError
 from hardwon.logbook import log_path, recent_failures
 from hardwon.project.install import doctor_probe, init, recovery
 from hardwon.project.models import pipelines
-from hardwon.project.sessions import embed, hook, sync
+from hardwon.project.sessions import embed, hook, missed
 from hardwon.project.team import login
 from hardwon.project.wiki import pages
 from hardwon.project.workspace import Workspace, open_workspace
@@ -70,7 +70,7 @@ def _agents(ws: Workspace) -> Iterator[Check]:
 
 
 def _transcripts(ws: Workspace) -> Iterator[Check]:
-    yield from _warnings("transcripts", sync.unreadable(ws))
+    yield from _warnings("transcripts", missed.everything(ws))
 
 
 def _files(ws: Workspace) -> Iterator[Check]:

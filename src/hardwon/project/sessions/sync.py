@@ -1,21 +1,29 @@
 """Catching up on sessions, commits and memory notes. Reading and redacting happen outside the transactions."""
 
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
-from hardwon.agents.events import Folders, Transcript
+from hardwon.agents.events import Transcript
 from hardwon.agents.records import head_of
+from hardwon.capture.clean_prose import plain
 from hardwon.capture.sessions import captured, discovery
 from hardwon.capture.sessions.parallel import readings
-from hardwon.capture.sessions.reader import Stretch, address_of
+from hardwon.capture.sessions.reader import Stretch, address_of, readers
 from hardwon.capture.sessions.save import Tally, keep_stretches
+from hardwon.capture.sessions.survey import Survey, is_newer
+from hardwon.capture.sessions.territory import Share
 from hardwon.checkout.anchors.record import with_anchors
+from hardwon.checkout.repository import Checkout
 from hardwon.model import Progress, no_progress
 from hardwon.project.models import pipelines
+from hardwon.project.sessions import missed
 from hardwon.project.sessions.sync_commits import capture_commits, capture_notes, narrate
 from hardwon.project.workspace import Workspace
+from hardwon.store import project_state
 from hardwon.store.sessions import transcripts
 
 # What one transaction stores, in characters: enough to spread its cost, and too little to hold up a prompt.
@@ -23,6 +31,10 @@ _TRANSACTION_WEIGHT = 50_000
 # A command that a person waits for shares no interpreter with prompts, and takes larger steps.
 _IN_PARALLEL = 8
 _MOST_ROUNDS = 20
+_CLOCK_SLACK_SECONDS = 2
+
+# The project's part of each transcript; None for one that is the project's whole.
+_Shares = Mapping[Transcript, Share | None]
 
 
 @dataclass(frozen=True)
@@ -47,20 +59,47 @@ def sync(
     With `parallel`, a large backlog is read by further processes. Those import the program's main module again.
     """
     tally = Tally()
-    found = list(discovery.named((Path(path).expanduser().resolve() for path in paths), tally.problems))
+    named = discovery.named((Path(path).expanduser().resolve() for path in paths), tally.problems)
+    whole: _Shares = dict.fromkeys(named)
     if ws.checkout:
-        found += discovery.kept_by_agents(ws.env, Folders(ws.checkout.worktrees), tally.problems)
-    _capture_sessions(ws, found, tally, progress, parallel)
+        _capture_with_agents_sessions(ws, ws.checkout, whole, tally, progress, parallel)
+    else:
+        _capture_sessions(ws, whole, tally, progress, parallel)
+    tally.problems += missed.unreadable(ws)
     capture_commits(ws, tally, progress)
     capture_notes(ws, tally)
     return _finish(ws, tally)
 
 
+def _capture_with_agents_sessions(
+    ws: Workspace, checkout: Checkout, named: _Shares, tally: Tally, progress: Progress, parallel: bool
+) -> None:
+    """Read the named transcripts and those that the agents keep, and name the new ones that are passed over."""
+    key = f"sessions surveyed in {plain(str(checkout.main_root))}"
+    # By the files' clock, which may lag a little, and not by the workspace's.
+    started = time.time() - _CLOCK_SLACK_SECONDS
+    with ws.db.read() as tx:
+        last_survey = datetime.fromtimestamp(project_state.get(tx, key, 0), UTC)
+        survey = Survey.of(tx, checkout, last_survey)
+    found = discovery.kept_by_agents(ws.env, survey, tally.problems)
+    with ws.db.read() as tx:
+        shares = survey.shares(tx, found)
+    _capture_sessions(ws, {**shares, **named}, tally, progress, parallel)
+    news = {path: reason for path, reason in survey.passed_over.items() if is_newer(path, last_survey)}
+    tally.problems += missed.passed_over(ws, news)
+    with ws.db.write() as tx:
+        project_state.put(tx, key, started)
+
+
 def capture_transcript(ws: Workspace, agent_name: str, path: Path, finished: bool = False) -> SyncReport:
     """What a hook says has grown, with any new commits. A transcript that is not on disk yet is no error."""
-    tally, reader = Tally(), discovery.readers().get(agent_name)
+    tally, reader = Tally(), readers().get(agent_name)
     found = list(reader.recognise(path.resolve(), head_of(path))) if reader and path.is_file() else []
-    _capture_sessions(ws, found, tally, no_progress)
+    shares: _Shares = dict.fromkeys(found)
+    if ws.checkout:
+        with ws.db.read() as tx:
+            shares = Survey.of(tx, ws.checkout).shares(tx, found, by_hook=True)
+    _capture_sessions(ws, shares, tally, no_progress)
     if finished and found:
         with ws.db.write() as tx:
             tally.sessions |= {session.id: session for session in captured.finish(tx, found[0])}
@@ -78,22 +117,15 @@ def turn_off(ws: Workspace, session_id: str) -> None:
             captured.turn_off(tx, session_id)
 
 
-def unreadable(ws: Workspace) -> list[str]:
-    """For each transcript that is still there and cannot be read, or yields no messages: its path and why."""
-    with ws.db.read() as tx:
-        return [mark.problem for mark in transcripts.troubled(tx) if mark.problem and Path(mark.path).exists()]
-
-
-def _capture_sessions(
-    ws: Workspace, found: Sequence[Transcript], tally: Tally, progress: Progress, parallel: bool = False
-) -> None:
+def _capture_sessions(ws: Workspace, shares: _Shares, tally: Tally, progress: Progress, parallel: bool = False) -> None:
     """What another process stored first is read again from where that one has got to."""
     worktrees = [str(root) for root in ws.checkout.worktrees] if ws.checkout else []
-    waiting = {address_of(transcript): transcript for transcript in found}
+    waiting = {address_of(transcript): transcript for transcript in shares}
     for _ in range(_MOST_ROUNDS):
         with ws.db.read() as tx:
             stamps = transcripts.stamps(tx, [path for path, _ in waiting])
             starts = captured.starts(tx, [one for address, one in waiting.items() if stamps.get(address) != one.stamp])
+        starts = [replace(start, share=shares[start.transcript]) for start in starts]
         with closing(readings(starts, ws.db.redactor, worktrees, parallel)) as each:
             most = _TRANSACTION_WEIGHT * (_IN_PARALLEL if parallel else 1)
             overtaken = _read(ws, each, len(starts), most, tally, progress)

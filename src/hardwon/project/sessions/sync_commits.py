@@ -13,6 +13,7 @@ from hardwon.capture.extract import commits, memory_notes
 from hardwon.capture.extract.summaries import narrative
 from hardwon.capture.sessions import captured
 from hardwon.capture.sessions.save import Tally, keep_drafts, withdraw
+from hardwon.capture.sessions.survey import Survey, is_newer
 from hardwon.checkout.anchors.record import with_anchors
 from hardwon.checkout.git import commands
 from hardwon.checkout.repository import Checkout
@@ -74,7 +75,12 @@ def capture_notes(ws: Workspace, tally: Tally) -> None:
     mark, worktrees = f"notes read in {plain(str(ws.checkout.main_root))}", ws.checkout.worktrees
     with ws.db.read() as tx:
         known = project_state.get(tx, mark, {})
-    files = {plain(str(file.path)): file for file in _note_files(ws, Folders(worktrees))}
+        survey = Survey.of(tx, ws.checkout)
+    files = {plain(str(file.path)): file for file in _note_files(ws, survey)}
+    tally.problems += [f"{path}: cannot be read ({cause})." for path, cause in survey.unreadable.items()]
+    if since := survey.ours_since:
+        # Repositories that are at one path in turn share one folder of notes.
+        files = {name: file for name, file in files.items() if name in known or is_newer(file.path, since)}
     stamps = {name: file.stamp for name, file in files.items()}
     # A whole folder that has gone was cleared out, or is another home's: that takes nothing back.
     deleted = [name for name in known if name not in stamps and Path(name).parent.is_dir()]

@@ -28,6 +28,16 @@ def bookmarks(tx: Tx, paths: Iterable[str]) -> dict[tuple[str, str], Bookmark]:
     return {(row.path, row.part): Bookmark(*row) for rows in batches for row in rows}
 
 
+def projects_that_read(tx: Tx, paths: Iterable[str]) -> dict[tuple[str, str], set[str]]:
+    """The ids of the projects that have a bookmark in each transcript."""
+    query = select(transcripts.c.path, transcripts.c.part, transcripts.c.project_id)
+    readers: dict[tuple[str, str], set[str]] = {}
+    for batch in in_batches(set(paths)):
+        for path, part, project_id in tx.conn.execute(query.where(transcripts.c.path.in_(batch))):
+            readers.setdefault((path, part), set()).add(project_id)
+    return readers
+
+
 def troubled(tx: Tx) -> list[Bookmark]:
     query = _BOOKMARKS.filter_by(project_id=tx.project_id).where(transcripts.c.problem.is_not(None))
     return [Bookmark(*row) for row in tx.conn.execute(query.order_by(transcripts.c.path))]
