@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hardwon.knowledge import clean_text, consolidation, gates, lifecycle
-from hardwon.knowledge.conflicts import open_conflict
-from hardwon.knowledge.duplicate_or_conflict import contradiction, relation
+from hardwon.knowledge.conflicts import contradicting, open_conflict
+from hardwon.knowledge.duplicate_or_conflict import relation
 from hardwon.knowledge.forgotten import forgotten
 from hardwon.knowledge.intake import Intake
 from hardwon.model import ClaimClass, Draft, Entry, Fact, Origin, Source, entry_type_of
@@ -20,10 +20,7 @@ Outcome = Literal["added", "repeat", "consolidated", "seen", "dropped"]
 
 _CONFIDENCE: dict[Origin, float] = {"person": 0.9, "finding": 0.4, "narrative": 0.4}
 _DELIBERATE = ("person", "agent")
-# Reports on a moment, which state no rule that could be contradicted.
-_NEVER_CONFLICT = ("finding", "narrative", "fix")
 _MOST_SOURCES = 50
-_MOST_CONFLICTS = 3
 
 
 @dataclass(frozen=True)
@@ -152,14 +149,6 @@ def _may_replace(arriving: Entry, old: Entry) -> bool:
     return arriving.origin == "person" or not (by_person or old.reviewed or old.compiled_at)
 
 
-def _opposed(arriving: Entry, alikes: Sequence[Entry]) -> list[tuple[Entry, str]]:
-    if arriving.origin in _NEVER_CONFLICT or arriving.facts:
-        return []
-    rules = (e for e in alikes if e.standing and e.origin not in _NEVER_CONFLICT and not e.facts)
-    found = [(other, why) for other in rules if (why := contradiction(arriving.content, other.content))]
-    return sorted(found, key=lambda pair: (pair[0].claim_class != "claim", -pair[0].id))[:_MOST_CONFLICTS]
-
-
 def _class_of(entry: Entry, passed: gates.Gates, terms: AddOptions) -> tuple[ClaimClass, str]:
     failures = "; ".join(passed.failures)
     if terms.claim_class in ("note", "evidence"):
@@ -173,7 +162,7 @@ def _class_of(entry: Entry, passed: gates.Gates, terms: AddOptions) -> tuple[Cla
 
 def _new(intake: Intake, arriving: Entry, alikes: Sequence[Entry], terms: AddOptions) -> Added:
     tx, old = intake.tx, terms.supersedes
-    opposed = _opposed(arriving, [other for other in alikes if not old or other.id != old.id])
+    opposed = contradicting(arriving, [other for other in alikes if not old or other.id != old.id])
     if old and old.standing and not _may_replace(arriving, old):
         opposed.append((old, f"{tx.author.name} says that it replaces {old.label}"))
         old = None

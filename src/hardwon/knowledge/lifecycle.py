@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from hardwon.errors import BadInput, Refused
 from hardwon.knowledge import clean_text
-from hardwon.model import Anchor, Entry, EntryType, Ref, freshness_of
+from hardwon.model import Anchor, Entry, EntryType, Ref, Source, freshness_of
 from hardwon.public import as_json
-from hardwon.store import entries, entry_history, entry_lists, feedback, flags, nodes
+from hardwon.store import entries, entry_history, feedback, flags, nodes
 from hardwon.store.engine.database import Tx
+from hardwon.store.entry_history import Change
 from hardwon.text.plain import title_of
-
-LONG_IRRELEVANT = timedelta(days=90)
 
 
 def changed(tx: Tx, entry: Entry, **values: Any) -> Entry:
@@ -27,6 +25,8 @@ def change(tx: Tx, entry: Entry, action: str, detail: str = "", *, in_node: bool
     before = {name: as_json(getattr(entry, name)) for name, value in values.items() if getattr(entry, name) != value}
     if not before:
         return entry
+    if "facts" in before:
+        before["facts"] = as_json([fact for fact in entry.facts if fact not in values["facts"]])
     entry = changed(tx, entry, **values)
     entries.save(tx, entry)
     entry_history.record(tx, entry_history.made(tx, entry.id, action, detail, **before))
@@ -35,7 +35,8 @@ def change(tx: Tx, entry: Entry, action: str, detail: str = "", *, in_node: bool
     return entry
 
 
-def _reviewed(tx: Tx, entry: Entry) -> None:
+def mark_reviewed(tx: Tx, entry: Entry) -> None:
+    """Settle the flags and the complaints about the entry as a whole. Those about single facts stay."""
     feedback.settle(tx, Ref("entry", entry.id))
     flags.settle(tx, entry.id)
 
@@ -44,21 +45,22 @@ def dismiss(tx: Tx, entry: Entry, reason: str = "") -> Entry:
     return change(tx, entry, "dismissed", clean_text.remark(tx.redactor, reason), dismissed=True, claim_class="note")
 
 
+def last_dismissal(tx: Tx, entry: Entry) -> Change | None:
+    """For a dismissed entry, the change that made it so, if its history has one."""
+    history = entry_history.of_entries(tx, [entry.id]).get(entry.id, [])
+    return next((past for past in reversed(history) if "dismissed" in past.before), None)
+
+
 def undismiss(tx: Tx, entry: Entry) -> Entry:
     """Back to the class that it had. A claim is pending again, unless it has a node to be written back."""
     if not entry.dismissed:
         return entry
-    dismissals = [
-        past for past in entry_history.of_entries(tx, [entry.id]).get(entry.id, []) if "dismissed" in past.before
-    ]
-    was = dismissals[-1].before.get("claim_class", "note") if dismissals else "claim" if entry.node_id else "evidence"
+    if dismissal := last_dismissal(tx, entry):
+        was = dismissal.before.get("claim_class", "note")
+    else:
+        was = "claim" if entry.node_id else "evidence"
     compiled_at = entry.compiled_at if entry.node_id else None
     return change(tx, entry, "restored", dismissed=False, claim_class=was, compiled_at=compiled_at)
-
-
-def dismiss_stale(tx: Tx) -> list[Entry]:
-    reason = f"low confidence, and not relevant for over {LONG_IRRELEVANT.days} days"
-    return [dismiss(tx, entry, reason) for entry in entry_lists.doubtful(tx, tx.now - LONG_IRRELEVANT)]
 
 
 def _must_stand(entry: Entry, to_be: str) -> None:
@@ -82,6 +84,16 @@ def promote(tx: Tx, entry: Entry, detail: str = "") -> Entry:
     return change(tx, entry, "promoted", detail, claim_class="claim", held=None, last_relevant_at=clock)
 
 
+def demote(tx: Tx, entry: Entry, detail: str) -> Entry:
+    """Undo a promotion: the claim is evidence again, and has no node."""
+    return change(tx, entry, "demoted", detail, claim_class="evidence", compiled_at=None)
+
+
+def unpublish(tx: Tx, entry: Entry, detail: str) -> Entry:
+    """Take a claim out of the wiki and remove its node, until it is compiled again under the same node id."""
+    return change(tx, entry, "unpublished", detail, compiled_at=None)
+
+
 def hold(tx: Tx, entry: Entry, why: str | None) -> Entry:
     """Keep compile from promoting this evidence, or with None let it again."""
     return change(tx, entry, "held" if why else "released", why or "", in_node=False, held=why)
@@ -95,7 +107,7 @@ def pin(tx: Tx, entry: Entry, pinned: bool = True) -> Entry:
 
 def refresh(tx: Tx, entry: Entry, anchors: tuple[Anchor, ...] | None = None) -> Entry:
     """Confirm that it holds of the code as it is in `anchors`: its clock restarts, and it leaves the review queue."""
-    _reviewed(tx, entry)
+    mark_reviewed(tx, entry)
     return change(
         tx, entry, "refreshed", last_relevant_at=tx.now, anchors=entry.anchors if anchors is None else anchors
     )
@@ -124,6 +136,17 @@ def supersede(tx: Tx, old: Entry, new: Entry, reason: str) -> Entry:
     return change(tx, old, "superseded", detail, superseded_by=new.id, supersession_reason=reason)
 
 
+def said_anew(tx: Tx, entry: Entry) -> Entry:
+    """Add the person who has just rewritten it as a source, and lift what kept the old text from being promoted."""
+    entry = changed(tx, entry, sources=(*entry.sources, Source(tx.now, "person")), held=None)
+    entries.save(tx, entry)
+    return entry
+
+
+def unsupersede(tx: Tx, entry: Entry) -> Entry:
+    return change(tx, entry, "restored", superseded_by=None, supersession_reason=None)
+
+
 def edit(
     tx: Tx,
     entry: Entry,
@@ -136,7 +159,7 @@ def edit(
     anchors: tuple[Anchor, ...] | None = None,
     detail: str = "",
 ) -> Entry:
-    """Change what is given. New text counts as a review; a title that was made from the old text follows the new."""
+    """Change what is given. New text counts as a review. An empty title, or one made from the text, follows it."""
     if confidence is not None and not 0 <= confidence <= 1:
         raise BadInput(f"Confidence runs from 0 to 1, not {confidence}.", field="confidence")
     clean_text.check_size("An entry", entry.content if content is None else content, title, *(tags or ()))
@@ -151,7 +174,7 @@ def edit(
         values |= {"content": content, "last_relevant_at": tx.now}
         values["anchors"] = entry.anchors if anchors is None else anchors
         values["title"] = title_of(content) if entry.title == title_of(entry.content) else entry.title
-        _reviewed(tx, entry)
-    if title and (title := " ".join(tx.redactor(title).split())) and title != entry.title:
-        values["title"] = title
+        mark_reviewed(tx, entry)
+    if title is not None and title != entry.title:
+        values["title"] = " ".join(tx.redactor(title).split()) or title_of(values.get("content", entry.content))
     return change(tx, entry, "edited", clean_text.remark(tx.redactor, detail), **values)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from hardwon.knowledge import clean_text
-from hardwon.model import ENTRY_TYPES, Entry, Excerpt, Ref
+from hardwon.model import ENTRY_TYPES, Entry, Ref
 from hardwon.store import conflicts, counts, entries, entry_lists, excerpts, feedback, flags
 from hardwon.store.engine.database import Tx
 from hardwon.store.flags import Flag
@@ -43,8 +43,16 @@ def _stale(entry: Entry) -> ReviewItem:
     return ReviewItem(Ref("entry", entry.id), entry.title, "stale", detail, since)
 
 
-def _title(item: Entry | Excerpt) -> str:
-    return item.title if isinstance(item, Entry) else title_of(item.said or item.reply)
+def _titles(tx: Tx, refs: set[Ref]) -> dict[Ref, str]:
+    """Of the excerpts, and of the live entries with each of their facts."""
+    titles = {}
+    for entry in entries.get_many(tx, {ref.id for ref in refs if ref.kind == "entry"}).values():
+        if entry.standing:
+            titles[Ref("entry", entry.id)] = entry.title
+            titles |= {Ref("entry", entry.id, fact.number): title_of(fact.text) for fact in entry.facts}
+    for excerpt in excerpts.get_many(tx, {ref.id for ref in refs if ref.kind == "excerpt"}).values():
+        titles[Ref("excerpt", excerpt.id)] = title_of(excerpt.said or excerpt.reply)
+    return titles
 
 
 def _raised(tx: Tx) -> list[ReviewItem]:
@@ -63,11 +71,8 @@ def _raised(tx: Tx) -> list[ReviewItem]:
     items += [
         ReviewItem(Ref("entry", f.entry_id), "", f.reason, f.detail, f.time) for f in flags.every(tx) if not f.settled
     ]
-    known = entries.get_many(tx, {item.id.id for item in items if item.id.kind == "entry"})
-    titles = {("entry", entry.id): _title(entry) for entry in known.values() if entry.standing}
-    passages = excerpts.get_many(tx, {item.id.id for item in items if item.id.kind == "excerpt"})
-    titles |= {("excerpt", excerpt.id): _title(excerpt) for excerpt in passages.values()}
-    return [replace(item, title=titles[key]) for item in items if (key := (item.id.kind, item.id.id)) in titles]
+    titles = _titles(tx, {item.id for item in items})
+    return [replace(item, title=titles[item.id]) for item in items if item.id in titles]
 
 
 def queue(tx: Tx, limit: int | None = None, offset: int = 0) -> list[ReviewItem]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Select, bindparam, exists, select
+from sqlalchemy import ColumnElement, Select, bindparam, exists, or_, select
 
+from hardwon.model import ClaimClass
 from hardwon.store import project_state
 from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import in_batches, upsert
@@ -31,15 +32,21 @@ class Conflict:
     def label(self) -> str:
         return f"C{self.id}"
 
+    def other_than(self, entry_id: int) -> int:
+        return self.older_id if entry_id == self.newer_id else self.newer_id
 
-def _stands(entry_id: ColumnElement[int]) -> ColumnElement[bool]:
+
+def _is_live(
+    entry_id: ColumnElement[int], classes: Sequence[ClaimClass] = ("claim", "evidence")
+) -> ColumnElement[bool]:
     side = entries.alias()
     same = (side.c.project_id == conflicts.c.project_id, side.c.id == entry_id)
-    return exists().where(*same, side.c.claim_class != "note", ~side.c.dismissed, side.c.superseded_by.is_(None))
+    of_class = or_(*(side.c.claim_class == name for name in classes))
+    return exists().where(*same, of_class, ~side.c.dismissed, side.c.superseded_by.is_(None))
 
 
 # A conflict sleeps while either side is dismissed or superseded, and wakes if that is undone.
-_OPEN = (conflicts.c.resolution.is_(None), _stands(conflicts.c.newer_id), _stands(conflicts.c.older_id))
+_OPEN = (conflicts.c.resolution.is_(None), _is_live(conflicts.c.newer_id), _is_live(conflicts.c.older_id))
 _OF_PROJECT = select(*(conflicts.c[name] for name in Conflict.__annotations__)).filter_by(
     project_id=bindparam("project")
 )
@@ -91,6 +98,12 @@ def disputed(tx: Tx) -> list[Select[Any]]:
     """Queries for the ids on each side of the open conflicts. For the store's other query modules."""
     here = conflicts.c.project_id == tx.project_id
     return [select(side).where(here, *_OPEN) for side in (conflicts.c.newer_id, conflicts.c.older_id)]
+
+
+def between_claims(tx: Tx) -> list[Select[Any]]:
+    """As `disputed`, but only of the conflicts whose sides are both claims."""
+    both = [_is_live(side, ["claim"]) for side in (conflicts.c.newer_id, conflicts.c.older_id)]
+    return [ids.where(*both) for ids in disputed(tx)]
 
 
 def save(tx: Tx, conflict: Conflict) -> Conflict:

@@ -28,6 +28,8 @@ _IN_BLOCK = entries.c.id.between(bindparam("first"), bindparam("last"))
 # Counts the block that its parameters name.
 _Count = Callable[[Mapping[str, int]], Counter[Any]]
 _Survey = Callable[[Tx], _Count]
+# Entries' ids, each with the number of a query that keeps it from being pending.
+_KeptBack = frozenset[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class _Census:
 
     stamp: Hashable = None
     revision: int = -1
-    kept_back: frozenset[int] = frozenset()
+    kept_back: _KeptBack = frozenset()
     blocks: Mapping[int, Counter[Any]] = field(default_factory=dict)
     total: Counter[Any] = field(default_factory=Counter)
 
@@ -47,9 +49,10 @@ def _last(database: Hashable, project_id: str, survey: _Survey) -> list[_Census]
     return [_Census()]
 
 
-def _touched(tx: Tx, old: _Census, kept_back: frozenset[int]) -> set[int]:
+def _touched(tx: Tx, old: _Census, kept_back: _KeptBack) -> set[int]:
     changed = select(entries.c.id).filter_by(project_id=tx.project_id).where(entries.c.revision > old.revision)
-    return {entry_id // BLOCK for entry_id in (*tx.conn.scalars(changed), *(kept_back ^ old.kept_back))}
+    flipped = (entry_id for entry_id, _ in kept_back ^ old.kept_back)
+    return {entry_id // BLOCK for entry_id in (*tx.conn.scalars(changed), *flipped)}
 
 
 def _counted(tx: Tx, survey: _Survey) -> Counter[Any]:
@@ -57,7 +60,8 @@ def _counted(tx: Tx, survey: _Survey) -> Counter[Any]:
     old, stamp = slot[0], (tx.now.timestamp() // _LIFETIME_SECONDS, last_deletion(tx))
     if (old.stamp, old.revision) == (stamp, tx.revision):
         return old.total
-    kept_back = frozenset(entry_id for ids in entry_lists.kept_back(tx) for entry_id in tx.conn.scalars(ids))
+    queries = enumerate(entry_lists.kept_back(tx))
+    kept_back = frozenset((entry_id, number) for number, ids in queries for entry_id in tx.conn.scalars(ids))
     if old.stamp == stamp and old.revision < tx.revision:
         touched = _touched(tx, old, kept_back)
     else:

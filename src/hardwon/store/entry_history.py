@@ -46,6 +46,12 @@ def of_entries(tx: Tx, ids: Iterable[int]) -> dict[int, list[Change]]:
     return found
 
 
+def entries_changed_at(tx: Tx, time: datetime, action: str) -> set[int]:
+    """The entries to which the transaction of that time did this. All its changes have the same time."""
+    query = select(changes.c.entry_id).filter_by(project_id=tx.project_id, time=time, action=action)
+    return set(tx.conn.scalars(query))
+
+
 def agents_adds(tx: Tx, since: datetime) -> int:
     """How many entries the author, an agent, has added since then."""
     query = select(func.count()).select_from(changes).where(changes.c.time >= since, changes.c.action == "added")

@@ -1,13 +1,15 @@
 """Choosing entries by their state, in SQL. What is "active" and what is "pending" is defined here."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import reduce
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select
+from sqlalchemy import ColumnElement, Select, Text, and_, func, literal_column, or_, select
 
-from hardwon.model import ENTRY_TYPES, ClaimClass, Entry, EntryType, Excerpt, Freshness
+from hardwon.model import ENTRY_TYPES, ClaimClass, Entry, EntryType, Excerpt, Freshness, Ref
 from hardwon.store import conflicts, feedback
 from hardwon.store import excerpts as excerpt_rows
 from hardwon.store.engine.database import Tx
@@ -18,13 +20,23 @@ from hardwon.store.tables.excerpts import excerpts
 MIN_CONFIDENCE = 0.5
 MIN_LENGTH = 30
 _AT_A_TIME = 500
+_LISTS_AS_TEXT = {
+    "sqlite": (
+        "(SELECT group_concat(json_extract(value, '$.text'), ' ') FROM json_each(entries.facts))",
+        "(SELECT group_concat(value, ' ') FROM json_each(entries.tags))",
+    ),
+    "postgresql": (
+        "(SELECT string_agg(fact ->> 'text', ' ') FROM json_array_elements(entries.facts) AS fact)",
+        "(SELECT string_agg(tag, ' ') FROM json_array_elements_text(entries.tags) AS tag)",
+    ),
+}
 
 STANDING = and_(entries.c.claim_class != "note", ~entries.c.dismissed, entries.c.superseded_by.is_(None))
 
 
 @dataclass(frozen=True)
 class Filter:
-    """What is left unset does not matter. `words` must all occur in the title or content, in any case."""
+    """What is left unset does not matter. Each of `words` must name the entry or occur in its text, in any case."""
 
     entry_type: EntryType | None = None
     claim_class: ClaimClass | None = None
@@ -54,9 +66,13 @@ def fresh(freshness: Freshness, now: datetime) -> ColumnElement[bool]:
     return {"current": current, "stale": and_(~current, unarchived), "archived": ~unarchived}[freshness]
 
 
-def kept_back(tx: Tx) -> list[Select[Any]]:
-    """Queries for the ids that a conflict or a complaint keeps from being promoted."""
+def _not_to_promote(tx: Tx) -> list[Select[Any]]:
     return [*conflicts.disputed(tx), feedback.withheld(tx)]
+
+
+def kept_back(tx: Tx) -> list[Select[Any]]:
+    """Queries for the ids that a conflict or a complaint can keep from being pending."""
+    return [*_not_to_promote(tx), *conflicts.between_claims(tx)]
 
 
 def is_pending(tx: Tx) -> ColumnElement[bool]:
@@ -65,11 +81,43 @@ def is_pending(tx: Tx) -> ColumnElement[bool]:
         entries.c.confidence >= MIN_CONFIDENCE,
         entries.c.length >= MIN_LENGTH,
         entries.c.held.is_(None),
-        *(entries.c.id.not_in(ids) for ids in kept_back(tx)),
+        *(entries.c.id.not_in(ids) for ids in _not_to_promote(tx)),
     )
-    uncompiled_claim = and_(entries.c.claim_class == "claim", entries.c.compiled_at.is_(None))
+    uncompiled_claim = and_(
+        entries.c.claim_class == "claim",
+        entries.c.compiled_at.is_(None),
+        # The wiki must not state both sides of a conflict.
+        *(entries.c.id.not_in(ids) for ids in conflicts.between_claims(tx)),
+    )
     evidence = and_(entries.c.claim_class == "evidence", promotable)
     return and_(STANDING, fresh("current", tx.now), or_(uncompiled_claim, evidence))
+
+
+def _whole_text(tx: Tx) -> ColumnElement[str]:
+    """The title, content, facts and tags."""
+    parts: list[ColumnElement[str]] = [entries.c.title, entries.c.content]
+    parts += [func.coalesce(literal_column(sql, Text), "") for sql in _LISTS_AS_TEXT[tx.conn.dialect.name]]
+    return reduce(lambda text, part: text + " " + part, parts)
+
+
+def _in_any_case(letter: str) -> str:
+    cases = sorted({case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1})
+    return f"[{''.join(cases)}]" if len(cases) > 1 else re.escape(letter)
+
+
+def _holds(tx: Tx, word: str) -> ColumnElement[bool]:
+    text = _whole_text(tx)
+    if word.isascii():
+        occurs = text.icontains(word, autoescape=True)
+    else:
+        # Neither database can be relied on to know the cases of other letters.
+        occurs = text.regexp_match("".join(map(_in_any_case, word)))
+    name = word.strip("[]").lower()
+    ways = [occurs, entries.c.node_id == name, entries.c.uid == name]
+    ref = Ref.parse(name)
+    if ref and name.startswith("k"):
+        ways.append(entries.c.id == ref.id)
+    return or_(*ways)
 
 
 def conditions(tx: Tx, wanted: Filter) -> list[ColumnElement[bool]]:
@@ -85,8 +133,7 @@ def conditions(tx: Tx, wanted: Filter) -> list[ColumnElement[bool]]:
         (wanted.compiled, entries.c.compiled_at.is_not(None)),
     ]
     found += [condition if on else ~condition for on, condition in switches if on is not None]
-    text = entries.c.title + " " + entries.c.content
-    return found + [text.icontains(word, autoescape=True) for word in wanted.words]
+    return found + [_holds(tx, word) for word in wanted.words]
 
 
 def matching(
@@ -98,6 +145,10 @@ def matching(
 def count(tx: Tx, wanted: Filter) -> int:
     query = select(func.count()).select_from(entries).filter_by(project_id=tx.project_id)
     return tx.conn.execute(query.where(*conditions(tx, wanted))).scalar_one()
+
+
+def is_listed(tx: Tx, entry_id: int, wanted: Filter) -> bool:
+    return bool(where(tx, entries.c.id == entry_id, *conditions(tx, wanted)))
 
 
 def doubtful(tx: Tx, irrelevant_since: datetime) -> list[Entry]:

@@ -80,7 +80,7 @@ def save(tx: Tx, given: Feedback) -> None:
 
 
 def settle(tx: Tx, ref: Ref) -> None:
-    """Close the complaints about an excerpt, a fact, or an entry with all its facts."""
+    """Close the complaints about an excerpt, a fact, or an entry as a whole."""
     query = update(feedback).filter_by(project_id=tx.project_id, settled=False, **{f"{ref.kind}_id": ref.id})
-    query = query if ref.fact is None else query.filter_by(fact=ref.fact)
-    tx.conn.execute(query.where(feedback.c.type.in_(COMPLAINTS)).values(settled=True, revision=tx.revision))
+    query = query.filter_by(fact=ref.fact).where(feedback.c.type.in_(COMPLAINTS))
+    tx.conn.execute(query.values(settled=True, revision=tx.revision))

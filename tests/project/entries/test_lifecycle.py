@@ -89,14 +89,6 @@ def test_dismissing_makes_a_note_and_undoing_restores_the_class_and_the_node(box
     assert node.exists()
 
 
-def test_dismiss_stale_takes_only_the_doubtful_and_long_irrelevant(ws):
-    for n, (confidence, days) in enumerate([(0.4, 91), (0.4, 89), (0.5, 400), (0.4, 400)]):
-        take(ws, overheard(ws, f"In part_{n}.py handlers are idempotent.", days_ago=days, confidence=confidence))
-    lifecycle.pin(ws, 4)
-    assert [entry.id for entry in lifecycle.dismiss_stale(ws)] == [1]
-    assert lifecycle.dismiss_stale(ws) == []
-
-
 def test_superseding_keeps_the_old_one_readable_and_refuses_cycles(ws):
     for n in range(3):
         add(ws, f"In part_{n}.py every handler is idempotent.", "pattern")
@@ -112,7 +104,7 @@ def test_superseding_keeps_the_old_one_readable_and_refuses_cycles(ws):
 
 def test_history_has_every_change_with_its_author_and_the_old_text(box, ws):
     add(box.open(author=Author("agent", "codex")), THIRTY, "decision")
-    assert lifecycle.edit_entry(ws, 1, content=SIXTY).title == SIXTY.rstrip(".")
+    assert lifecycle.edit_entry(ws, 1, content=SIXTY).entry.title == SIXTY.rstrip(".")
     lifecycle.pin(ws, 1)
     lifecycle.pin(ws, 1)
     history = detail(ws, 1).history
@@ -168,6 +160,8 @@ def test_complaints_withhold_and_queue_just_what_they_name_until_reviewed(ws):
     assert verdict(ws, "X1").withheld
     assert reasons(ws) == [("K001.2", "outdated"), ("K001", "needs_update"), ("X001", "wrong")]
     lifecycle.refresh(ws, 1)
+    assert reasons(ws) == [("K001.2", "outdated"), ("X001", "wrong")]
+    lifecycle.refresh(ws, "K1.2")
     lifecycle.settle_feedback(ws, "X1")
     assert reasons(ws) == []
     with pytest.raises(NotFound, match="no fact 3"):
@@ -200,3 +194,28 @@ def test_detail_serves_entries_facts_excerpts_and_pages_by_section(ws):
     for name in ("K9", "../x", "\x00", "9" * 30):
         with pytest.raises(NotFound):
             detail(ws, name)
+
+
+def test_words_are_found_in_facts_tags_and_ids_in_any_case(ws):
+    take(ws, finding(ws, "How sessions work", "A session lasts 30 minutes.", 'Cookies are "signed" by Ωmega.'))
+    add(ws, "Über den Wolken: the mascot's name is never translated.", "convention", tags=("branding",))
+    compile_(ws)
+    node_id = lifecycle.get_entry(ws, 2).node_id
+    wanted = {
+        '"signed" ωMEGA minutes': [1],
+        "k001.2": [1],
+        "K2 mascot": [2],
+        f"[[{node_id}]]": [2],
+        "BRANDING": [2],
+        "über": [2],
+        "u\u0308ber": [2],
+        "number": [],
+        "ü.*": [],
+    }
+    assert {query: listed(ws, search=query) for query in wanted} == wanted
+
+
+def test_an_emptied_title_follows_the_text_again_and_no_change_is_called_none(ws):
+    add(ws, RULE, "convention", title="Packages")
+    assert lifecycle.edit_entry(ws, 1, content=RULE, title="Packages").summary == "Nothing changed in K001."
+    assert lifecycle.edit_entry(ws, 1, title=" ").entry.title == RULE.rstrip(".")

@@ -149,7 +149,8 @@ def _updated(tx: Tx, arrival: Arrival, past: _Past, committed: Callable[[str], d
             entry = replace(entry, dismissed=False)
         entry = replace(entry, last_relevant_at=max(entry.last_relevant_at, said))
         # New text answers the complaints about the old.
-        feedback.settle(tx, Ref("entry", entry.id))
+        for number in (None, *(fact.number for fact in claim.facts if fact not in entry.facts)):
+            feedback.settle(tx, Ref("entry", entry.id, number))
         flags.settle(tx, entry.id)
     if arrival.node.last_relevant_at:
         entry = replace(entry, last_relevant_at=max(entry.last_relevant_at, claim.last_relevant_at))

@@ -1,6 +1,6 @@
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.entries.lifecycle import dismiss_stale
+from hardwon.project.entries.dismiss_stale import dismiss_stale
 
 
 def command(json: JsonFlag = False) -> None:

@@ -46,7 +46,7 @@ def _item_actions(ws: Workspace, item: ReviewItem) -> Actions:
         return {"keep": overrule, "forget for good": lambda: f"Erased {forget(ws, str(item.id)).erased[0]}."}
 
     def edit() -> str:
-        return f"Saved {lifecycle.edit_entry(ws, entry.id, content=typer.prompt('New text')).label}."
+        return lifecycle.edit_entry(ws, entry.id, content=typer.prompt("New text")).summary
 
     def replace() -> str:
         successor = typer.prompt("The id of the entry that replaces it")

@@ -1,17 +1,20 @@
 """Listing entries, and moving them through their lifecycle. An id is `42`, `K042`, a node id or a uid."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import cast, get_args
 
 from hardwon.checkout.anchors.record import renewed, with_anchors
 from hardwon.checkout.nodes.view import as_seen
 from hardwon.choices import check_page, one_of
 from hardwon.errors import BadInput
-from hardwon.knowledge import clean_text, lifecycle, lookup
+from hardwon.knowledge import clean_text, conflicts, lifecycle, lookup
+from hardwon.knowledge import facts as fact_rules
 from hardwon.knowledge import feedback as opinions
-from hardwon.model import Draft, Entry, FeedbackType, Freshness, Ref, entry_type_of
+from hardwon.model import Anchor, Draft, Entry, FeedbackType, Freshness, Ref, entry_type_of
 from hardwon.project.entries.add import claim_class_of
+from hardwon.project.entries.review import conflict_notice
 from hardwon.project.models.pipelines import refresh_pending_conflicts
 from hardwon.project.workspace import Workspace
 from hardwon.store import entry_lists, feedback
@@ -33,17 +36,20 @@ def entry_filter(
     pending: bool | None = None,
     claim_class: str | None = None,
     freshness: str | None = None,
+    live: bool | None = None,
     dismissed: bool | None = None,
     search: str | None = None,
 ) -> entry_lists.Filter:
-    """What is left out does not matter. Each word of `search` must occur in the title or the content."""
+    """What is left out does not matter. Each word of `search` must be an entry's id, or occur in its text or tags."""
+    words = unicodedata.normalize("NFC", storable(search or "")).split()
     return entry_lists.Filter(
         entry_type=entry_type_of(entry_type) if entry_type else None,
         claim_class=claim_class_of(claim_class) if claim_class else None,
         freshness=_freshness_of(freshness) if freshness else None,
         pending=pending,
+        standing=live,
         dismissed=dismissed,
-        words=tuple(word[:200] for word in storable(search or "").split()[:_MOST_WORDS]),
+        words=tuple(word[:200] for word in words[:_MOST_WORDS]),
     )
 
 
@@ -68,70 +74,145 @@ def get_entry(ws: Workspace, entry_id: Id) -> Entry:
         return lookup.entry(tx, entry_id)
 
 
+def fact_number(item_id: Id) -> int | None:
+    """The 3 of `K042.3`."""
+    ref = Ref.parse(lookup.bare(item_id))
+    return ref.fact if ref else None
+
+
 def _apply(ws: Workspace, entry_id: Id, step: Callable[[Tx, Entry], Entry]) -> Entry:
-    if (ref := Ref.parse(str(entry_id))) and ref.fact is not None:
-        raise BadInput(
-            f"{ref} is one fact of an entry.", f"Name {Ref(ref.kind, ref.id)}, or give feedback on the fact."
-        )
     with ws.db.write() as tx:
-        before = lookup.entry(tx, entry_id)
-        after = step(tx, before)
-    if before.standing != after.standing:
-        refresh_pending_conflicts(ws)
+        after = step(tx, lookup.entry(tx, entry_id))
+    refresh_pending_conflicts(ws)
     return after
 
 
-def dismiss(ws: Workspace, entry_id: Id, *, undo: bool = False, reason: str = "") -> Entry:
-    return _apply(ws, entry_id, lifecycle.undismiss if undo else lambda tx, e: lifecycle.dismiss(tx, e, reason))
+def _whole(entry_id: Id) -> Id:
+    """The id, unless it is that of a fact."""
+    if fact_number(entry_id) is not None:
+        hint = "A fact can be edited, refreshed and dismissed by itself. For anything else, name the whole entry."
+        raise BadInput(f"{lookup.bare(entry_id)} is one fact of an entry.", hint)
+    return entry_id
 
 
-def dismiss_stale(ws: Workspace) -> list[Entry]:
-    with ws.db.write() as tx:
-        return lifecycle.dismiss_stale(tx)
+def dismiss(ws: Workspace, item_id: Id, *, undo: bool = False, reason: str = "") -> Entry:
+    """Reject an entry, or drop one of its facts. An entry that is restored is checked for conflicts."""
+    number = fact_number(item_id)
+
+    def step(tx: Tx, entry: Entry) -> Entry:
+        if number is not None:
+            return fact_rules.restore(tx, entry, number) if undo else fact_rules.drop(tx, entry, number)
+        if not undo:
+            return lifecycle.dismiss(tx, entry, reason)
+        return conflicts.check_returned(tx, lifecycle.undismiss(tx, entry)) if entry.dismissed else entry
+
+    return _apply(ws, item_id, step)
 
 
 def promote(ws: Workspace, entry_id: Id) -> Entry:
-    return _apply(ws, entry_id, lifecycle.promote)
+    """Make it a claim. A note was never checked for conflicts, so it is now."""
+
+    def step(tx: Tx, entry: Entry) -> Entry:
+        promoted = lifecycle.promote(tx, entry)
+        return conflicts.check_returned(tx, promoted) if entry.claim_class == "note" else promoted
+
+    return _apply(ws, _whole(entry_id), step)
 
 
 def pin(ws: Workspace, entry_id: Id, *, undo: bool = False) -> Entry:
-    return _apply(ws, entry_id, lambda tx, entry: lifecycle.pin(tx, entry, not undo))
+    return _apply(ws, _whole(entry_id), lambda tx, entry: lifecycle.pin(tx, entry, not undo))
 
 
-def refresh(ws: Workspace, entry_id: Id) -> Entry:
-    anchors = renewed(ws.checkout, get_entry(ws, entry_id).anchors)
-    return _apply(ws, entry_id, lambda tx, entry: lifecycle.refresh(tx, entry, anchors))
+def refresh(ws: Workspace, item_id: Id) -> Entry:
+    """Confirm an entry, or one of its facts, against the code as it is now."""
+    number = fact_number(item_id)
+    anchors = renewed(ws.checkout, (a for a in get_entry(ws, item_id).anchors if number in (None, a.fact)))
+    if number is None:
+        return _apply(ws, item_id, lambda tx, entry: lifecycle.refresh(tx, entry, anchors))
+    return _apply(ws, item_id, lambda tx, entry: fact_rules.confirm(tx, entry, number, anchors))
 
 
 def supersede(ws: Workspace, old_id: Id, new_id: Id, reason: str) -> Entry:
     """Returns the old entry."""
-    return _apply(ws, old_id, lambda tx, old: lifecycle.supersede(tx, old, lookup.entry(tx, new_id), reason))
+    return _apply(ws, _whole(old_id), lambda tx, old: lifecycle.supersede(tx, old, lookup.entry(tx, new_id), reason))
+
+
+def unsupersede(ws: Workspace, entry_id: Id) -> Entry:
+    """Make a superseded entry live again, and check it for conflicts."""
+    return _apply(
+        ws, _whole(entry_id), lambda tx, entry: conflicts.check_returned(tx, lifecycle.unsupersede(tx, entry))
+    )
+
+
+@dataclass(frozen=True)
+class Edited:
+    """`notices` tell the editor what else came of it, such as a conflict that began or ended."""
+
+    id: Ref
+    entry: Entry
+    changed: bool
+    notices: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        return " ".join((f"Saved {self.id}." if self.changed else f"Nothing changed in {self.id}.", *self.notices))
+
+
+def _anchors_of(ws: Workspace, old: Entry, content: str | None, facts: Mapping[int, str]) -> tuple[Anchor, ...]:
+    """For the new text, or for each of the new facts."""
+    drafts = [Draft(text, old.entry_type, "person") for text in (content or "", *facts.values())]
+    anchored = zip((None, *facts), with_anchors(ws.checkout, drafts), strict=True)
+    return tuple(replace(anchor, fact=number) for number, draft in anchored for anchor in draft.anchors)
 
 
 def edit_entry(
     ws: Workspace,
-    entry_id: Id,
+    item_id: Id,
     *,
     content: str | None = None,
+    facts: Mapping[int, str] | None = None,
     title: str | None = None,
     entry_type: str | None = None,
     tags: Sequence[str] | None = None,
     confidence: float | None = None,
-) -> Entry:
-    """Change what is given. The old text stays in the entry's history."""
+) -> Edited:
+    """Change what is given. The old text stays in the entry's history, and new text is checked for conflicts.
+
+    A finding's text is its `facts`, by number; an empty one is dropped. Given a fact's id, `content` is that fact.
+    """
     kind = entry_type_of(entry_type) if entry_type else None
-    clean_text.check_size("An entry", content)
-    old = get_entry(ws, entry_id)
-    [draft] = with_anchors(ws.checkout, [Draft(content or "", old.entry_type, "person")])
-    of_facts = renewed(ws.checkout, (anchor for anchor in old.anchors if anchor.fact))
-    anchors = (*draft.anchors, *of_facts)
-    return _apply(
-        ws,
-        entry_id,
-        lambda tx, entry: lifecycle.edit(
+    old, number, facts = get_entry(ws, item_id), fact_number(item_id), dict(facts or {})
+    if number is not None and content is not None:
+        if not content.strip():
+            raise BadInput("A fact needs some text.", f"To drop it, dismiss {old.label}.{number}.", field="content")
+        facts[number], content = content, None
+    if old.facts and content is not None and content.strip() != old.content:
+        hint = f"Name the one to change, such as {old.label}.{old.facts[0].number}."
+        raise BadInput(f"{old.label} is a list of facts.", hint, field="content")
+    clean_text.check_size("An entry", content, title, *facts.values(), *(tags or ()))
+    anchors = _anchors_of(ws, old, content, facts)
+    typed = filter(None, (content, title, *facts.values(), *(tags or ())))
+    redactions = dict.fromkeys(rule for text in typed for rule in ws.db.redactor.redact(text).rules)
+    with ws.db.write() as tx:
+        before = entry = lookup.entry(tx, old.id)
+        open_before = conflicts.open_of(tx, [entry.id]).get(entry.id, [])
+        entry = lifecycle.edit(
             tx, entry, content=content, title=title, entry_type=kind, tags=tags, confidence=confidence, anchors=anchors
-        ),
-    )
+        )
+        if entry.content != before.content:
+            entry = conflicts.check_rewritten(tx, before, lifecycle.said_anew(tx, entry))
+        if facts:
+            entry = fact_rules.rewrite(tx, entry, facts, anchors)
+        if number is None and entry.facts != before.facts:
+            entry = lifecycle.refresh(tx, entry)
+        still_open = {conflict.id for conflict in conflicts.open_of(tx, [entry.id]).get(entry.id, [])}
+    refresh_pending_conflicts(ws)
+    notices = [f"That ends the conflict {one.label}." for one in open_before if one.id not in still_open]
+    if redactions:
+        notices.append(f"Redacted before storing: {', '.join(redactions)}.")
+    if still_open:
+        notices.append(conflict_notice(ws, entry))
+    return Edited(Ref("entry", entry.id, number), entry, entry != before, tuple(notices))
 
 
 @dataclass(frozen=True)
@@ -171,6 +252,6 @@ def give_feedback(
 
 
 def settle_feedback(ws: Workspace, item_id: Id) -> None:
-    """Overrule the complaints about an entry, a fact or an excerpt, so that it is injected again."""
+    """Overrule the complaints about an entry as a whole, a fact or an excerpt, so that it is injected again."""
     with ws.db.write() as tx:
         feedback.settle(tx, lookup.item(tx, item_id)[0])

@@ -10,14 +10,14 @@ from hardwon.errors import NotFound, Refused
 from hardwon.knowledge import conflicts as conflict_rules
 from hardwon.knowledge import lookup
 from hardwon.knowledge.review_queue import ReviewItem, queue, queue_length
-from hardwon.model import Entry
+from hardwon.model import Entry, Ref
 from hardwon.project.models.pipelines import refresh_pending_conflicts
 from hardwon.project.workspace import Workspace
-from hardwon.store import conflicts, entries
+from hardwon.store import conflicts, entries, entry_lists
 from hardwon.store.conflicts import Conflict, Resolution
 from hardwon.store.engine.database import Tx
 
-__all__ = ["ConflictPair", "ReviewItem", "list_conflicts", "resolve", "review_count", "review_queue", "with_entries"]
+__all__ = ["ReviewItem"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,18 @@ class ConflictPair:
     @property
     def label(self) -> str:
         return f"C{self.id}"
+
+    @property
+    def summary(self) -> str:
+        """How the two stand now."""
+        newer, older = self.newer.label, self.older.label
+        if self.resolution is None:
+            return f"{self.label} is open: {newer} contradicts {older}."
+        if self.resolution == "replace":
+            return f"{newer} supersedes {older}."
+        if self.resolution == "reject":
+            return f"{newer} is dismissed, and {older} stands."
+        return f"{newer} and {older} both stand."
 
 
 def with_entries(tx: Tx, found: list[Conflict]) -> list[ConflictPair]:
@@ -62,6 +74,18 @@ def list_conflicts(ws: Workspace, *, limit: int | None = None, offset: int = 0) 
         return with_entries(tx, conflicts.every_open(tx)[offset:][:limit])
 
 
+def conflict_notice(ws: Workspace, entry: Entry) -> str:
+    """What to tell somebody who has just edited, restored or promoted an entry that is in conflict; else nothing."""
+    with ws.db.read() as tx:
+        found = conflicts.open_of(tx, [entry.id]).get(entry.id, [])
+        if not found:
+            return ""
+        is_pending = entry_lists.is_listed(tx, entry.id, entry_lists.PENDING)
+    others = " and ".join(f"{Ref('entry', one.other_than(entry.id))} ({one.label})" for one in found)
+    kept_out = "" if entry.compiled_at or is_pending else ", and stays out of the wiki until that is settled"
+    return f"It contradicts {others}{kept_out}; see `hardwon review`."
+
+
 def _named(tx: Tx, name: str) -> Conflict:
     hint = "`hardwon conflicts` lists the open ones."
     if number := re.fullmatch(r"c?0*([0-9]{1,9})", name.strip(), re.IGNORECASE):
@@ -84,3 +108,11 @@ def resolve(ws: Workspace, conflict_id: str | int, resolution: str) -> ConflictP
         [settled] = with_entries(tx, [conflict_rules.resolve(tx, _named(tx, str(conflict_id)), choice)])
     refresh_pending_conflicts(ws)
     return settled
+
+
+def reopen(ws: Workspace, conflict_id: str | int) -> ConflictPair:
+    """Undo `resolve`. The conflict is named by its number."""
+    with ws.db.write() as tx:
+        [reopened] = with_entries(tx, [conflict_rules.reopen(tx, _named(tx, str(conflict_id)))])
+    refresh_pending_conflicts(ws)
+    return reopened

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import delete, func, insert, select, update
 
 from hardwon.store.engine.database import Tx
 from hardwon.store.tables.wiki import compilations
@@ -63,6 +63,10 @@ def add(tx: Tx, outline: Outline, before: str, after: str) -> None:
     snapshots = {"context_before": before, "context_after": after}
     row = vars(outline) | snapshots | {"project_id": tx.project_id, "author": tx.author.name}
     tx.conn.execute(insert(compilations), row)
+
+
+def remove(tx: Tx, number: int) -> None:
+    tx.conn.execute(delete(compilations).filter_by(project_id=tx.project_id, id=number))
 
 
 def snapshots(tx: Tx) -> Iterator[str]:

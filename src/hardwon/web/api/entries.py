@@ -8,6 +8,7 @@ from pydantic import Field
 from hardwon.errors import NotFound
 from hardwon.model import ClaimClass, EntryType, Freshness
 from hardwon.project.entries import add, lifecycle
+from hardwon.project.entries import dismiss_stale as bulk
 from hardwon.project.sessions import search as sessions_search
 from hardwon.public import as_json
 from hardwon.web.api.callers import PROJECT, Reading, Writing
@@ -150,7 +151,7 @@ def add_entry(ws: Writing, body: NewEntry) -> Any:
 @router.post("/dismiss-stale")
 def dismiss_stale(ws: Writing) -> Dismissals:
     """Dismiss entries under 0.5 confidence that have not been relevant for over 90 days."""
-    return Dismissals(dismissed_count=len(lifecycle.dismiss_stale(ws)))
+    return Dismissals(dismissed_count=len(bulk.dismiss_stale(ws)))
 
 
 @router.get("/{entry_id}", response_model=Entry)

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from hardwon.model import Entry
 from hardwon.project.entries import add as entries_add
+from hardwon.project.entries import dismiss_stale as bulk
 from hardwon.project.entries import forget as entries_forget
 from hardwon.project.entries import lifecycle
 from hardwon.project.workspace import Workspace
@@ -84,13 +85,13 @@ def edit(
 ) -> Response:
     entry = lifecycle.edit_entry(
         visit.ws, entry_id, content=content, title=title, entry_type=entry_type, tags=_tags(tags), confidence=confidence
-    )
+    ).entry
     return onward(request, f"{base_of(visit)}/entries/{entry.id}", Outcome(f"Saved {entry.label}."))
 
 
 @router.post("/dismiss-stale")
 def dismiss_stale(request: Request, visit: Writing) -> Response:
-    if not (dismissed := lifecycle.dismiss_stale(visit.ws)):
+    if not (dismissed := bulk.dismiss_stale(visit.ws)):
         return back(request, visit, Outcome("No entry is both doubtful and over 90 days out of use."))
     message = f"Dismissed {counted(len(dismissed), 'entry', 'entries')}."
     if len(dismissed) > _MOST_UNDONE:
