@@ -5,7 +5,7 @@ import subprocess
 from hardwon.project.entries import add, lifecycle
 from hardwon.project.team import login
 from hardwon.project.wiki import pages
-from hardwon.project.wiki.compile import compile_
+from hardwon.project.wiki.compile import compile_, fingerprint
 from hardwon.store import conflicts, entries, feedback
 from tests.support.sandbox import PROGRAM, Sandbox
 
@@ -21,7 +21,7 @@ class Member(Sandbox):
     def publish(self, content, entry_type="decision"):
         """Add a claim and compile it. Returns its uid."""
         entry = add.add(self.open(), content, entry_type).entry
-        compile_(self.open(), only=[entry.id])
+        compile_(self.open(), shown=[fingerprint(entry)])
         return entry.uid
 
     def entry(self, uid):

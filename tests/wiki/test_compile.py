@@ -5,7 +5,16 @@ import pytest
 from hardwon.errors import NotFound
 from hardwon.project.entries import lifecycle
 from hardwon.project.wiki import pages
-from hardwon.project.wiki.compile import best_candidates, compilation, compile_, diff, history, preview, rebuild
+from hardwon.project.wiki.compile import (
+    best_candidates,
+    compilation,
+    compile_,
+    diff,
+    fingerprint,
+    history,
+    preview,
+    rebuild,
+)
 from hardwon.project.wiki.health import health
 from hardwon.store import preferences
 from hardwon.wiki.context import MARKER
@@ -117,7 +126,7 @@ def test_a_preview_changes_nothing_and_shows_what_compile_then_does(box):
 def test_what_arrives_after_the_preview_waits_for_the_next_compile(box):
     seen = evidence(box, TIMES)
     evidence(box, SAFARI)
-    assert compile_(box.open(), only=[seen.id]).entries_compiled == 1
+    assert compile_(box.open(), shown=[fingerprint(seen)]).entries_compiled == 1
     assert SAFARI not in shown(box) and health(box.open()).pending_entries == 1
 
 

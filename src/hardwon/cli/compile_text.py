@@ -7,7 +7,7 @@ import typer
 
 from hardwon.cli.output import print_json, say, warn
 from hardwon.model import Entry
-from hardwon.project.wiki.compile import Compiled, preview, strike
+from hardwon.project.wiki.compile import Compiled, fingerprint, preview, strike
 from hardwon.project.workspace import Workspace
 from hardwon.text.dates import local_day
 from hardwon.text.plain import counted
@@ -54,7 +54,7 @@ def _answer() -> str:
     return _ANSWERS[word]
 
 
-def accepted(ws: Workspace) -> set[int]:
+def accepted(ws: Workspace) -> set[str]:
     """Ask about each captured text. What arrives meanwhile has not been seen, and waits for the next compile."""
     coming = preview(ws)
     chosen, unreviewed = {entry.id for entry in coming.entries}, set(coming.unreviewed)
@@ -73,7 +73,7 @@ def accepted(ws: Workspace) -> set[int]:
             strike(ws, [entry.id])
             say(f"Struck. `hardwon dismiss {entry.label} --undo` brings it back.", dim=True)
         say()
-    return chosen
+    return {fingerprint(entry) for entry in coming.entries if entry.id in chosen}
 
 
 def report(done: Compiled, as_json: bool) -> None:

@@ -10,6 +10,8 @@ from hardwon.project.workspace import Workspace
 from hardwon.settings import SETTINGS, checked, checked_key, is_private, merged
 from hardwon.store import preferences
 
+_TERMS = "redact.terms"
+
 
 @dataclass(frozen=True)
 class SettingInForce:
@@ -55,6 +57,37 @@ def change(
     else:
         raise BadInput("Team settings live in a checkout, and this project has none here.")
     return current(ws)
+
+
+def fixed_terms(ws: Workspace) -> tuple[str, ...]:
+    """The redacted terms that come from the team, which no personal value can take away."""
+    return merged(read_config(ws.checkout).values if ws.checkout else {}, {}).redact_terms
+
+
+def editable(ws: Workspace) -> dict[str, object]:
+    """What a form may show and change: the settings in force that may be set remotely, without the fixed terms."""
+    values = {key: value for key, value in current(ws).items() if not is_private(key)}
+    own = preferences.load(ws.db.store, ws.db.project_id).get(_TERMS, ())
+    return values | {_TERMS: checked(_TERMS, own)}
+
+
+def apply_edits(ws: Workspace, shown: Mapping[str, object], wanted: Mapping[str, object]) -> list[str]:
+    """Save what a person changed in a form that had `shown` these `editable` values, and return those keys.
+
+    What somebody else has changed meanwhile stays. In a list, only the items that were added or taken out count.
+    """
+    changes = {}
+    for key, now in editable(ws).items():
+        if key not in shown or key not in wanted:
+            continue
+        before, after = checked(key, shown[key]), checked(key, wanted[key])
+        if isinstance(now, tuple) and set(before) != set(after):
+            kept = [item for item in now if item in after or item not in before]
+            changes[key] = [*kept, *(item for item in after if item not in before)]
+        elif not isinstance(now, tuple) and before != after:
+            changes[key] = after
+    change(ws, changes, remote=True)
+    return list(changes)
 
 
 def reset(ws: Workspace, key: str) -> None:

@@ -28,7 +28,7 @@ def command(
     if dry_run:
         (print_json if as_json else _print_preview)(preview(ws))
         return
-    only = accepted(ws) if at_terminal() and not (yes or as_json) else None
+    shown = accepted(ws) if at_terminal() and not (yes or as_json) else None
     with progress_bars() as progress:
-        done = compile_(ws, only=only, progress=progress)
+        done = compile_(ws, shown=shown, progress=progress)
     report(done, as_json)

@@ -1,6 +1,7 @@
 import sys
 import threading
 import webbrowser
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,8 +21,8 @@ def command(
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the link, as well as printing it.")] = True,
 ) -> None:
-    """It serves only this machine, until Ctrl-C. The link signs in once."""
-    ws, server = here(), accounts.open_server()
+    """It serves only this machine, and works in this checkout, until Ctrl-C. The link signs in once."""
+    ws, server = here(), accounts.open_server(directory=Path.cwd())
     app = create_app(server)
     try:
         listener = listen(LOOPBACK, DEFAULT_PORT if port is None else port)

@@ -4,7 +4,6 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say, warn
-from hardwon.project.entries.check import queue_gone_anchors
 from hardwon.project.wiki.health import Health, health
 from hardwon.text.dates import local_minute
 from hardwon.text.plain import counted
@@ -46,9 +45,7 @@ def command(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    ws = here()
-    queue_gone_anchors(ws)
-    found = health(ws)
+    found = health(here())
     (print_json if as_json else _print)(found)
     if fail_under is not None and found.score < fail_under:
         warn(f"The score, {found.score}, is under {fail_under}.")

@@ -7,7 +7,7 @@ from hardwon.project.wiki.compile import compile_
 def command(yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Hand-written text and existing node files stay as they are. Whatever is pending is published too."""
     ws = here()
-    only = accepted(ws) if at_terminal() and not (yes or as_json) else None
+    shown = accepted(ws) if at_terminal() and not (yes or as_json) else None
     with progress_bars() as progress:
-        done = compile_(ws, only=only, afresh=True, progress=progress)
+        done = compile_(ws, shown=shown, afresh=True, progress=progress)
     report(done, as_json)

@@ -8,7 +8,6 @@ from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, at_terminal, print_json, print_table, say, warn
 from hardwon.errors import HardwonError
 from hardwon.project.entries import lifecycle, review
-from hardwon.project.entries.check import queue_gone_anchors
 from hardwon.project.entries.detail import as_text, detail
 from hardwon.project.entries.forget import forget
 from hardwon.project.entries.review import ReviewItem
@@ -99,7 +98,6 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     ws = here()
-    queue_gone_anchors(ws)
     queue = review.review_queue(ws)
     if json:
         print_json(queue)

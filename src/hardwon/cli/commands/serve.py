@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,7 +25,7 @@ def command(
 ) -> None:
     """Callers need a token from `hardwon token create`. Ctrl-C stops the server."""
     address = Address(host, public_url)
-    server = accounts.open_server(database)
+    server = accounts.open_server(database, directory=Path.cwd())
     app = create_app(server, address, rate_limit=rate_limit)
     with listen(host, port) as listener:
         say(f"Serving on {url_of(listener)}" + (f" as {public_url}" if public_url else ""))

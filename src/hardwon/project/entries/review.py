@@ -11,6 +11,7 @@ from hardwon.knowledge import conflicts as conflict_rules
 from hardwon.knowledge import lookup
 from hardwon.knowledge.review_queue import ReviewItem, queue, queue_length
 from hardwon.model import Entry, Ref
+from hardwon.project.entries.check import queue_gone_anchors
 from hardwon.project.models.pipelines import refresh_pending_conflicts
 from hardwon.project.workspace import Workspace
 from hardwon.store import conflicts, entries, entry_lists
@@ -58,6 +59,7 @@ def with_entries(tx: Tx, found: list[Conflict]) -> list[ConflictPair]:
 
 def review_queue(ws: Workspace, *, limit: int | None = None, offset: int = 0) -> list[ReviewItem]:
     check_page(limit, offset)
+    queue_gone_anchors(ws)
     with ws.db.read() as tx:
         return queue(tx, limit, offset)
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from hardwon.agents.hooks import HookCall
 from hardwon.choices import check_page
@@ -165,9 +166,14 @@ def inject(ws: Workspace, call: HookCall) -> Injection:
 
 
 def injection_log(
-    ws: Workspace, limit: int = 20, offset: int = 0, session_id: str | None = None, injected_only: bool = False
+    ws: Workspace,
+    limit: int = 20,
+    offset: int = 0,
+    session_id: str | None = None,
+    injected_only: bool = False,
+    since: datetime | None = None,
 ) -> list[InjectionRecord]:
     """The newest firings first."""
     check_page(limit, offset, MAX_LIMIT, MAX_OFFSET)
     with ws.db.read() as tx:
-        return injections.recent(tx, limit, offset, session_id, injected_only)
+        return injections.recent(tx, limit, offset, session_id, injected_only, since)

@@ -4,12 +4,16 @@ import hashlib
 import os
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import get_args
 
+from hardwon.checkout.find_project import last_checkout
 from hardwon.checkout.git.identity import normalised_remote
-from hardwon.errors import BadInput, Forbidden, NotFound, Unauthenticated
+from hardwon.checkout.repository import find_checkout
+from hardwon.errors import BadInput, Forbidden, HardwonError, NotFound, Unauthenticated
 from hardwon.model import Author, Clock, utc_now
 from hardwon.project.team.members import user_name
 from hardwon.project.workspace import Workspace, local_store, open_project
@@ -30,11 +34,17 @@ _ID_LENGTH = 8
 
 @dataclass(frozen=True)
 class Server:
-    """A whole store, as the web application and `token` see it."""
+    """A whole store, as the web application and `token` see it.
+
+    It works on each project in one checkout, whichever worktree agents use meanwhile: that whose root is `started_in`,
+    else the one that was in use at the first visit. `roots` remembers which.
+    """
 
     store: Store
     env: Mapping[str, str]
     clock: Clock = utc_now
+    started_in: Path | None = None
+    roots: dict[str, Path] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -68,8 +78,15 @@ class Visit:
     ws: Workspace
 
 
-def open_server(database_url: str | None = None, env: Mapping[str, str] = os.environ) -> Server:
-    return Server(Store.at_url(database_url) if database_url else local_store(data_home(env)), env)
+def open_server(
+    database_url: str | None = None, env: Mapping[str, str] = os.environ, directory: Path | None = None
+) -> Server:
+    """`directory` is where it was started."""
+    store = Store.at_url(database_url) if database_url else local_store(data_home(env))
+    with suppress(HardwonError):
+        if directory:
+            return Server(store, env, started_in=find_checkout(directory, env).root)
+    return Server(store, env)
 
 
 def _digest(secret: str) -> str:
@@ -173,7 +190,10 @@ def enter(server: Server, caller: Caller, project_id: str, role: Role) -> Visit:
             f"This needs the role {role}, and {caller.user} is a {project.role}.", "Ask one of the project's admins."
         )
     author = Author("person", caller.user)
-    ws = open_project(server.store, project_id, author=author, env=server.env, clock=server.clock)
+    checkout = last_checkout(server.store, project_id, server.env, server.roots.get(project_id, server.started_in))
+    if checkout:
+        server.roots[project_id] = checkout.root
+    ws = open_project(server.store, project_id, author=author, env=server.env, clock=server.clock, checkout=checkout)
     return Visit(caller, project, ws)
 
 

@@ -13,6 +13,7 @@ from hardwon.store import entries, entry_lists
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import claims, compilations
 from hardwon.store.wiki.compilations import Compilation
+from hardwon.text.plain import counted, digest
 from hardwon.wiki import compile_batch, context, document, generated_pages, model_prose
 from hardwon.wiki.compile_batch import Batch
 from hardwon.wiki.prose_rules import Writer
@@ -24,7 +25,11 @@ _CANDIDATES_WEIGHED = 500
 
 @dataclass(frozen=True)
 class Preview:
-    """`unreviewed` are the ids of the `entries` that no person wrote or has yet accepted."""
+    """`unreviewed` are the ids of the `entries` that no person wrote or has yet accepted.
+
+    `retired` are the claims that would leave the context, and `entries_afresh` counts those that a rebuild takes again.
+    `entries_later` are pending too, but past the limit. `notices` say why other pending entries are kept back.
+    """
 
     entries: tuple[Entry, ...]
     unreviewed: tuple[int, ...]
@@ -32,6 +37,10 @@ class Preview:
     entries_retired: int
     context_before: str
     context_after: str
+    retired: tuple[Entry, ...] = ()
+    entries_afresh: int = 0
+    entries_later: int = 0
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -46,19 +55,39 @@ class Compiled:
     context_before: str
     context_after: str
     notices: tuple[str, ...] = ()
+    published: tuple[Entry, ...] = ()
 
 
-def preview(ws: Workspace) -> Preview:
-    """What a compile would publish now. It changes nothing and calls no model."""
+def fingerprint(entry: Entry) -> str:
+    """Names an entry together with the words that a person was shown, for `compile_`'s `shown`."""
+    return f"{entry.id}-{digest(entry.title, entry.content, *(fact.text for fact in entry.facts))[:12]}"
+
+
+def preview(ws: Workspace, *, afresh: bool = False, limit: int | None = None) -> Preview:
+    """What a compile would publish now, of the first `limit` pending entries. It changes nothing and calls no model."""
     budget = ws.settings.kb_max_context_words
     with ws.db.read() as tx:
-        batch = compile_batch.plan(tx, ws.checkout)
+        whole = compile_batch.plan(tx, ws.checkout, rebuild=afresh)
+        batch = replace(whole, pending=whole.pending[:limit])
+        last = compilations.latest(tx)
+        retired = claims.retired(tx, last.cited) if last else []
         before = after = compile_batch.document_before(tx, ws.checkout, budget, batch)
         if batch.publishes:
             coming = document.render(tx, ws.checkout, budget, compile_batch.outline_of(tx, batch), batch.as_claims)
             after = document.with_hand_written(tx, ws.checkout, coming.text).context_document
     unreviewed = tuple(entry.id for entry in batch.pending if not entry.reviewed and entry.origin != "person")
-    return Preview(batch.pending, unreviewed, len(batch.pending), batch.retired, before, after)
+    return Preview(
+        entries=batch.pending,
+        unreviewed=unreviewed,
+        entries_compiled=len(batch.pending),
+        entries_retired=batch.retired,
+        context_before=before,
+        context_after=after,
+        retired=tuple(retired),
+        entries_afresh=len(batch.again),
+        entries_later=len(whole.pending) - len(batch.pending),
+        notices=tuple(_kept_back_notices(batch)),
+    )
 
 
 def strike(ws: Workspace, ids: Collection[int]) -> None:
@@ -87,9 +116,9 @@ def _nothing_done(ws: Workspace, tx: Tx, notices: list[str]) -> Compiled:
 
 def _kept_back_notices(batch: Batch) -> list[str]:
     return [
-        f"{kept.evidence.label} was not promoted: it "
+        f"{kept.evidence.label} is not promoted: it "
         + (
-            f"contradicts {kept.claim.label}; see `hardwon conflicts`."
+            f"contradicts {kept.claim.label}; see `hardwon review`."
             if kept.contradicts
             else f"repeats {kept.claim.label}."
         )
@@ -98,12 +127,18 @@ def _kept_back_notices(batch: Batch) -> list[str]:
 
 
 def _compile(
-    ws: Workspace, only: Collection[int] | None, afresh: bool, writer: Writer | None, progress: Progress
+    ws: Workspace, shown: Collection[str] | None, afresh: bool, writer: Writer | None, progress: Progress
 ) -> Compiled:
+    def plan(tx: Tx) -> Batch:
+        whole = compile_batch.plan(tx, ws.checkout, rebuild=afresh)
+        if shown is None:
+            return whole
+        return replace(whole, pending=tuple(entry for entry in whole.pending if fingerprint(entry) in shown))
+
     budget, model = ws.settings.kb_max_context_words, generated_pages.Model(ws.settings.embedding_model, ws.env)
     progress("Finding topics", 0, None)
     with ws.db.read() as tx:
-        batch, planned_at = compile_batch.plan(tx, ws.checkout, only, afresh), tx.revision
+        batch, planned_at = plan(tx), tx.revision
         if not batch.publishes and not batch.kept_back:
             return _nothing_done(ws, tx, [])
         here = [*(batch.again or generated_pages.published_here(tx, ws.checkout)), *batch.as_claims]
@@ -113,7 +148,7 @@ def _compile(
     progress("Publishing", 0, None)
     with ws.db.write() as tx:
         if tx.revision != planned_at + 1:
-            batch = compile_batch.plan(tx, ws.checkout, only, afresh)
+            batch = plan(tx)
         compile_batch.settle_kept_back(tx, batch)
         notices += _kept_back_notices(batch)
         if not batch.publishes:
@@ -123,20 +158,24 @@ def _compile(
             generated_pages.keep(tx, topics)
         [made] = compilations.newest_first(tx, 1)
         notices += document.with_hand_written(tx, ws.checkout, "").problems
+        published = tuple(entries.get_many(tx, (entry.id for entry in batch.pending)).values())
     promoted = sum(entry.claim_class == "evidence" for entry in batch.pending)
     counts = (made.entries_compiled, promoted, made.entries_retired, generated.left_out)
-    return Compiled(made.id, *counts, made.context_before, made.context_after, tuple(notices))
+    return Compiled(made.id, *counts, made.context_before, made.context_after, tuple(notices), published)
 
 
 def compile_(
     ws: Workspace,
     *,
-    only: Collection[int] | None = None,
+    shown: Collection[str] | None = None,
     afresh: bool = False,
     writer: Writer | None = None,
     progress: Progress = no_progress,
 ) -> Compiled:
-    """Publish what is pending, or `only` those of these entries that are. `writer` stands in for the set model."""
+    """Publish what is pending. `writer` stands in for the set model.
+
+    Given the fingerprints of what a person was `shown`, it publishes only those entries, if they still read the same.
+    """
     notices = []
     if writer is None and ws.settings.llm_backend:
         from hardwon.project.models import pipelines
@@ -146,7 +185,9 @@ def compile_(
         except HardwonError as error:
             notices.append(f"{error.message} The wiki was compiled by rule instead.")
     with _paying_once(ws) if writer else nullcontext():
-        done = _compile(ws, None if only is None else set(only), afresh, writer, progress)
+        done = _compile(ws, None if shown is None else set(shown), afresh, writer, progress)
+    if shown is not None and (missed := len(set(shown)) - len(done.published)):
+        notices.append(f"Left out: {counted(missed, 'entry', 'entries')} that changed, or got published, meanwhile.")
     return replace(done, notices=(*notices, *done.notices))
 
 

@@ -4,12 +4,14 @@ import statistics
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from hardwon.model import ENTRY_TYPES, ClaimClass, EntryType, Freshness
+from hardwon.project.entries.check import queue_gone_anchors
 from hardwon.project.workspace import Workspace
 from hardwon.store import counts
 from hardwon.store.engine.database import Tx
+from hardwon.text.dates import local_day, midnight
 from hardwon.wiki.health_score import Standing, standing, tally
 
 GROWTH_POINTS = 30
@@ -94,11 +96,12 @@ def _activity(day: date, firings: list[tuple[datetime, int, float]]) -> Activity
 
 
 def overview(ws: Workspace) -> Overview:
+    queue_gone_anchors(ws)
     with ws.db.read() as tx:
         health = standing(tx, ws.checkout, ws.settings.kb_max_context_words, [str(problem) for problem in ws.problems])
         holdings = _holdings(tx)
-        first = tx.now.astimezone(UTC).date() - timedelta(days=ACTIVITY_DAYS - 1)
-        firings = counts.firings_since(tx, datetime.combine(first, time(), UTC))
+        first = local_day(tx.now) - timedelta(days=ACTIVITY_DAYS - 1)
+        firings = counts.firings_since(tx, midnight(first))
     days = [first + timedelta(days=number) for number in range(ACTIVITY_DAYS)]
-    each_day = tuple(_activity(day, [firing for firing in firings if firing[0].date() == day]) for day in days)
+    each_day = tuple(_activity(day, [firing for firing in firings if local_day(firing[0]) == day]) for day in days)
     return Overview(health, holdings, each_day, _activity(first, firings))

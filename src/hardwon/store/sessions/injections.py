@@ -65,11 +65,18 @@ def record(tx: Tx, firing: InjectionRecord) -> None:
 
 
 def recent(
-    tx: Tx, limit: int, offset: int = 0, session_id: str | None = None, injected_only: bool = False
+    tx: Tx,
+    limit: int,
+    offset: int = 0,
+    session_id: str | None = None,
+    injected_only: bool = False,
+    since: datetime | None = None,
 ) -> list[InjectionRecord]:
     query = select(*_COLUMNS).filter_by(project_id=tx.project_id).where(injections.c.time >= tx.now - KEPT)
     if session_id:
         query = query.where(injections.c.session_id.startswith(session_id, autoescape=True))
+    if since:
+        query = query.where(injections.c.time >= since)
     if injected_only:
         query = query.where(injections.c.tokens > 0)
     found = []

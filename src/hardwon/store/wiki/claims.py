@@ -76,8 +76,15 @@ def ids_by_name(tx: Tx, names: Iterable[str]) -> dict[str, int]:
     return found
 
 
+def _is_retired(tx: Tx) -> ColumnElement[bool]:
+    """No longer an active claim. What a pull replaced needs no compile, and does not count."""
+    return ~and_(*entry_lists.conditions(tx, entry_lists.ACTIVE)) & ~_successor_is_a_node()
+
+
+def retired(tx: Tx, ids: Iterable[int]) -> list[Entry]:
+    return [entry for batch in in_batches(ids) for entry in where(tx, entries.c.id.in_(batch), _is_retired(tx))]
+
+
 def count_retired(tx: Tx, ids: Iterable[int]) -> int:
-    """How many of these entries are still stored, but are not active claims. What a pull replaced needs no compile."""
-    query = select(func.count()).select_from(entries).filter_by(project_id=tx.project_id)
-    query = query.where(~and_(*entry_lists.conditions(tx, entry_lists.ACTIVE)), ~_successor_is_a_node())
+    query = select(func.count()).select_from(entries).filter_by(project_id=tx.project_id).where(_is_retired(tx))
     return sum(tx.conn.execute(query.where(entries.c.id.in_(batch))).scalar_one() for batch in in_batches(ids))

@@ -3,7 +3,6 @@
 from fastapi import APIRouter, Request, Response
 
 from hardwon.project.entries import review
-from hardwon.project.entries.check import queue_gone_anchors
 from hardwon.web.dashboard.cookies import Outcome
 from hardwon.web.dashboard.differences import with_own_words_marked
 from hardwon.web.dashboard.responses import PAGE_SIZE, Offset, back, page
@@ -14,7 +13,6 @@ router = APIRouter(prefix=PROJECT + "/review")
 
 @router.get("")
 def review_page(request: Request, visit: Reading, offset: Offset = 0) -> Response:
-    queue_gone_anchors(visit.ws)
     items = review.review_queue(visit.ws, limit=PAGE_SIZE + 1, offset=offset)
     return page(
         request,
