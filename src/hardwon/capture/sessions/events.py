@@ -17,6 +17,7 @@ from hardwon.model import Draft, Excerpt, Source
 from hardwon.store.sessions.bookmarks import Session
 from hardwon.text.redaction.redactor import Redactor
 from hardwon.text.sentences import clip
+from hardwon.text.wrappers import without_wrappers
 
 _MOST_CALLS = 32
 _MOST_REPORTS = 50
@@ -148,7 +149,7 @@ class Follower:
         self._echoes = echo.Echoes(self.thread.shown)
 
     def _prompted(self, prompt: Prompt) -> None:
-        if not (words := self._safe(without_our_notes(prompt.text))):
+        if not (words := self._safe(without_wrappers(without_our_notes(prompt.text)))):
             return
         question = " ".join(self._safe(prompt.question).split())
         self._exchanges.said(prompt.at, self._place.portable(f"> {question}\n\n{words}" if question else words))

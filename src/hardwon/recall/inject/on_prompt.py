@@ -54,7 +54,7 @@ def _filter(occasion: Occasion, prompt_views: Sequence[str]) -> index.Filter | N
     """Small talk matches past small talk perfectly, so the less a prompt says, the surer an item must be."""
     said = set(terms(" ".join(prompt_views))) - sentence_kinds.STEERING
     telling = {term for term in said - sentence_kinds.EVERYDAY if not term.isdigit()}
-    only = index.Filter(outside_session=occasion.session_id or None)
+    only = index.Filter(outside_sessions=(occasion.session_id,))
     if len(telling) >= 2 or (telling and len(said) >= 3):
         return replace(only, standings=("claim", "evidence", "excerpt", "retired"))
     if telling:
@@ -138,7 +138,7 @@ def _with_amendments(
     occasion: Occasion, pick: Pick, others: Sequence[Pick], known: Sequence[Match], most: int
 ) -> list[Pick]:
     """The pick, after whatever changed it since. An amendment may itself have been amended."""
-    only = index.Filter(outside_session=occasion.session_id or None)
+    only = index.Filter(outside_sessions=(occasion.session_id,))
     later = amendment_of(occasion.tx, pick.topic, known, only) if most and not pick.vetted.rivals else None
     if later is None:
         return [pick]

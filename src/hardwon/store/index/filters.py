@@ -21,14 +21,14 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Filter:
-    """`entry_types` narrows the entries and lets excerpts through; `outside_session` does the reverse."""
+    """`entry_types` narrows the entries and lets excerpts through; `outside_sessions` does the reverse."""
 
     standings: tuple[Standing, ...] = ("claim", "evidence", "excerpt")
     entry_types: tuple[EntryType, ...] | None = None
     origin: str | None = None
     since: datetime | None = None
     current_only: bool = False
-    outside_session: str | None = None
+    outside_sessions: tuple[str, ...] = ()
     until: datetime | None = None
 
     @property
@@ -39,7 +39,7 @@ class Filter:
             self,
             since=self.since and any_time,
             until=self.until and any_time,
-            outside_session=self.outside_session and "?",
+            outside_sessions=("?",) if self.outside_sessions else (),
         )
 
     def values(self, tx: Tx) -> dict[str, object]:
@@ -48,7 +48,7 @@ class Filter:
             "since": self.since,
             "until": self.until,
             "now": tx.now,
-            "session": self.outside_session,
+            "sessions": list(self.outside_sessions),
         }
 
 
@@ -67,8 +67,9 @@ def conditions(only: Filter) -> list[ColumnElement[bool]]:
         found.append(column.time < bindparam("until"))
     if only.current_only:
         found.append(or_(column.current_until.is_(None), column.current_until >= bindparam("now")))
-    if only.outside_session:
-        found.append(or_(column.session_id.is_(None), column.session_id != bindparam("session")))
+    if only.outside_sessions:
+        outside = column.session_id.not_in(bindparam("sessions", expanding=True))
+        found.append(or_(column.session_id.is_(None), outside))
     return found
 
 
