@@ -7,7 +7,7 @@ import subprocess
 from hardwon.project.install import purge
 from tests.support.claude_sessions import ClaudeSession, stored_entries, stored_excerpts, synced
 from tests.support.other_agents import names_in
-from tests.support.sandbox import PROGRAM
+from tests.support.sandbox import PROGRAM, editor
 
 RULE = "Always store money amounts as integer cents, never as floats."
 OTHER_RULE = "From now on, never edit a database migration that has been merged."
@@ -42,18 +42,18 @@ def test_offline_and_with_a_broken_file_init_says_so_and_does_the_rest(box):
     assert (box.repo / ".claude/settings.local.json").exists()
 
 
-def test_at_a_terminal_the_person_accepts_or_rejects_each_candidate(box):
+def test_at_a_terminal_the_person_accepts_edits_or_rejects_each_candidate(box):
     ClaudeSession(box).user(RULE).agent("Understood.").user(OTHER_RULE).agent("Understood.")
     ours, theirs = pty.openpty()
-    os.write(ours, b"\ny\nn\n")
-    done = subprocess.run(
-        [PROGRAM, "init", *CLAUDE], cwd=box.repo, env=box.env, stdin=theirs, stdout=theirs, timeout=200
-    )
+    os.write(ours, b"\ne\ny\nn\n")
+    env = box.env | editor(box, "draft.write_text(draft.read_text().strip() + ' No exceptions.')")
+    done = subprocess.run([PROGRAM, "init", *CLAUDE], cwd=box.repo, env=env, stdin=theirs, stdout=theirs, timeout=200)
     said = os.read(ours, 10_000).decode()
     os.close(ours)
     os.close(theirs)
-    assert done.returncode == 0 and "Go ahead?" in said
-    assert sorted(entry.claim_class for entry in stored_entries(box)) == ["claim", "note"]
+    assert done.returncode == 0 and "Go ahead?" in said and "Source: " in said
+    kept = {entry.claim_class: entry.content.endswith("No exceptions.") for entry in stored_entries(box)}
+    assert kept == {"claim": True, "note": False}
 
 
 def test_purge_erases_only_this_projects_private_data(box):

@@ -1,28 +1,9 @@
-import json
-
-import pytest
-from typer.testing import CliRunner
-
-from hardwon.cli.app import build
 from hardwon.project.entries import lifecycle
 from tests.support.drafts import exchange
 from tests.support.keys import github_token
 
 THIRTY, SIXTY = (f"The payment gateway timeout is {n}s for every request." for n in (30, 60))
 RULE = "Always use pnpm instead of npm for installing packages."
-
-
-@pytest.fixture
-def run(box, monkeypatch):
-    """The command line, in this process."""
-    monkeypatch.chdir(box.repo)
-
-    def call(*arguments, stdin=""):
-        done = CliRunner().invoke(build({arguments[0]}), arguments, input=stdin, catch_exceptions=False)
-        assert done.exit_code == 0, done.output
-        return json.loads(done.stdout) if "--json" in arguments else done.output
-
-    return call
 
 
 def test_an_entry_goes_through_its_life(run):
@@ -48,6 +29,10 @@ def test_a_conflict_is_shown_and_settled(run):
     assert "conflicts with K001" in run("add", SIXTY, "-t", "decision")
     assert "60s against 30s" in run("conflicts")
     assert "K002 supersedes K001" in run("resolve", "C1", "replace")
+    assert "C1 is open" in run("resolve", "C1", "undo")
+    assert "K002 is dismissed" in run("resolve", "C1", "reject")
+    assert "It contradicts K001 (C2)" in run("dismiss", "K2", "--undo")
+    assert "That ends the conflict C2." in run("edit", "K2", "--text", RULE)
     assert run("conflicts", "--json") == []
 
 

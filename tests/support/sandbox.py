@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -37,6 +38,12 @@ def scratch_environment(root):
         "PATH": f"{PROGRAM.parent}{os.pathsep}{env.get('PATH', '')}",
         "GIT_CONFIG_NOSYSTEM": "1",
     }
+
+
+def editor(box, script):
+    """The variables for an editor that runs this Python on `draft`, the path of the file to edit."""
+    (box.root / "editor.py").write_text(f"import sys, pathlib\ndraft = pathlib.Path(sys.argv[1])\n{script}")
+    return {"EDITOR": shlex.join([sys.executable, str(box.root / "editor.py")]), "TMPDIR": str(box.root)}
 
 
 class Sandbox:

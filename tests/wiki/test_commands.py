@@ -1,20 +1,13 @@
 import os
-import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from hardwon.project.entries import lifecycle
 from hardwon.project.wiki import pages
-from tests.support.sandbox import PROGRAM
+from tests.support.sandbox import PROGRAM, editor
 from tests.support.wiki import BASE, MONEY, SAFARI, TIMES, evidence, learn, shown
-
-
-def editor(box, script):
-    (box.root / "editor.py").write_text(f"import sys, pathlib\ndraft = pathlib.Path(sys.argv[1])\n{script}")
-    return {"EDITOR": shlex.join([sys.executable, str(box.root / "editor.py")]), "TMPDIR": str(box.root)}
 
 
 def test_from_a_dry_run_to_the_history_and_a_failing_health_check(box):

@@ -1,45 +1,22 @@
 """What `compile`, `rebuild` and `history` print and ask."""
 
-import textwrap
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
+from hardwon.cli.entry_edit import judge
+from hardwon.cli.entry_text import cited
 from hardwon.cli.output import print_json, say, warn
 from hardwon.model import Entry
 from hardwon.project.wiki.compile import Compiled, fingerprint, preview, strike
 from hardwon.project.workspace import Workspace
-from hardwon.text.dates import local_day
 from hardwon.text.plain import counted
 
 YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Accept everything without asking.")]
 
-_ANSWERS = {
-    "y": "y",
-    "yes": "y",
-    "n": "n",
-    "no": "n",
-    "s": "s",
-    "skip": "s",
-    "a": "a",
-    "all": "a",
-    "q": "q",
-    "quit": "q",
-}
-
-
-def print_entry(entry: Entry) -> None:
-    """All the text that its node would hold."""
-    source = entry.sources[-1] if entry.sources else None
-    said = (
-        f", from {'a person' if source.speaker == 'person' else f'the {source.speaker}'} on {local_day(source.time)}"
-        if source
-        else ""
-    )
-    say(f"{entry.label}  {entry.entry_type}{said}", bold=True)
-    title = [] if entry.content.startswith(entry.title.rstrip("….")) else [entry.title]
-    facts = [f"- {fact.text}" for fact in entry.facts if fact.text not in entry.content]
-    say(textwrap.indent("\n".join([*title, entry.content, *facts]), "  ") + "\n")
+_ANSWERS = ("yes", "no", "edit", "skip", "all", "quit")
+_MOST_NAMED = 20
 
 
 def print_diff(diff: str) -> None:
@@ -47,33 +24,38 @@ def print_diff(diff: str) -> None:
         say(row, color={"+": "green", "-": "red", "@": "cyan"}.get(row[:1]))
 
 
-def _answer() -> str:
-    question = "Publish? [y]es, [n]o (strike it), [s]kip for now, [a]ll the rest, [q]uit"
-    while (word := str(typer.prompt(question, default="y")).strip().lower()) not in _ANSWERS:
-        warn("Answer y, n, s, a or q.")
-    return _ANSWERS[word]
-
-
 def accepted(ws: Workspace) -> set[str]:
-    """Ask about each captured text. What arrives meanwhile has not been seen, and waits for the next compile."""
+    """Ask about each captured text, and return the fingerprints of what to publish.
+
+    What arrives or changes meanwhile has not been seen, and waits for the next compile.
+    """
     coming = preview(ws)
-    chosen, unreviewed = {entry.id for entry in coming.entries}, set(coming.unreviewed)
+    chosen, unreviewed = {entry.id: fingerprint(entry) for entry in coming.entries}, set(coming.unreviewed)
     if unreviewed:
-        say(f"{counted(len(unreviewed), 'text')} captured automatically would be published to your team.\n")
-    for entry in (entry for entry in coming.entries if entry.id in unreviewed):
-        print_entry(entry)
-        if (answer := _answer()) == "a":
+        say(f"{counted(len(unreviewed), 'text')} captured automatically would be published to your team.")
+        say("No strikes one out, skip leaves it pending, and all accepts the rest.\n", dim=True)
+    for captured in (entry for entry in coming.entries if entry.id in unreviewed):
+        answer, entry = judge(ws, captured, "Publish?", _ANSWERS, "yes")
+        chosen[entry.id] = fingerprint(entry)
+        if answer == "all":
             break
-        if answer == "q":
+        if answer == "quit":
             say("Nothing was published.")
             raise typer.Exit
-        if answer != "y":
-            chosen.remove(entry.id)
-        if answer == "n":
+        if answer != "yes":
+            del chosen[entry.id]
+        if answer == "no":
             strike(ws, [entry.id])
             say(f"Struck. `hardwon dismiss {entry.label} --undo` brings it back.", dim=True)
         say()
-    return {fingerprint(entry) for entry in coming.entries if entry.id in chosen}
+    return set(chosen.values())
+
+
+def print_named(entries: Sequence[Entry]) -> None:
+    for entry in entries[:_MOST_NAMED]:
+        say(f"  {cited(entry)}")
+    if len(entries) > _MOST_NAMED:
+        say(f"  and {len(entries) - _MOST_NAMED:,} more")
 
 
 def report(done: Compiled, as_json: bool) -> None:
@@ -89,8 +71,9 @@ def report(done: Compiled, as_json: bool) -> None:
     retired = f", and retired {done.entries_retired:,}" if done.entries_retired else ""
     compiled = f"Compiled {counted(done.entries_compiled, 'claim')}{promoted}{retired}."
     say(compiled if done.entries_compiled else f"Retired {counted(done.entries_retired, 'claim')}.", bold=True)
+    print_named(done.published)
     if done.left_out:
         say(f"The word budget leaves {counted(done.left_out, 'claim')} out of the context; they are on the pages.")
     say(f"Read the result with `hardwon show` and `hardwon pages`, or what changed with `hardwon history {done.id}`.")
     if done.entries_compiled:
-        say("Commit .ai/knowledge-base to share it.")
+        say("Commit .ai/knowledge-base to share it, or take it back with `hardwon compile --undo`.")

@@ -6,12 +6,13 @@ from hardwon.project.entries.review import list_conflicts
 
 def command(json: JsonFlag = False) -> None:
     """Until one is settled, both its entries are served, newer first, marked as disputed."""
-    conflicts = list_conflicts(here())
+    ws = here()
+    conflicts = list_conflicts(ws)
     if json:
         print_json(conflicts)
         return
     for conflict in conflicts:
-        print_conflict(conflict)
+        print_conflict(ws, conflict)
         say()
     if conflicts:
         say(

@@ -1,18 +1,57 @@
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project.entries.dismiss_stale import dismiss_stale
+from hardwon.cli.output import JsonFlag, at_terminal, print_json, say
+from hardwon.cli.setup_text import confirm
+from hardwon.errors import BadInput
+from hardwon.model import Entry
+from hardwon.project.entries import dismiss_stale as bulk
+from hardwon.text.plain import counted
 
 
-def command(json: JsonFlag = False) -> None:
-    """Takes those under 0.5 confidence that have not been relevant for over 90 days, unless they are pinned."""
-    dismissed = dismiss_stale(here())
-    if json:
-        print_json({"dismissed_count": len(dismissed), "dismissed": [entry.id for entry in dismissed]})
-        return
-    for entry in dismissed:
+def _print(entries: Sequence[Entry]) -> str:
+    """List them, and return their number in words."""
+    for entry in entries:
         say(f"{entry.label}  {entry.title}")
-    say(
-        f"Dismissed {len(dismissed)}. `hardwon dismiss ID --undo` brings one back."
-        if dismissed
-        else "Nothing to dismiss."
-    )
+    return counted(len(entries), "entry", "entries")
+
+
+def command(
+    claims: Annotated[
+        bool, typer.Option("--claims", help="Take the stale claims that `review` lists instead.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list them.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Bring back what it dismissed last time.")] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Takes those under 0.5 confidence that have not been relevant for over 90 days, unless they are pinned."""
+    ws = here()
+    if undo and (claims or dry_run):
+        raise BadInput("--undo does not go with --claims or --dry-run.")
+    if undo:
+        restored = bulk.undo(ws)
+        if json:
+            print_json({"restored": [entry.id for entry in restored]})
+        else:
+            say(f"Restored {_print(restored)}.")
+        return
+    which: bulk.Which = "stale" if claims else "doubtful"
+    found = bulk.would_dismiss(ws, which)
+    asks = bool(found) and at_terminal() and not (yes or json or dry_run)
+    if asks:
+        confirm(f"Dismiss {_print(found)}?", default=True)
+    if not dry_run:
+        found = bulk.dismiss_stale(ws, which, {entry.id for entry in found})
+    if json:
+        print_json({"dismissed_count": len(found), "dismissed": [entry.id for entry in found]})
+    elif not found:
+        say("Nothing to dismiss.")
+    elif dry_run:
+        say(f"This would dismiss {_print(found)}. Nothing was changed.")
+    else:
+        number = counted(len(found), "entry", "entries") if asks else _print(found)
+        say(f"Dismissed {number}. `hardwon dismiss-stale --undo` takes that back.")

@@ -1,38 +1,18 @@
-import os
-import shlex
-import shutil
-import subprocess
-import tempfile
-from collections.abc import Mapping
-from pathlib import Path
+import sys
 from typing import Annotated
 
 import typer
 
+from hardwon.cli.editor import edited
+from hardwon.cli.entry_edit import in_editor
 from hardwon.cli.here import here
-from hardwon.cli.output import at_terminal, say, warn
-from hardwon.errors import BadInput, HardwonError, NotFound, Unavailable
-from hardwon.files import read_text
-from hardwon.model import MAX_PAGE_BYTES
+from hardwon.cli.output import say, warn
+from hardwon.errors import BadInput, NotFound
+from hardwon.model import ENTRY_TYPES, MAX_PAGE_BYTES
+from hardwon.project.entries import lifecycle
+from hardwon.project.entries.detail import means_an_entry
 from hardwon.project.wiki import pages
 from hardwon.project.workspace import Workspace
-
-
-def _editor(env: Mapping[str, str]) -> list[str]:
-    chosen = (env.get("VISUAL") or env.get("EDITOR") or "").strip()
-    if not chosen and at_terminal():
-        chosen = next((name for name in ("sensible-editor", "nano", "vi", "notepad") if shutil.which(name)), "")
-    if not chosen:
-        raise BadInput("No editor is set.", "Set EDITOR, or edit the files in .ai/knowledge-base directly.")
-    if program := shutil.which(chosen):
-        return [program]
-    try:
-        program, *arguments = (
-            word.strip('"') if os.name == "nt" else word for word in shlex.split(chosen, posix=os.name != "nt")
-        )
-    except ValueError as error:
-        raise BadInput(f"EDITOR cannot be read as a command ({error}).", "Mend its quotes.") from None
-    return [shutil.which(program) or program, *arguments]
 
 
 def _current(ws: Workspace, slug: str | None) -> tuple[str, str]:
@@ -49,22 +29,12 @@ def _current(ws: Workspace, slug: str | None) -> tuple[str, str]:
     return page.content, page.version
 
 
-def _edited(editor: list[str], draft: Path) -> str:
-    try:
-        status = subprocess.run([*editor, str(draft)]).returncode
-    except OSError as error:
-        raise Unavailable(f"The editor {editor[0]} cannot be run ({error.strerror}).", "Set EDITOR.") from None
-    if status:
-        raise Unavailable(f"The editor exited with status {status}, so nothing was saved.")
-    return read_text(draft, 4 * MAX_PAGE_BYTES)
-
-
-def _save(slug: str | None, text: str, version: str) -> None:
+def _save(slug: str | None, text: str, title: str | None, version: str) -> None:
     # The editor may have been open for hours, so the project is opened afresh.
     if slug is None:
         notices, name = pages.save_context(here(), text, version).notices, "the context's hand-written part"
     elif text.strip():
-        saved = pages.save_page(here(), slug, text, expected_version=version)
+        saved = pages.save_page(here(), slug, text, title, version)
         notices, name = saved.notices, f"the page {saved.page.slug}"
     else:
         raise BadInput("The page is empty, so nothing was saved.", f"To delete it: `hardwon edit {slug} --delete`.")
@@ -73,31 +43,53 @@ def _save(slug: str | None, text: str, version: str) -> None:
     say(f"Saved {name}. Commit .ai/knowledge-base to share it.")
 
 
-def command(
-    slug: Annotated[str | None, typer.Argument(help="A page, new or not. Without it, the context's own part.")] = None,
-    delete: Annotated[bool, typer.Option("--delete", help="Delete the page instead.")] = False,
-) -> None:
-    """Editing a generated page makes it a manual one, which compile then leaves alone."""
-    ws = here()
-    if delete:
-        if slug is None:
-            raise BadInput("--delete needs a page.", "`hardwon pages` lists them.")
-        pages.delete_page(ws, slug)
-        say(f"Deleted {slug}.")
+def _edit_page(ws: Workspace, slug: str | None, text: str | None, title: str | None) -> None:
+    if slug is None and title is not None:
+        raise BadInput("The context has no title.", "Name a page or an entry.")
+    before, version = _current(ws, slug)
+    if text is not None or title is not None:
+        _save(slug, before if text is None else text, title, version)
         return
-    (before, version), editor = _current(ws, slug), _editor(ws.env)
-    draft = Path(tempfile.mkdtemp(prefix="hardwon-")) / ("page.md" if slug else "context.md")
-    written = f"{before}\n".encode() if before else b""
-    draft.write_bytes(written)
-    try:
-        if (text := _edited(editor, draft)).strip() == before.strip():
+    with edited(ws.env, "page" if slug else "context", before) as after:
+        if after.strip() == before.strip():
             say("Nothing changed.")
         else:
-            _save(slug, text, version)
-    except HardwonError as error:
-        if draft.is_file() and draft.read_bytes().strip() not in (b"", written.strip()):
-            error.hint = f"{error.hint} Your text is in {draft}.".strip()
+            _save(slug, after, None, version)
+
+
+def command(
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[ID|SLUG]",
+            help="K042, K042.3, a node id, or a page, new or not. Without it, the context's own part.",
+        ),
+    ] = None,
+    text: Annotated[str | None, typer.Option(help="The new text, with no editor; - reads standard input.")] = None,
+    title: Annotated[str | None, typer.Option(help="A new title; an empty one is made from the text.")] = None,
+    entry_type: Annotated[
+        str | None, typer.Option("--type", "-t", help=f"An entry's new type: {', '.join(ENTRY_TYPES)}.")
+    ] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="An entry's new tags; may be repeated.")] = None,
+    delete: Annotated[bool, typer.Option("--delete", help="Delete the page instead.")] = False,
+) -> None:
+    """The old text stays in the history. Editing a generated page makes it a manual one, which compile leaves alone."""
+    ws = here()
+    if text == "-":
+        text = sys.stdin.read(MAX_PAGE_BYTES + 1)
+    if name is not None and means_an_entry(ws, name):
+        if delete:
+            raise BadInput("--delete is for pages.", f"`hardwon dismiss {name}` rejects an entry or a fact.")
+        if text is None and title is None and not entry_type and not tag:
+            say(in_editor(ws, name).summary)
         else:
-            shutil.rmtree(draft.parent, ignore_errors=True)
-        raise
-    shutil.rmtree(draft.parent, ignore_errors=True)
+            say(lifecycle.edit_entry(ws, name, content=text, title=title, entry_type=entry_type, tags=tag).summary)
+    elif entry_type or tag:
+        raise BadInput("--type and --tag are for entries.", "`hardwon entries` lists them.")
+    elif not delete:
+        _edit_page(ws, name, text, title)
+    elif name is None:
+        raise BadInput("--delete needs a page.", "`hardwon pages` lists them.")
+    else:
+        pages.delete_page(ws, name)
+        say(f"Deleted {name}.")

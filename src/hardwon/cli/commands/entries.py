@@ -4,9 +4,15 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_table, say
+from hardwon.model import Entry
 from hardwon.project.entries.detail import states_of
 from hardwon.project.entries.lifecycle import count_entries, entry_filter, list_entries
 from hardwon.text.dates import local_day
+
+
+def _about(entry: Entry) -> str:
+    """The node id is the name to quote to others, whose K numbers differ."""
+    return f"{entry.title}\n[[{entry.node_id}]]" if entry.node_id else entry.title
 
 
 def command(
@@ -29,7 +35,14 @@ def command(
         say("No entry matches." if narrowed else "No entries yet. `hardwon add` records one.")
     else:
         rows = (
-            (entry.label, entry.entry_type, state, f"{entry.confidence:.2f}", local_day(entry.created_at), entry.title)
+            (
+                entry.label,
+                entry.entry_type,
+                state,
+                f"{entry.confidence:.2f}",
+                local_day(entry.created_at),
+                _about(entry),
+            )
             for entry, state in zip(found, states_of(ws, found), strict=True)
         )
         print_table(("Id", "Type", "State", "Confidence", "Said", "Title"), rows)

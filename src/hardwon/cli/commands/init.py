@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from hardwon import hook
+from hardwon.cli.entry_edit import judge
 from hardwon.cli.here import here
-from hardwon.cli.output import at_terminal, printable, progress_bars, say, warn
+from hardwon.cli.output import at_terminal, progress_bars, say, warn
 from hardwon.cli.setup_text import confirm, listed, print_changes, print_remarks
 from hardwon.errors import BadInput
 from hardwon.model import Entry
@@ -17,9 +18,11 @@ from hardwon.project.install.welcome import Welcome
 from hardwon.project.sessions import embed
 from hardwon.project.workspace import Workspace
 from hardwon.text.plain import counted
+from hardwon.text.sentences import clip
 from hardwon.worker import client
 
 _MOST_PROBLEMS = 3
+_OFFER_LENGTH = 240
 
 
 def command(
@@ -107,13 +110,15 @@ def _offer(ws: Workspace, candidates: tuple[Entry, ...], *, ask: bool) -> int:
         say("Do these hold?" if ask else "Worth keeping? `hardwon promote ID` accepts one.", bold=True)
     accepted = 0
     for entry in candidates:
-        text = " ".join(printable(entry.content).split())
-        say(f"  {entry.label} {entry.entry_type}: {text if ask or len(text) <= 240 else text[:239] + '…'}")
-        answer = typer.prompt("       [y]es, [n]o or [l]ater", default="l", show_default=False) if ask else ""
-        if answer.strip().lower() in ("y", "yes"):
+        if not ask:
+            say(f"  {entry.label} {entry.entry_type}: {clip(' '.join(entry.content.split()), _OFFER_LENGTH)}")
+            continue
+        say()
+        answer, _ = judge(ws, entry, "Keep it?", ("yes", "no", "edit", "later"), "later")
+        if answer == "yes":
             lifecycle.promote(ws, entry.id)
             accepted += 1
-        elif answer.strip().lower() in ("n", "no"):
+        elif answer == "no":
             lifecycle.dismiss(ws, entry.id)
     return accepted
 

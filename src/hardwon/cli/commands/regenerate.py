@@ -10,8 +10,11 @@ from hardwon.text.plain import counted
 
 def command(slug: Annotated[str, typer.Argument(help="A section or concept page.")], as_json: JsonFlag = False) -> None:
     """With a model set up, a concept article is written anew."""
-    page = pages.regenerate(here(), slug, warn=warn)
+    failures: list[str] = []
+    page = pages.regenerate(here(), slug, warn=failures.append)
+    for failure in failures:
+        warn(failure)
     if as_json:
         print_json(page)
-    else:
+    elif not failures:
         say(f"Regenerated {page.slug}: {counted(page.word_count, 'word')} from {counted(page.entry_count, 'claim')}.")

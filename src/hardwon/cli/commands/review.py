@@ -3,13 +3,15 @@ from typing import Annotated
 
 import typer
 
-from hardwon.cli.entry_text import outcome_of, print_conflict
+from hardwon.cli.entry_edit import act, choose, correct
+from hardwon.cli.entry_text import print_conflict, print_grounds
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, at_terminal, print_json, print_table, say, warn
-from hardwon.errors import HardwonError
+from hardwon.cli.output import JsonFlag, at_terminal, print_json, print_table, say
+from hardwon.model import Ref
 from hardwon.project.entries import lifecycle, review
 from hardwon.project.entries.detail import as_text, detail
 from hardwon.project.entries.forget import forget
+from hardwon.project.entries.grounds import grounds_for
 from hardwon.project.entries.review import ReviewItem
 from hardwon.project.workspace import Workspace
 from hardwon.text.dates import local_day
@@ -22,71 +24,92 @@ def _conflict_actions(ws: Workspace, conflict_id: int) -> Actions:
     conflict = next((one for one in review.list_conflicts(ws) if one.id == conflict_id), None)
     if conflict is None:
         return {}
-    print_conflict(conflict)
+    print_conflict(ws, conflict)
 
     def settle(resolution: str) -> Callable[[], str]:
-        return lambda: outcome_of(review.resolve(ws, conflict_id, resolution))
-
-    return {"newer stands": settle("replace"), "older stands": settle("reject"), "both stand": settle("keep-both")}
-
-
-def _item_actions(ws: Workspace, item: ReviewItem) -> Actions:
-    found = detail(ws, str(item.id), section="facts" if item.id.fact else "content")
-    if found.entry and not found.entry.standing:
-        return {}
-    say(as_text(found))
-    say(f"{item.reason.replace('_', ' ').capitalize()}: {item.detail}", color="yellow")
-
-    def overrule() -> str:
-        lifecycle.settle_feedback(ws, str(item.id))
-        return f"{item.id} is served again."
-
-    if not (entry := found.entry) or item.id.fact:
-        return {"keep": overrule, "forget for good": lambda: f"Erased {forget(ws, str(item.id)).erased[0]}."}
+        return lambda: review.resolve(ws, conflict_id, resolution).summary
 
     def edit() -> str:
-        return lifecycle.edit_entry(ws, entry.id, content=typer.prompt("New text")).summary
-
-    def replace() -> str:
-        successor = typer.prompt("The id of the entry that replaces it")
-        return f"Superseded {lifecycle.supersede(ws, entry.id, successor, typer.prompt('What changed')).label}."
+        side = choose("Edit which?", ["newer", "older"], "newer")
+        return correct(ws, grounds_for(ws, getattr(conflict, side).id)).summary
 
     return {
-        "keep": lambda: f"Refreshed {lifecycle.refresh(ws, entry.id).label}.",
-        "pin": lambda: f"Pinned {lifecycle.pin(ws, lifecycle.refresh(ws, entry.id).id).label}.",
+        "newer stands": settle("replace"),
+        "older stands": settle("reject"),
+        "both stand": settle("keep-both"),
         "edit": edit,
-        "replace": replace,
-        "dismiss": lambda: f"Dismissed {lifecycle.dismiss(ws, entry.id, reason=item.detail).label}.",
     }
 
 
-def _ask(actions: Actions) -> str:
-    """Returns `skip`, `quit`, or the action that was carried out."""
-    names = [*actions, "skip", "quit"]
-    while True:
-        answer = typer.prompt(", ".join(f"[{name[0]}]{name[1:]}" for name in names), default="s").strip().lower()
-        chosen = next((name for name in names if answer and name.startswith(answer)), None)
-        try:
-            if chosen in actions:
-                say(actions[chosen](), color="green")
-            if chosen:
-                return chosen
-        except HardwonError as error:
-            warn(str(error))
+def _excerpt_actions(ws: Workspace, name: str) -> Actions:
+    say(as_text(detail(ws, name, section="content")))
+
+    def overrule() -> str:
+        lifecycle.settle_feedback(ws, name)
+        return f"{name} is served again."
+
+    return {"keep": overrule, "forget for good": lambda: _forget(ws, name)}
+
+
+def _forget(ws: Workspace, name: str) -> str:
+    forget(ws, name)
+    return f"Forgot {name}."
+
+
+def _entry_actions(ws: Workspace, item: ReviewItem) -> Actions:
+    name = str(item.id)
+    about = grounds_for(ws, name)
+    print_grounds(about)
+
+    def keep() -> str:
+        lifecycle.refresh(ws, name)
+        return f"Confirmed that {name} still holds."
+
+    def dismiss() -> str:
+        lifecycle.dismiss(ws, name, reason=item.detail)
+        return f"Dismissed {name}. `hardwon dismiss {name} --undo` brings it back."
+
+    def replace() -> str:
+        successor = typer.prompt("The id of the entry that replaces it")
+        return f"Superseded {lifecycle.supersede(ws, name, successor, typer.prompt('What changed')).label}."
+
+    common: Actions = {"keep": keep, "edit": lambda: correct(ws, about).summary, "dismiss": dismiss}
+    if item.id.fact:
+        return common | {"forget for good": lambda: _forget(ws, name)}
+    return common | {
+        "pin": lambda: f"Pinned {lifecycle.pin(ws, lifecycle.refresh(ws, name).id).label}.",
+        "replace": replace,
+    }
+
+
+def _actions(ws: Workspace, item: ReviewItem, queue: list[ReviewItem]) -> Actions:
+    """Show the item, with every reason that the queue has to look at it, and return what can be done."""
+    if item.conflict_id:
+        return _conflict_actions(ws, item.conflict_id)
+    actions = _entry_actions(ws, item) if item.id.kind == "entry" else _excerpt_actions(ws, str(item.id))
+    for same in queue:
+        if _subject(same) == _subject(item):
+            say(f"  {same.reason.replace('_', ' ').capitalize()}: {same.detail}".rstrip(": "), color="yellow")
+    return actions
+
+
+def _subject(item: ReviewItem) -> int | Ref:
+    return item.conflict_id or item.id
 
 
 def _walk(ws: Workspace, queue: list[ReviewItem]) -> None:
-    settled = set()
-    for place, item in enumerate(queue, 1):
-        if not item.conflict_id and (item.id in settled or (item.id.kind, item.id.id) in settled):
-            continue
-        say(f"\n{place} of {len(queue)}", dim=True)
-        actions = _conflict_actions(ws, item.conflict_id) if item.conflict_id else _item_actions(ws, item)
-        chosen = _ask(actions) if actions else "skip"
+    """The queue is read again after each answer, which may settle later items, or fail to settle this one."""
+    skipped: set[int | Ref] = set()
+    while waiting := [item for item in queue if _subject(item) not in skipped]:
+        say(f"\n{len({_subject(item) for item in waiting})} to go", dim=True)
+        actions = _actions(ws, waiting[0], queue)
+        chosen = act(actions) if actions else "skip"
         if chosen == "quit":
             break
-        if chosen != "skip" and not item.conflict_id:
-            settled.add(item.id if item.id.fact else (item.id.kind, item.id.id))
+        if chosen != "edit":
+            skipped.add(_subject(waiting[0]))
+        if chosen != "skip":
+            queue = review.review_queue(ws)
     say(f"\n{review.review_count(ws) or 'Nothing'} left to review.")
 
 

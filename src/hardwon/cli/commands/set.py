@@ -53,5 +53,7 @@ def command(
             say(f"{setting.key} = {_shown(setting.value)} ({setting.source})")
             if setting.key in changes and team and setting.source == "personal":
                 warn(f"Written to config.yaml, but your own value comes first: `hardwon set --reset {setting.key}`.")
+            if setting.key == "redact.terms" and changes and not team and (fixed := project_settings.fixed_terms(ws)):
+                say(f"The team's terms stay, whatever yours are: {', '.join(fixed)}.", color="yellow")
             if setting.key in changes and setting.value and setting.key in _NOTES:
                 say(_NOTES[setting.key], dim=True)

@@ -1,6 +1,7 @@
 """One entry, fact, excerpt or page in full, or one section of it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -139,6 +140,17 @@ def detail(
         ) from None
 
 
+def means_an_entry(ws: Workspace, name: str) -> bool:
+    """Whether a name is meant as an entry's, and not as a new page's slug. A page that exists comes first."""
+    with suppress(NotFound, BadInput):
+        get_page(ws, name)
+        return False
+    if Ref.parse(name) and not name.strip().isdigit():
+        return True
+    with ws.db.read() as tx:
+        return lookup.find(tx, name) is not None
+
+
 def as_fields(found: Detail) -> dict[str, Any]:
     """The item's own fields, then what is known about it."""
     fields: dict[str, Any] = as_json(found.entry or found.excerpt or found.page)
@@ -154,7 +166,7 @@ def as_fields(found: Detail) -> dict[str, Any]:
     return dict(as_json(fields))
 
 
-def _source_line(source: Source) -> str:
+def source_line(source: Source) -> str:
     where = (
         source.agent,
         source.session and f"session {source.session}",
@@ -166,10 +178,18 @@ def _source_line(source: Source) -> str:
     return f'{line}: "{clip(" ".join(source.quote.split()), 300)}"' if source.quote else line
 
 
+def old_texts(change: Change) -> list[str]:
+    """The facts that a change replaced or dropped, or else the text that it replaced."""
+    if "facts" in change.before:
+        return [fact["text"] for fact in change.before["facts"]]
+    return [change.before["content"]] if "content" in change.before else []
+
+
 def _change_line(change: Change) -> str:
     line = f"{local_minute(change.time)} {change.action} by {change.author}"
     line += f" ({change.detail})" if change.detail else ""
-    return line + (f"; it said: {change.before['content']}" if "content" in change.before else "")
+    old = old_texts(change)
+    return line + (f"; it said: {' '.join(old)}" if old else "")
 
 
 def _passage(excerpt: Excerpt) -> str:
@@ -184,7 +204,7 @@ def _sections(found: Detail) -> dict[str, list[str]]:
     return {
         "facts": [f"{Ref('entry', entry.id, fact.number)} {fact.text}" for fact in facts] if entry else [],
         "files": list(found.files),
-        "sources": [_source_line(source) for source in entry.sources] if entry else [],
+        "sources": [source_line(source) for source in entry.sources] if entry else [],
         "feedback": [
             f"{local_day(one.time)} {one.about} {one.type}{' (settled)' * one.settled}, by {one.author}: {one.content}"
             for one in reversed(found.feedback)

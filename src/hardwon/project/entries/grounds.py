@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from hardwon.checkout.anchors.check import State, anchoring
 from hardwon.checkout.nodes.view import as_seen
+from hardwon.knowledge import lookup
 from hardwon.model import Entry, Fact, Ref, Source
 from hardwon.project.workspace import Workspace
 from hardwon.store import entries
@@ -65,6 +66,14 @@ def grounds(ws: Workspace, refs: Sequence[Ref]) -> dict[Ref, Grounds]:
         found = entries.get_many(tx, {ref.id for ref in refs if ref.kind == "entry"})
         found |= {entry.id: entry for entry in as_seen(tx, ws.checkout, found.values())}
     return {ref: _of(ws, ref, found[ref.id]) for ref in refs if ref.kind == "entry" and ref.id in found}
+
+
+def grounds_for(ws: Workspace, item_id: str | int) -> Grounds:
+    """For one entry or fact, by any of its names."""
+    with ws.db.read() as tx:
+        lookup.entry(tx, item_id)
+        ref, _ = lookup.item(tx, item_id)
+    return grounds(ws, [ref])[ref]
 
 
 def grounds_of(ws: Workspace, listed: Sequence[Entry]) -> list[Grounds]:

@@ -86,7 +86,7 @@ def preview(ws: Workspace, *, afresh: bool = False, limit: int | None = None) ->
         retired=tuple(retired),
         entries_afresh=len(batch.again),
         entries_later=len(whole.pending) - len(batch.pending),
-        notices=tuple(_kept_back_notices(batch)),
+        notices=tuple(_kept_back_notices(batch, "will not be")),
     )
 
 
@@ -114,9 +114,9 @@ def _nothing_done(ws: Workspace, tx: Tx, notices: list[str]) -> Compiled:
     return Compiled(None, 0, 0, 0, generated.left_out, text, text, (*notices, *whole.problems))
 
 
-def _kept_back_notices(batch: Batch) -> list[str]:
+def _kept_back_notices(batch: Batch, verb: str) -> list[str]:
     return [
-        f"{kept.evidence.label} is not promoted: it "
+        f"{kept.evidence.label} {verb} promoted: it "
         + (
             f"contradicts {kept.claim.label}; see `hardwon review`."
             if kept.contradicts
@@ -150,7 +150,7 @@ def _compile(
         if tx.revision != planned_at + 1:
             batch = plan(tx)
         compile_batch.settle_kept_back(tx, batch)
-        notices += _kept_back_notices(batch)
+        notices += _kept_back_notices(batch, "was not")
         if not batch.publishes:
             return _nothing_done(ws, tx, notices)
         generated = compile_batch.publish(tx, ws.checkout, budget, batch)
