@@ -1,41 +1,27 @@
 import json
 import os
+from functools import partial
 
-import anyio
 import pytest
-from mcp import Client, StdioServerParameters
-from mcp.types import Implementation
 
-from hardwon.mcp.server import build
 from hardwon.project.entries import lifecycle
 from hardwon.project.sessions import hook
 from hardwon.project.workspace import open_workspace
 from tests.support import keys
-from tests.support.claude_sessions import ClaudeSession, stored_excerpts
-from tests.support.hooks import eventually, payload, set_up
-from tests.support.sandbox import PROGRAM
+from tests.support.claude_sessions import ClaudeSession
+from tests.support.hooks import payload
+from tests.support.mcp import call_tool, listed_tools
 
 RULE = "Payment webhooks are verified in api/webhooks.py with the raw body, because parsing changes the signature."
 
 
 @pytest.fixture
-def call(box, monkeypatch):
-    monkeypatch.chdir(box.repo)
-
-    def call(tool, fails=False, meta=None, agent="other", **arguments):
-        async def once():
-            async with Client(build(), client_info=Implementation(name=agent, version="1")) as client:
-                return await client.call_tool(tool, arguments, meta=meta)
-
-        result = anyio.run(once)
-        assert result.is_error == fails, result.content
-        return result.content[0].text
-
-    return call
+def call(box):
+    return partial(call_tool, box)
 
 
 def test_eleven_tools_fit_in_eight_thousand_characters():
-    tools = anyio.run(build().list_tools)
+    tools = listed_tools()
     listed = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
     assert len(tools) == 11
     assert len(json.dumps(listed)) < 8000
@@ -67,8 +53,8 @@ def test_useful_counts_once_in_a_session(call, box):
     assert lifecycle.get_entry(box.open(), 1).confidence == pytest.approx(0.9)
 
 
-def test_the_session_follows_claude_codes_clear_and_no_other_agent_borrows_it(call, box, monkeypatch):
-    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "first")
+def test_the_session_follows_claude_codes_clear_and_no_other_agent_borrows_it(call, box):
+    box.env["CLAUDE_CODE_SESSION_ID"] = "first"
     call("add_knowledge", agent="claude-code", content=RULE, entry_type="convention")
     for process, session in ((os.getppid(), "cleared"), (os.getppid() + 1, "another window")):
         started = hook.read("claude-code", payload(box, "SessionStart", session, source="clear"))
@@ -111,16 +97,3 @@ def test_pages_health_and_compile(call, box):
 )
 def test_a_failure_is_an_error_that_names_its_cause(call, tool, arguments, cause):
     assert cause in call(tool, fails=True, **arguments)
-
-
-def test_the_program_serves_over_stdio_and_catches_up_on_sessions(box):
-    set_up(box)
-    ClaudeSession(box).user("Why do the webhook tests fail?").agent(RULE)
-
-    async def session():
-        server = StdioServerParameters(command=str(PROGRAM), args=["mcp"], env=box.env, cwd=box.repo)
-        async with Client(server) as client:
-            await anyio.to_thread.run_sync(eventually, lambda: stored_excerpts(box))
-            return await client.call_tool("search", {"query": "webhook"})
-
-    assert "raw body" in anyio.run(session).content[0].text

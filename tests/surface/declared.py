@@ -2,13 +2,12 @@
 
 import inspect
 
-import anyio
 import typer.main
 
 import hardwon
 from hardwon.cli import app
-from hardwon.mcp.server import build
 from hardwon.settings import SETTINGS
+from tests.support.mcp import listed_tools
 from tests.support.web import Web
 
 
@@ -30,7 +29,7 @@ def is_option(parameter):
 
 
 def tools():
-    return anyio.run(build().list_tools)
+    return listed_tools()
 
 
 def openapi(box):

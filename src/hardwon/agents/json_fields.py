@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 
@@ -12,6 +14,7 @@ Record = Mapping[str, Any]
 decode_record = msgspec.json.Decoder(dict[str, Any]).decode
 
 _WHOLE = re.compile(r"(-?[0-9]{1,9})(?:\.0)?")
+_DRIVE = re.compile(r"/[A-Za-z]:/")
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
 
@@ -67,3 +70,15 @@ def string_in(head: str, key: str) -> str:
 def first_sentence(task: str) -> str:
     """What stands for a task's description where an agent records only the whole brief."""
     return re.split(r"(?<=[.:])\s|\n", task.strip()[:400], maxsplit=1)[0].rstrip(".:")
+
+
+def path_of_uri(uri: str) -> Path | None:
+    """The path in a `file:` URI. None for any other, and for one on another machine."""
+    try:
+        parts = urlsplit(uri)
+    except ValueError:
+        return None
+    path = unquote(parts.path)
+    if parts.scheme != "file" or parts.netloc not in ("", "localhost") or not path or "\0" in path:
+        return None
+    return Path(path[1:] if _DRIVE.match(path) else path)

@@ -17,6 +17,12 @@ Shell = Literal["sh", "powershell"]
 # The shell of agents that do not bring their own.
 NATIVE_SHELL: Shell = "powershell" if os.name == "nt" else "sh"
 
+# What moves the store, the embedding model or an agent's sessions. Some agents clear a server's environment.
+NEEDED_VARIABLES = (
+    *("HARDWON_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "HF_HOME", "HF_HUB_CACHE"),
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "OPENCODE_DB", "CURSOR_CONFIG_DIR"),
+)
+
 _CACHES = re.compile(r"/archive-v\d+/|/(?:\.cache|Caches)/pipx/|/pipx/\.cache/")
 _HOOK = re.compile(r"hardwon[/\\]hook\.py|\bhardwon-hook\b")
 

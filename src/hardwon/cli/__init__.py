@@ -7,6 +7,18 @@ import sys
 from hardwon.errors import HardwonError, StoreDamaged
 
 
+def _run(arguments: list[str]) -> None:
+    if arguments == ["mcp"]:
+        # Agents do not wait long for a server, and Typer's parser would take most of its start.
+        from hardwon.cli.commands import mcp
+
+        mcp.command()
+        return
+    from hardwon.cli.app import run
+
+    run(arguments)
+
+
 def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -15,10 +27,8 @@ def main() -> None:
     if arguments[:1] == ["project"]:
         arguments = arguments[1:]
     try:
-        from hardwon.cli.app import run
-
         try:
-            run(arguments)
+            _run(arguments)
         finally:
             sys.stdout.flush()
     except StoreDamaged as error:

@@ -1,59 +1,56 @@
-"""Who is calling a tool, and how a failure reaches them."""
+"""Who is calling a tool, and from where."""
 
-import functools
-import os
-import uuid
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from mcp.server.mcpserver import Context
-from mcp.server.mcpserver.exceptions import ToolError
+import msgspec
 
-from hardwon.errors import HardwonError, StoreDamaged
+from hardwon.errors import NotFound
 from hardwon.model import Author
-from hardwon.settings import data_home
 
 if TYPE_CHECKING:
     from hardwon.project.workspace import Workspace
 
-Call = Context[Any, Any]
 
-# An agent starts one server a session, so this stands for the session of one that does not name it.
-_THIS_PROCESS = str(uuid.uuid4())
+class Caller(msgspec.Struct, frozen=True):
+    """What the server knows of its agent. It goes to the worker with each call."""
+
+    # The server's folder, and those that the agent says it has open.
+    directory: str
+    roots: tuple[str, ...] = ()
+    # The agent's name for itself, and its process id.
+    client: str = "agent"
+    process: int = 0
+    # The session, if the call names it. An agent starts one server a session, so `server_id` stands in for it.
+    session: str = ""
+    server_id: str = ""
 
 
-def _session_of(call: Call, client: str, ws: "Workspace") -> str:
+@dataclass
+class Call:
+    """One call of a tool. `env` is the server's environment, and `opened` the workspace once the tool has asked."""
+
+    caller: Caller
+    env: Mapping[str, str]
+    opened: "Workspace | None" = None
+
+
+def workspace(call: Call, *, needs_project: bool = True) -> "Workspace":
+    """The caller's project, with the agent as author. A call that names its own project needs none here."""
+    from hardwon.project.sessions.agent_folder import project_folder
     from hardwon.project.sessions.live_sessions import session_of
-
-    named = (call.request_context.meta or {}).get("sessionId")
-    if isinstance(named, str) and named:
-        return named
-    return session_of(ws, client, os.getppid()) or _THIS_PROCESS
-
-
-def workspace(call: Call) -> "Workspace":
     from hardwon.project.workspace import open_workspace
 
-    client = call.session.client_params
-    name = client.client_info.name[:60] if client else "agent"
-    ws = open_workspace(Path.cwd(), author=Author("agent", name))
-    return replace(ws, db=replace(ws.db, author=Author("agent", name, _session_of(call, name, ws))))
-
-
-def explaining(tool: Callable[..., str]) -> Callable[..., str]:
-    """A failure comes back as an error with its cause, so that it is never taken for an empty result."""
-
-    @functools.wraps(tool)
-    def explained(*args: object, **named: object) -> str:
-        try:
-            return tool(*args, **named)
-        except Exception as error:
-            if isinstance(error, HardwonError) and not isinstance(error, StoreDamaged):
-                raise ToolError(str(error)) from None
-            from hardwon.project.install.recovery import handle_failure
-
-            raise ToolError(handle_failure(data_home(), tool.__name__, error)) from None
-
-    return explained
+    caller = call.caller
+    try:
+        folder = project_folder(Path(caller.directory), [Path(root) for root in caller.roots], call.env)
+    except NotFound:
+        if needs_project:
+            raise
+        folder = Path(caller.directory)
+    ws = open_workspace(folder, author=Author("agent", caller.client), env=call.env)
+    session = caller.session or session_of(ws, caller.client, caller.process) or caller.server_id
+    call.opened = replace(ws, db=replace(ws.db, author=Author("agent", caller.client, session)))
+    return call.opened

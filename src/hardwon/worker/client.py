@@ -94,6 +94,17 @@ def if_running(op: str, options: Mapping[str, object], env: Mapping[str, str], d
     return None if reply is None else _result(reply)
 
 
+def if_possible(op: str, options: Mapping[str, object], directory: str, env: Mapping[str, str] = os.environ) -> Any:
+    """Like `if_running`, but a worker is started if there is none."""
+    if not hook.HAS_WORKER:
+        return None
+    request = _request(op, env, Path(directory), options=dict(options))
+    try:
+        return _result(hook.ask(str(data_home(env)), dict(env), request, REQUEST_SECONDS))
+    except OSError:
+        return None
+
+
 def search(
     options: Mapping[str, Any], env: Mapping[str, str] = os.environ, directory: Path | None = None
 ) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from hardwon.project.install import recovery
 from hardwon.project.sessions import ask, embed, hook, search
 from hardwon.project.workspace import Workspace, open_workspace
 from hardwon.public import as_json
+from hardwon.worker import tool_calls
 from hardwon.worker.chores import Chores
 from hardwon.worker.lane import RightOfWay
 
@@ -31,8 +32,12 @@ class Requests:
         if request.get("op") == "hook":
             return self._hook(request["agent"], request["payload"], env)
         try:
-            ws = open_workspace(Path(request["directory"]), env=env)
-            answer = {"result": as_json(self._call(request["op"], ws, request.get("options", {})))}
+            op, options = request["op"], request.get("options", {})
+            if op in tool_calls.OPS:
+                result: object = tool_calls.answer(op, options, env, self.chores)
+            else:
+                result = self._call(op, open_workspace(Path(request["directory"]), env=env), options)
+            answer = {"result": as_json(result)}
         except Exception as error:
             if isinstance(error, Unavailable) or not isinstance(error, HardwonError):
                 summary = recovery.handle_failure(self.home, str(request.get("op")), error)

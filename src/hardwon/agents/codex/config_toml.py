@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon.agents.launch import Launch, is_our_server
+from hardwon.agents.json_fields import list_at
+from hardwon.agents.launch import NEEDED_VARIABLES, Launch, is_our_server
 from hardwon.agents.setup.additions import SERVER, Part, server_changes, stdio_server
 from hardwon.agents.setup.jsonc import Keys
 
@@ -31,6 +32,10 @@ class TomlServer:
     def put(self, text: str, launch: Launch) -> str:
         found = _entry(text)
         entry = server_changes(found, stdio_server(launch, startup_timeout_sec=_STARTUP_SECONDS))
+        if is_our_server(entry):
+            # Codex hands a server only the variables that are named here, with the values that it has itself.
+            named = list_at(entry, "env_vars")
+            entry["env_vars"] = [*named, *(name for name in NEEDED_VARIABLES if name not in named)]
         if entry == found:
             return text
         import tomlkit
