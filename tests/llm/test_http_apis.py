@@ -43,20 +43,20 @@ class Api:
     def sends(self, body, status=200, content_type="application/json"):
         self.body, self.status, self.content_type = body, status, content_type
 
-    def answers(self, text, stop="end", refusal=None):
+    def answers(self, text, stop="end", refusal=None, read=120):
         stop = STOPS[self.name][stop]
         if self.name == "anthropic":
             blocks = [{"type": "thinking", "thinking": "Hm.", "signature": "s"}, {"type": "text", "text": text}]
             body = {"content": blocks, "stop_reason": "refusal" if refusal else stop}
-            usage = {"input_tokens": 120, "output_tokens": 7}
+            usage = {"input_tokens": read, "output_tokens": 7}
         else:
             body = {"choices": [{"message": {"content": text, "refusal": refusal}, "finish_reason": stop}]}
-            usage = {"prompt_tokens": 120, "completion_tokens": 7}
+            usage = {"prompt_tokens": read, "completion_tokens": 7}
         self.sends(json.dumps(body | {"usage": usage}))
 
-    def call(self, env=KEYS, **settings):
+    def call(self, env=KEYS, prompt="Zoë's prompt", **settings):
         chosen = Settings(**{"llm_backend": self.name, "llm_model": "m1", "llm_base_url": self.url} | settings)
-        return backends.call(self.ws.db, chosen, env, "proposal", "Zoë's prompt", {})
+        return backends.call(self.ws.db, chosen, env, "proposal", prompt, {})
 
     def spend(self):
         with self.ws.db.read() as tx:
@@ -133,6 +133,14 @@ def test_an_unfinished_answer_fails_though_it_parses_and_its_tokens_count(api, s
     api.answers("{}", stop)
     assert api.call().failure.kind == stop
     assert api.spend().today.input_tokens == 120
+
+
+@pytest.mark.parametrize(("read", "cut"), [(2048, True), (4096, True), (5400, False), (0, False)])
+def test_an_answer_to_a_prompt_that_the_server_cut_short_fails(api, read, cut):
+    api.answers("{}", read=read)
+    failure = api.call(prompt="The outbox checks the list before it sends.        \n" * 600).failure
+    assert bool(failure) == cut
+    assert not cut or "OLLAMA_CONTEXT_LENGTH" in failure.reason
 
 
 def test_a_refusal_in_words_fails(api):

@@ -113,3 +113,11 @@ def test_a_deleted_node_stays_deleted_after_an_edit_but_returns_on_starting_over
     (base(box) / ".state/bootstrap-state.json").unlink()
     read(body)
     assert body in node_files(box)[NODE]
+
+
+def test_several_starts_are_all_read_once_and_exclusions_hold(box):
+    for name in ("docs/old/plan.md", "docs/mail.draft.md", "notes/release.md"):
+        box.write(name, "Words.")
+    starts = ("--from", "docs", "--from", "notes", "--from", "docs/mail.md")
+    found = box.json("bootstrap-incremental", *starts, "--exclude", "docs/old", "--exclude", "*.draft.md", "--dry-run")
+    assert found["files"] == ["docs/mail.md", "notes/release.md"]

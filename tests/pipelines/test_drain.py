@@ -168,10 +168,10 @@ def test_an_old_backlog_gets_an_estimate_and_stops_at_the_usage_limit(box, model
     model.script(*[Refuse(429, "Usage limit reached.")] * 9)
     pipelines.drain_waiting(box.open())
     announced = []
-    first = Drain(box.open()).run(announce=lambda backlog: announced.append((backlog, len(model.requests))))
+    first = Drain(box.open(), whole=True).run(announce=lambda backlog: announced.append((backlog, len(model.requests))))
     assert [(backlog.estimate.calls, calls) for backlog, calls in announced] == [(500, 0)]
     assert ("usage limit" in first.stopped, first.remaining, len(model.requests)) == (True, 499, 1)
-    Drain(box.open()).run()
+    Drain(box.open(), whole=True).run()
     one, other = (request.text for request in model.requests)
     assert "ModelRequest 0?" in one
     assert "ModelRequest 0?" not in other

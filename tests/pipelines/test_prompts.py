@@ -17,6 +17,7 @@ from hardwon.project.models.drain import Drain
 from tests.support.pipelines import NOTHING, candidate, proposal, session
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/transcripts"
+ASKS_FOR_ID = "\n\nBegin the JSON object with"
 OVERRIDE = ".ai/knowledge-base/.config/prompts/proposal-extract.md"
 
 
@@ -35,6 +36,7 @@ def test_a_bundled_prompt_has_a_version_and_one_placeholder(name):
     [
         ("proposal-extract", ProposalOutputSchema),
         ("bootstrap-incremental", ProposalOutputSchema),
+        ("backlog-extract", ProposalOutputSchema),
         ("curator", CuratorOutputSchema),
     ],
 )
@@ -50,12 +52,12 @@ def test_an_override_is_used_until_it_is_deleted(box):
         calibrate.eject(box.open(), "proposal-extract")
     said = "[PERSON] Why?\n\n[AGENT] Because."
     box.write(OVERRIDE, "<!--\r\n  Version: 7\r\n-->\r\nA [TRANSCRIPT PLACEHOLDER\r\nany words] B".encode("utf-16"))
-    assert Drain(box.open()).next_prompt().prompt.endswith(f"A {said} B")
+    assert Drain(box.open()).next_prompt().prompt.partition(ASKS_FOR_ID)[0].endswith(f"A {said} B")
     assert calibrate.list_prompts(box.open())[0].version == 7
     box.write(OVERRIDE, "No placeholder.")
-    assert Drain(box.open()).next_prompt().prompt == f"No placeholder.\n\n{said}\n"
+    assert Drain(box.open()).next_prompt().prompt.startswith(f"No placeholder.\n\n{said}{ASKS_FOR_ID}")
     (box.repo / OVERRIDE).unlink()
-    assert Drain(box.open()).next_prompt().prompt == prompts.bundled("proposal-extract").filled(said)
+    assert Drain(box.open()).next_prompt().prompt.startswith(prompts.bundled("proposal-extract").filled(said))
 
 
 def test_an_override_cannot_link_out_of_the_repository_and_only_known_names_eject(box, tmp_path):

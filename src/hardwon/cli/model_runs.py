@@ -75,6 +75,10 @@ def drive(pipeline: Pipeline[Any, Plan, Result], view: View[Plan, Result], flags
     else:
         with _late_progress() as progress:
             result = pipeline.run(lambda plan: view.announce(plan, flags.yes), progress)
+    report(result, view, flags)
+
+
+def report(result: Result, view: View[Plan, Result], flags: Flags) -> None:
     (print_json if flags.json else view.show_result)(result)
     _exit_on(view.trouble(result), by_hand=bool(flags.apply))
 

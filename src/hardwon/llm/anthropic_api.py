@@ -39,10 +39,13 @@ def _call(request: Request) -> Reply:
             system=SYSTEM_PROMPT,
             messages=[{"role": "user", "content": request.prompt}],
         )
-        used = message.usage
+        usage = Usage()
+        if used := message.usage:
+            read = (used.input_tokens, used.cache_creation_input_tokens, used.cache_read_input_tokens)
+            usage = Usage(sum(map(count, read)), count(used.output_tokens))
         return Reply(
             "".join(block.text for block in message.content if block.type == "text"),
-            Usage(count(used.input_tokens), count(used.output_tokens)) if used else Usage(),
+            usage,
             _STOPS.get(message.stop_reason),
         )
 

@@ -1,5 +1,6 @@
 """What the two HTTP back ends share."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from importlib.util import find_spec
@@ -7,6 +8,12 @@ from types import ModuleType
 
 from hardwon.llm.calls import Event, Failure, NoCall, Reply, Request, failure_of_status, timed_out
 from hardwon.llm.deadlines import within
+
+# No server's context is smaller, so a lower count is one of something else, such as the tokens that were not cached.
+_SMALLEST_CONTEXT = 1024
+# A tokeniser spends at least one token on each of these, but for a few that it joins to a word.
+_PIECE = re.compile(r"[^\W\d_]+|\d+|[^\w\s]+(?!\w)")
+_LEAST_TOKENS_A_PIECE = 0.85
 
 
 def require_sdk(name: str) -> None:
@@ -32,9 +39,22 @@ def _attempt(sdk: ModuleType, request: Request, send: Callable[[], Reply]) -> Re
     return Reply(failure=failure)
 
 
+def _cut_short(request: Request, reply: Reply) -> Failure | None:
+    """A server such as Ollama drops what its context cannot hold and answers anyway. Only its token count shows it."""
+    read, least = reply.usage.input_tokens, len(_PIECE.findall(request.prompt))
+    if read < _SMALLEST_CONTEXT or read >= _LEAST_TOKENS_A_PIECE * least:
+        return None
+    return Failure(
+        "setup",
+        f"the prompt was cut short: the server read {read:,} tokens of more than {round(least, -2):,}. "
+        "Give the model a context of 32,000 tokens (for Ollama, set OLLAMA_CONTEXT_LENGTH)",
+    )
+
+
 def exchange(sdk: ModuleType, request: Request, send: Callable[[], Reply]) -> Reply:
     """One call under the deadline, with the trace lines that `claude` would have printed for it."""
     reply = _attempt(sdk, request, send)
+    reply = replace(reply, failure=_cut_short(request, reply) or reply.failure)
     events: list[Event] = [{"type": "system", "subtype": "init", "model": request.model}]
     if reply.text:
         content = [{"type": "text", "text": reply.text}]

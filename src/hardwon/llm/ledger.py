@@ -9,7 +9,7 @@ from hardwon.store.engine.database import Tx
 from hardwon.store.models import model_calls
 from hardwon.store.models.model_calls import Totals
 
-_CHARACTERS_A_TOKEN = 3.5
+_CHARACTERS_A_TOKEN = 4
 _REST_AFTER_A_STOP = timedelta(hours=1)
 
 

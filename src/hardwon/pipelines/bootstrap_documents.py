@@ -3,11 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hardwon.checkout import globs
 from hardwon.checkout.git.commands import git_paths
 from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout
 from hardwon.errors import BadInput, NotFound
@@ -18,7 +19,8 @@ from hardwon.pipelines.chunks import cut
 from hardwon.pipelines.site import Site
 from hardwon.text.plain import digest
 
-CHUNK_CHARACTERS = 32_000
+# With its instructions, a prompt stays under the 30,000 characters at which Claude Code cuts what a command prints.
+CHUNK_CHARACTERS = 24_000
 
 _STATE = "bootstrap-state.json"
 _SUFFIXES = (".md", ".markdown", ".mdx")
@@ -104,11 +106,24 @@ def _state(site: Site) -> dict[str, Any]:
     raise BadInput(f"{path}: is damaged, or from a newer hardwon.", "Delete it to read every document again.")
 
 
-def unread(site: Site, start: Path) -> Documents:
+def _chosen(checkout: Checkout, starts: Sequence[Path], excluded: Sequence[str]) -> dict[str, Path]:
+    """Each file once, however many of the starts lead to it. An exclusion is a path, or a glob as in .gitignore."""
+    patterns = [(checkout.relative(glob) or glob) if Path(glob).is_absolute() else glob for glob in excluded]
+    chosen: dict[str, Path] = {}
+    for start in starts:
+        for name, file in _files(checkout, start).items():
+            if patterns and globs.matches(patterns, name):
+                continue
+            if chosen.setdefault(name, file) != file:
+                raise BadInput(f"Two of the files would both be called {name}.", "Read them in separate runs.")
+    return chosen
+
+
+def unread(site: Site, starts: Sequence[Path], excluded: Sequence[str] = ()) -> Documents:
     state = _state(site)
     parts: list[Part] = []
     unchanged, unreadable = [], []
-    for name, file in _files(site.checkout, start).items():
+    for name, file in _chosen(site.checkout, starts, excluded).items():
         try:
             text = read_text(file, MAX_PAGE_BYTES, name).strip()
         except BadInput as error:

@@ -26,7 +26,7 @@ _WATCHED_FOR = timedelta(days=7)
 # Shorter than the time for which the worker goes on looking after a project's last hook.
 _QUIET = timedelta(minutes=10)
 # More sessions than this at once is a catch-up, and more slices than this a backlog: a person sees the estimate first.
-_MOST_UNASKED = 5
+MOST_UNASKED = 5
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,17 @@ class Proposed:
 
 @dataclass(frozen=True)
 class Drained:
-    """`remaining` counts the slices that still wait, and `stopped` says why a run ended early."""
+    """`remaining` counts the prompts that still wait, and `stopped` says why a run ended early.
+
+    With `skimmed`, the model has read only what the digest chose of the sessions that are `done`.
+    """
 
     done: tuple[str, ...] = ()
     failed: tuple[FailedSession, ...] = ()
     candidates: tuple[Proposed, ...] = ()
     remaining: int = 0
     stopped: str | None = None
+    skimmed: bool = False
 
 
 def slices_of(site: Site, logs: Sequence[SessionLog], *, retry: bool = False) -> list[Slice]:
@@ -99,7 +103,7 @@ def watch(site: Site, sessions: Collection[Session]) -> None:
     """Let the background drain have the sessions that are going on now."""
     with site.db.write() as tx:
         live = [session for session in sessions if tx.now - session.last_active_at < _LIVE_WITHIN]
-        if len(live) > _MOST_UNASKED:
+        if len(live) > MOST_UNASKED:
             return
         due = {
             one.id: (tx.now if one.finished else min(one.last_active_at, tx.now) + _QUIET).isoformat() for one in live
@@ -119,7 +123,7 @@ def due(site: Site) -> list[Slice]:
     for session_id in (key for key, time in times.items() if timedelta(0) <= tx.now - time < _WATCHED_FOR):
         with suppress(BadInput):
             unsent = slices_of(site, [session_logs.read(session_logs.path_of(site, session_id))])
-            pieces += unsent if len(unsent) <= _MOST_UNASKED else []
+            pieces += unsent if len(unsent) <= MOST_UNASKED else []
     return pieces
 
 

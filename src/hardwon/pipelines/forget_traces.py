@@ -38,7 +38,9 @@ def _delete_traces(site: Site, session_ids: Collection[str], scrubber: Scrubber)
     for path in site.private("_logs").glob("*/*.jsonl"):
         of_session = path.name.partition("__")[0] in map(file_name, session_ids)
         in_batch = path.parent.name == "curator" and _trace_holds(path, named)
-        if of_session or in_batch or _trace_holds(path, scrubber):
+        # A backlog's prompt holds parts of many sessions, and gives only the start of their ids.
+        in_backlog = path.parent.name == "backlog" and bool(session_ids)
+        if of_session or in_batch or in_backlog or _trace_holds(path, scrubber):
             path.unlink(missing_ok=True)
 
 

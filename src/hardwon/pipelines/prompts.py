@@ -28,6 +28,7 @@ PROMPTS = {
     "compile-context": Role("compile", "CLAIMS"),
     "concept-article": Role("compile", "CLAIMS"),
     "narrative": Role("narrative", "TRANSCRIPT"),
+    "backlog-extract": Role("backlog", "DIGEST"),
 }
 
 

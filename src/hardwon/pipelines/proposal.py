@@ -1,6 +1,6 @@
 """The proposal pipeline: what a model has not yet read of a session goes to it, and comes back as evidence."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from hardwon.checkout.anchors.record import with_anchors
@@ -12,7 +12,7 @@ from hardwon.pipelines import session_logs
 from hardwon.pipelines.chunks import packed
 from hardwon.pipelines.model_call import ModelRequest, WorkFailed, ask
 from hardwon.pipelines.prompts import Prompt
-from hardwon.pipelines.schemas import CONFIDENCE, ProposalOutputSchema, Statement
+from hardwon.pipelines.schemas import CONFIDENCE, Candidate, ProposalOutputSchema, Statement
 from hardwon.pipelines.session_logs import SLICE_CHARACTERS, SessionLog
 from hardwon.pipelines.site import Site
 from hardwon.public import as_json
@@ -72,28 +72,49 @@ def draft_of(statement: Statement, source: Source) -> Draft:
     )
 
 
+def with_drafts(site: Site, found: Sequence[tuple[Candidate, Source]]) -> list[tuple[Candidate, Draft]]:
+    """Each candidate with its evidence, anchored. That asks git, so it comes before the transaction."""
+    drafts = with_anchors(site.checkout, [draft_of(candidate, source) for candidate, source in found])
+    return [(candidate, draft) for (candidate, _), draft in zip(found, drafts, strict=True)]
+
+
+def save_candidates(tx: Tx, found: Sequence[tuple[Candidate, Draft]]) -> list[tuple[Proposal, Entry]]:
+    """Add the candidates as evidence that waits for the curator, and return those that are new."""
+    kept = []
+    results = add_many(tx, [draft for _, draft in found], AddOptions(held=WAITS_FOR_CURATOR))
+    for (candidate, draft), added in zip(found, results, strict=True):
+        entry, source = added.entry, draft.source
+        if entry is None or source is None:
+            continue
+        owner = source.session or proposals.owner_for_commit(source.commit or "")
+        known = proposals.of_session(tx, owner)
+        if any(other.entry_id == entry.id for other in known):
+            continue
+        if entry.claim_class == "evidence" and not entry.held:
+            entry = lifecycle.hold(tx, entry, WAITS_FOR_CURATOR)
+        position = 1 + max((other.position for other in known if other.kind == candidate.kind), default=-1)
+        hints = (candidate.supports_existing_node, candidate.contradicts_existing_node)
+        saved = Proposal(owner, candidate.kind, position, entry.id, source.time, candidate.summary, *hints)
+        proposals.save(tx, saved)
+        kept.append((saved, entry))
+    return kept
+
+
 def _keep(site: Site, log: SessionLog, keys: Iterable[str], answer: ProposalOutputSchema) -> list[Entry]:
     source = Source(log.captured_at, "model", log.values.get("agent"), log.session_id, branch=log.values.get("branch"))
-    drafts = with_anchors(site.checkout, [draft_of(candidate, source) for candidate in answer.candidates])
-    kept = []
+    found = with_drafts(site, [(candidate, source) for candidate in answer.candidates])
     with site.db.write() as tx:
-        known = proposals.of_session(tx, log.session_id)
-        for candidate, added in zip(
-            answer.candidates, add_many(tx, drafts, AddOptions(held=WAITS_FOR_CURATOR)), strict=True
-        ):
-            if (entry := added.entry) is None or any(proposal.entry_id == entry.id for proposal in known):
-                continue
-            if entry.claim_class == "evidence" and not entry.held:
-                entry = lifecycle.hold(tx, entry, WAITS_FOR_CURATOR)
-            position = 1 + max((other.position for other in known if other.kind == candidate.kind), default=-1)
-            hints = (candidate.supports_existing_node, candidate.contradicts_existing_node)
-            known.append(
-                Proposal(log.session_id, candidate.kind, position, entry.id, log.captured_at, candidate.summary, *hints)
-            )
-            kept.append(entry)
-        proposals.save(tx, *known)
+        kept = save_candidates(tx, found)
         proposals.save_sent(tx, log.session_id, _sent(tx, log) | set(keys))
-    return kept
+    return [entry for _, entry in kept]
+
+
+def reopen(site: Site, log: SessionLog) -> None:
+    """Have the session read again from its start. The candidates that it has given stay."""
+    with session_logs.locked(site):
+        with site.db.write() as tx:
+            proposals.save_sent(tx, log.session_id, ())
+        mark_progress(site, log)
 
 
 def mark_progress(site: Site, log: SessionLog, *, new_candidates: bool = False) -> None:

@@ -245,3 +245,23 @@ def test_a_candidate_that_the_rules_found_in_conflict_takes_any_action_but_a_mer
     result = curate(box, action(verb, FIRST, "practice-mail-timeout", NODE, **new))
     assert [one.candidate_origin for one in getattr(result, listed)] == [FIRST]
     assert (len(review.list_conflicts(box.open())), node_files(box)[NODE]) == (still_open, before)
+
+
+@pytest.mark.parametrize(("named", "expected"), [(None, "decision"), ("pattern", "pattern")])
+def test_a_modified_node_takes_the_new_type(box, named, expected):
+    propose(box, "s0", candidate(entry_type="bug"))
+    curate(box, action("add", "s0:practice:0"))
+    propose(box, "s1", candidate("Large attachments", DETAIL, entry_type="decision"))
+    curate(box, action("modify", FIRST, target=NODE, body=f"{OUTBOX} {DETAIL}", entry_type=named))
+    assert f"entry_type: {expected}" in node_files(box)[NODE]
+
+
+def test_keep_new_leaves_to_the_curator_what_resembles_a_node_or_is_doubtful(box):
+    propose(box, "s0", candidate())
+    curate(box, action("add", "s0:practice:0"))
+    alike = candidate("Bulk mail", "Bulk mail also goes through outbox.enqueue(), for the unsubscribe list.")
+    doubtful = candidate("Fonts", "Fonts are perhaps loaded twice by the theme.", tags=[], confidence="low")
+    new = candidate("Prices in cents", "Prices are integer cents, as floats lose pennies.", tags=["money"])
+    propose(box, "s1", alike, doubtful, new)
+    result = Curate(box.open()).keep_new()
+    assert ([node.node_id for node in result.nodes_written], result.remaining) == (["practice-prices-in-cents"], 2)

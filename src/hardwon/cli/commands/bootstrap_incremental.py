@@ -53,7 +53,13 @@ def _trouble(result: Bootstrapped) -> Trouble:
 
 
 def command(
-    start: Annotated[Path, typer.Option("--from", metavar="PATH", help="A Markdown file, or a folder to search.")],
+    starts: Annotated[
+        list[Path], typer.Option("--from", metavar="PATH", help="A Markdown file, or a folder to search. Repeatable.")
+    ],
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Files or folders to leave out, written as in .gitignore. Repeatable."),
+    ] = None,
     dry_run: DryRunFlag = False,
     print_: PrintFlag = False,
     apply: ApplyOption = None,
@@ -62,4 +68,6 @@ def command(
 ) -> None:
     """Only new and changed files are sent. No existing node is overwritten."""
     flags = Flags(dry_run, print_, apply, yes, json)
-    model_runs.drive(Bootstrap(here(), start), View(_show, _trouble, _show_reading, _announce), flags)
+    model_runs.drive(
+        Bootstrap(here(), *starts, excluded=exclude or ()), View(_show, _trouble, _show_reading, _announce), flags
+    )

@@ -1,7 +1,12 @@
+from typing import Annotated
+
+import typer
+
 from hardwon.cli import model_runs
 from hardwon.cli.here import here
 from hardwon.cli.model_runs import ApplyOption, DryRunFlag, Flags, PrintFlag, Trouble, View, YesFlag
 from hardwon.cli.output import JsonFlag, say
+from hardwon.errors import BadInput
 from hardwon.pipelines.curator.curator import BATCH_FAILED, Curated
 from hardwon.project.models.curate import Curate, Queue
 from hardwon.text.plain import counted
@@ -52,6 +57,9 @@ def _trouble(result: Curated) -> Trouble:
 
 
 def command(
+    keep_new: Annotated[
+        bool, typer.Option("--keep-new", help="With no model, add as written the candidates that no node resembles.")
+    ] = False,
     dry_run: DryRunFlag = False,
     print_: PrintFlag = False,
     apply: ApplyOption = None,
@@ -60,4 +68,10 @@ def command(
 ) -> None:
     """Each candidate from `drain` adds a node, modifies one, opens a conflict or is dropped."""
     flags = Flags(dry_run, print_, apply, yes, json)
-    model_runs.drive(Curate(here()), View(_show, _trouble, _show_queue, _announce), flags)
+    view = View(_show, _trouble, _show_queue, _announce)
+    if not keep_new:
+        model_runs.drive(Curate(here()), view, flags)
+    elif dry_run or print_ or apply:
+        raise BadInput("--keep-new does not go with --print, --apply or --dry-run.", "Run it first, by itself.")
+    else:
+        model_runs.report(Curate(here()).keep_new(), view, flags)

@@ -8,14 +8,14 @@ from hardwon.checkout.nodes.format import Node
 from hardwon.knowledge import lifecycle
 from hardwon.knowledge.conflicts import open_conflict
 from hardwon.model import ENTRY_TYPES, Anchor, Entry
-from hardwon.pipelines import session_logs
-from hardwon.pipelines.curator.batches import nodes_here
+from hardwon.pipelines.curator.batches import SAME_SUBJECT, nodes_here, origin_name, overlaps
 from hardwon.pipelines.make_node import live_conflict, publish, set_aside
 from hardwon.pipelines.outcomes import Dropped, Failed, InConflict, Outcome, Written
 from hardwon.pipelines.schemas import CONFIDENCE, CuratorAction, ProposedNode
 from hardwon.pipelines.site import Site
-from hardwon.store import entries, nodes
+from hardwon.store import conflicts, entries, nodes
 from hardwon.store.engine.database import Tx
+from hardwon.store.models import proposals
 from hardwon.store.models.proposals import Proposal
 
 
@@ -66,13 +66,21 @@ def _reworded(tx: Tx, entry: Entry, ruling: Ruling, node: ProposedNode) -> Entry
 
 
 def _front_matter(site: Site, ruling: Ruling, node: ProposedNode, old: Node | None = None) -> dict[str, object]:
-    log = session_logs.path_of(site, ruling.proposal.session_id).name
+    origin = origin_name(site, ruling.proposal)
     related = filter(ids.is_node_id, node.relates_to)
     return {
         "summary": " ".join(node.summary.split()),
-        "derived_from": list(dict.fromkeys([*(old.derived_from if old else ()), log])),
+        "derived_from": list(dict.fromkeys([*(old.derived_from if old else ()), origin])),
         "relates_to": list(dict.fromkeys([*(old.relates_to if old else ()), *related])),
     }
+
+
+def _replace_captured(tx: Tx, lesson: Entry) -> None:
+    """Supersede the evidence that capture's rules made of the same lesson, or the wiki would tell it twice."""
+    sessions = {source.session for source in lesson.sources if source.session}
+    for entry in proposals.captured_in(tx, sessions):
+        if not conflicts.open_of(tx, [entry.id]) and overlaps(lesson, entry, SAME_SUBJECT):
+            lifecycle.supersede(tx, entry, lesson, "A model wrote the same lesson in full.")
 
 
 def _add(site: Site, tx: Tx, entry: Entry, ruling: Ruling, node: ProposedNode) -> Outcome:
@@ -83,7 +91,8 @@ def _add(site: Site, tx: Tx, entry: Entry, ruling: Ruling, node: ProposedNode) -
     if entry.claim_class == "claim":
         return Dropped(origin, entry.title, f"It repeats {entry.label}, which the next compile will publish.")
     front_matter = _front_matter(site, ruling, node)
-    publish(tx, _reworded(tx, entry, ruling, node), node_id, front_matter, "by the curator")
+    published = publish(tx, _reworded(tx, entry, ruling, node), node_id, front_matter, "by the curator")
+    _replace_captured(tx, published)
     return Written(origin, "add", node_id, entry.id)
 
 
@@ -105,6 +114,8 @@ def _modify(site: Site, tx: Tx, entry: Entry, target: Entry, ruling: Ruling, nod
         why = f"A person has edited {target.node_id}, so it was not rewritten. {ruling.action.rationale}"
         return _open_conflict(tx, entry, target, ruling, node, why)
     front_matter = _front_matter(site, ruling, node, view.node_of(tx, site.checkout, target))
+    # The new text is the candidate's, so where the curator names no type, it is of the candidate's type.
+    node = node.model_copy(update={"entry_type": node.type_or(entry.entry_type)})
     target = lifecycle.change(
         tx,
         _reworded(tx, target, ruling, node),

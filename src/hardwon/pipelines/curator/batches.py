@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from hardwon.checkout.nodes import view
+from hardwon.checkout.nodes import ids, view
 from hardwon.knowledge import conflicts
 from hardwon.model import ENTRY_TYPES, Entry
 from hardwon.pipelines import session_logs
@@ -16,6 +16,7 @@ from hardwon.pipelines.site import Site
 from hardwon.public import as_json
 from hardwon.store import entries
 from hardwon.store.engine.database import Tx
+from hardwon.store.entry_lists import MIN_CONFIDENCE
 from hardwon.store.models import proposals
 from hardwon.store.models.proposals import Proposal
 from hardwon.text.tokens import terms
@@ -25,6 +26,8 @@ _BATCH_CHARACTERS = 16_000
 _LEAST_A_CANDIDATE = 1_000
 # Search always has a best result. It is a hint only if it shares this much of the shorter text's vocabulary.
 _LEAST_OVERLAP = 0.2
+# Two texts that share this much may be about one thing.
+SAME_SUBJECT = 0.4
 
 Search = Callable[[str], Sequence[Entry]]
 
@@ -69,9 +72,9 @@ def in_batches(candidates: Sequence[Waiting]) -> list[Batch]:
     return list(packed(asked, lambda one: max(_LEAST_A_CANDIDATE, len(one.entry.content)), _BATCH_CHARACTERS))
 
 
-def _overlaps(one: Entry, other: Entry) -> bool:
+def overlaps(one: Entry, other: Entry, share: float = _LEAST_OVERLAP) -> bool:
     mine, theirs = (set(terms(f"{entry.title} {entry.content} {' '.join(entry.tags)}")) for entry in (one, other))
-    return len(mine & theirs) >= max(2, _LEAST_OVERLAP * min(len(mine), len(theirs)))
+    return len(mine & theirs) >= max(2, share * min(len(mine), len(theirs)))
 
 
 def _with_hints(site: Site, search: Search, candidate: Waiting) -> tuple[Proposal, list[Entry]]:
@@ -83,7 +86,7 @@ def _with_hints(site: Site, search: Search, candidate: Waiting) -> tuple[Proposa
         named = nodes_here(site, tx, hinted.values())
         sides = {side for c in conflicts.open_of(tx, [entry.id]).get(entry.id, ()) for side in (c.newer_id, c.older_id)}
         opposed = nodes_here(site, tx, entries.get_many(tx, sides - {entry.id}).values())
-        alike = [n for n in (entry, *found) if ENTRY_TYPES[n.entry_type].kind == proposal.kind and _overlaps(entry, n)]
+        alike = [n for n in (entry, *found) if ENTRY_TYPES[n.entry_type].kind == proposal.kind and overlaps(entry, n)]
         near = nodes_here(site, tx, alike)
     contradicts = proposal.contradicts if proposal.contradicts in named else next(iter(opposed), None)
     supports = proposal.supports if proposal.supports in named else next((n for n in near if n != contradicts), None)
@@ -93,10 +96,36 @@ def _with_hints(site: Site, search: Search, candidate: Waiting) -> tuple[Proposa
     return replace(proposal, supports=supports, contradicts=contradicts), shown
 
 
+def on_new_subjects(site: Site, search: Search, candidates: Sequence[Waiting]) -> list[Waiting]:
+    """The confident candidates that are in no conflict, and are like no node and no newer candidate."""
+    with site.db.read() as tx:
+        taken = ids.taken_ids(tx, site.checkout)
+        in_conflict = conflicts.open_of(tx, [candidate.entry.id for candidate in candidates])
+    new: list[Waiting] = []
+    for candidate in reversed(candidates):
+        proposal, entry = candidate.proposal, candidate.entry
+        if candidate.rejected or entry.claim_class != "evidence" or entry.confidence < MIN_CONFIDENCE:
+            continue
+        if in_conflict.get(entry.id) or proposal.supports or proposal.contradicts:
+            continue
+        if ids.node_id_for(proposal.kind, entry.title).lower() in taken:
+            continue
+        others = [*_with_hints(site, search, candidate)[1], *(one.entry for one in new)]
+        if not any(overlaps(entry, other, SAME_SUBJECT) for other in others):
+            new.append(candidate)
+    return new[::-1]
+
+
+def origin_name(site: Site, proposal: Proposal) -> str:
+    """What a node that is made of this candidate is derived from: a session's log, or a commit."""
+    return proposal.commit or session_logs.path_of(site, proposal.session_id).name
+
+
 def _candidate(proposal: Proposal, entry: Entry) -> dict[str, Any]:
     return {
         "candidate_origin": proposal.origin,
         "kind": proposal.kind,
+        "entry_type": entry.entry_type,
         "tags": list(entry.tags),
         "title": entry.title,
         "summary": proposal.summary,
@@ -113,6 +142,7 @@ def _node(site: Site, tx: Tx, entry: Entry) -> dict[str, Any]:
         "id": entry.node_id,
         "title": entry.title,
         "kind": ENTRY_TYPES[entry.entry_type].kind,
+        "entry_type": entry.entry_type,
         "tags": list(entry.tags),
         "summary": node.summary if node else entry.title,
         "body": "\n".join([entry.content, *(f"- {fact.text}" for fact in entry.facts)]),
@@ -133,7 +163,7 @@ def material(site: Site, search: Search, batch: Sequence[Waiting]) -> dict[str, 
         about = {
             "session_id": session_id,
             "captured_at": as_json(max(candidate.proposal.captured_at for candidate in candidates)),
-            "derived_from": session_logs.path_of(site, session_id).name,
+            "derived_from": origin_name(site, candidates[0].proposal),
         }
         sessions.append(about | listed)
     with site.db.read() as tx:

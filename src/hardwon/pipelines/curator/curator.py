@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from hardwon.checkout.anchors.record import with_anchors
+from hardwon.checkout.nodes import ids
 from hardwon.errors import BadInput
 from hardwon.knowledge import lifecycle
 from hardwon.llm.calls import NoCall
@@ -16,7 +17,7 @@ from hardwon.pipelines.curator.batches import Search, Waiting
 from hardwon.pipelines.model_call import ModelRequest, WorkFailed, ask, new_run_id
 from hardwon.pipelines.outcomes import Dropped, Failed, InConflict, Outcome, Written
 from hardwon.pipelines.proposal import draft_of
-from hardwon.pipelines.schemas import CuratorOutputSchema
+from hardwon.pipelines.schemas import CuratorAction, CuratorOutputSchema, ProposedNode, level_of
 from hardwon.pipelines.session_logs import SessionLog
 from hardwon.pipelines.site import Site
 from hardwon.public import as_json
@@ -166,12 +167,45 @@ def curate(
         if stopped:
             break
     outcomes = _apply(site, run_id, candidates, verdicts, by_hand=answer is not None)
+    return _curated(run_id, outcomes, _mark_logs(site, run_id, logs, errors), stopped)
+
+
+def _as_written(candidate: Waiting) -> Ruling:
+    proposal, entry = candidate.proposal, candidate.entry
+    node = ProposedNode(
+        id=ids.node_id_for(proposal.kind, entry.title),
+        kind=proposal.kind,
+        entry_type=entry.entry_type,
+        tags=list(entry.tags),
+        title=entry.title,
+        summary=proposal.summary,
+        body=entry.content,
+        confidence=level_of(entry.confidence),
+    )
+    action = CuratorAction(
+        action="add",
+        candidate_origin=proposal.origin,
+        target_node_id=None,
+        proposed_node=node,
+        rationale="No node covers its subject.",
+    )
+    return Ruling(proposal, action, entry.anchors)
+
+
+def keep_new(site: Site, search: Search, logs: Sequence[SessionLog], candidates: Sequence[Waiting]) -> Curated:
+    """Add the candidates that there is nothing to compare with. The others go on waiting for the curator."""
+    run_id, new = new_run_id(site.db.clock()), batches.on_new_subjects(site, search, candidates)
+    outcomes = _apply(site, run_id, new, [_as_written(candidate) for candidate in new], by_hand=False)
+    return _curated(run_id, outcomes, _mark_logs(site, run_id, logs, {}), None)
+
+
+def _curated(run_id: str, outcomes: Sequence[Outcome], remaining: int, stopped: str | None) -> Curated:
     return Curated(
         run_id,
         tuple(outcome for outcome in outcomes if isinstance(outcome, Written)),
         tuple(outcome for outcome in outcomes if isinstance(outcome, Failed)),
         tuple(outcome for outcome in outcomes if isinstance(outcome, InConflict)),
         tuple(outcome for outcome in outcomes if isinstance(outcome, Dropped)),
-        _mark_logs(site, run_id, logs, errors),
+        remaining,
         stopped,
     )

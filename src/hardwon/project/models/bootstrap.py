@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hardwon.errors import NotFound, Refused
+from hardwon.errors import Refused
 from hardwon.llm.ledger import Estimate
 from hardwon.model import Progress
 from hardwon.pipelines import bootstrap as pipeline
@@ -28,17 +28,18 @@ class Reading:
 
 
 class Bootstrap(Pipeline[Chunk, Reading, Bootstrapped]):
-    """Reads the new and changed documents under `start`, a chunk to a prompt."""
+    """Reads the new and changed documents in the `starts`, a chunk to a prompt. `excluded` are globs."""
 
     name = pipeline.PROMPT
 
-    def __init__(self, ws: Workspace, start: Path) -> None:
+    def __init__(self, ws: Workspace, *starts: Path, excluded: Sequence[str] = ()) -> None:
         super().__init__(ws)
-        self._start = start
+        self._starts = starts
+        self._excluded = excluded
         self._found = Documents((), (), ())
 
     def _waiting(self) -> list[Chunk]:
-        self._found = bootstrap_documents.unread(self.site, self._start)
+        self._found = bootstrap_documents.unread(self.site, self._starts, self._excluded)
         return pipeline.chunks(self._found.parts)
 
     def _request(self, piece: Chunk) -> ModelRequest:
@@ -50,18 +51,16 @@ class Bootstrap(Pipeline[Chunk, Reading, Bootstrapped]):
     def _ticket(self, piece: Chunk) -> object:
         return [part.key for part in piece]
 
-    def _piece_for(self, ticket: Any, waiting: Sequence[Chunk]) -> Chunk:
-        if not waiting:
-            raise NotFound("No document is waiting for an answer.", "Everything under --from has been read.")
-        if not ticket:
-            return waiting[0]
-        chunk = tuple(part for part in self._found.parts if part.key in ticket)
-        if {part.key for part in chunk} != set(ticket):
+    def _piece_for(self, ticket: Any) -> Chunk:
+        if not self._fits(ticket, ""):
             raise Refused(
                 "The documents are not those that the prompt was printed for.",
                 "Give the same --from. If a file has changed since, run --print again.",
             )
-        return chunk
+        return tuple(part for part in self._found.parts if part.key in ticket)
+
+    def _fits(self, ticket: Any, answer: str) -> bool:
+        return set(ticket) <= {part.key for part in self._found.parts}
 
     def _work(self, pieces: Sequence[Chunk], progress: Progress, answer: str | None) -> Bootstrapped:
         return pipeline.bootstrap(self.site, self._found, pieces, progress, answer)

@@ -50,6 +50,8 @@ class Calibrate(Pipeline[Case, Estimate, list[Score]]):
     """Scores the proposal prompt on each folder's session. Nothing becomes knowledge."""
 
     name = "calibrate"
+    # The command names the folder.
+    answers_name_their_work = True
 
     def __init__(self, ws: Workspace, folders: Sequence[Path], *, by_hand: bool = False) -> None:
         super().__init__(ws)
@@ -70,8 +72,11 @@ class Calibrate(Pipeline[Case, Estimate, list[Score]]):
     def _ticket(self, piece: Case) -> object:
         return None
 
-    def _piece_for(self, ticket: Any, waiting: Sequence[Case]) -> Case:
-        return waiting[0]
+    def _piece_for(self, ticket: Any) -> Case:
+        return self._cases[0]
+
+    def _fits(self, ticket: Any, answer: str) -> bool:
+        return True
 
     def _work(self, pieces: Sequence[Case], progress: Progress, answer: str | None) -> list[Score]:
         scores: list[Score] = []

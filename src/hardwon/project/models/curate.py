@@ -41,12 +41,19 @@ class Curate(Pipeline[Batch, Queue, Curated]):
     """Puts the waiting candidates to the curator, a batch to a prompt."""
 
     name = curator.PROMPT
+    answers_name_their_work = True
 
     def __init__(self, ws: Workspace) -> None:
         super().__init__(ws)
         self._search = _search(ws)
         self._logs: list[SessionLog] = []
         self._candidates: list[Waiting] = []
+
+    def keep_new(self) -> Curated:
+        """Make a node of each candidate on a subject that no node covers, as it is written. It calls no model."""
+        with pipeline_lock(self.site):
+            self._waiting()
+            return curator.keep_new(self.site, self._search, self._logs, self._candidates)
 
     def _waiting(self) -> list[Batch]:
         self._logs = session_logs.read_all(self.site)[0]
@@ -66,12 +73,14 @@ class Curate(Pipeline[Batch, Queue, Curated]):
     def _ticket(self, piece: Batch) -> object:
         return [candidate.proposal.origin for candidate in piece]
 
-    def _piece_for(self, ticket: Any, waiting: Sequence[Batch]) -> Batch:
-        if ticket:
-            waiting = batches.in_batches([one for one in self._candidates if one.proposal.origin in ticket])
-        if not waiting:
+    def _piece_for(self, ticket: Any) -> Batch:
+        batch = [one for one in self._candidates if one.proposal.origin in ticket and not one.rejected]
+        if not batch:
             raise NotFound("No candidate is waiting for this answer.", "Run `hardwon curate --print` first.")
-        return waiting[0]
+        return batch
+
+    def _fits(self, ticket: Any, answer: str) -> bool:
+        return any(f'"{origin}"' in answer for origin in ticket)
 
     def _work(self, pieces: Sequence[Batch], progress: Progress, answer: str | None) -> Curated:
         asked = [candidate for batch in pieces for candidate in batch]

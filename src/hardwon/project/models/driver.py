@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
+from hardwon.errors import NotFound, Refused
 from hardwon.llm import backends
 from hardwon.llm.ledger import Estimate
 from hardwon.model import Progress, no_progress
 from hardwon.pipelines import handouts, model_call
-from hardwon.pipelines.handouts import Handout
+from hardwon.pipelines.handouts import Handout, OpenPrompt
 from hardwon.pipelines.model_call import ModelRequest
 from hardwon.pipelines.site import pipeline_lock
 from hardwon.project.models.pipelines import site_of
@@ -26,6 +27,8 @@ class Pipeline(ABC, Generic[Piece, Plan, Result]):
     """
 
     name: str
+    # Whether an answer says by itself what it is for, so that it need not carry its prompt's id.
+    answers_name_their_work = False
 
     def __init__(self, ws: Workspace) -> None:
         self.ws = ws
@@ -51,18 +54,33 @@ class Pipeline(ABC, Generic[Piece, Plan, Result]):
             if not pieces:
                 return Handout(None, 0)
             prompt = model_call.filled(self.site, self._request(pieces[0]))
-            handouts.give(self.site, self.name, self._ticket(pieces[0]))
-            return Handout(prompt, len(pieces))
+            given = handouts.give(self.site, self.name, self._ticket(pieces[0]))
+        if not self.answers_name_their_work:
+            prompt = handouts.with_id(prompt, given)
+        return Handout(prompt, len(pieces), given.id)
 
     def apply(self, answer: str) -> Result:
         """Take the answer to a printed prompt. One that is not accepted can be mended and applied again."""
         with pipeline_lock(self.site):
-            pieces = self._waiting()
-            piece = self._piece_for(handouts.ticket_for(self.site, self.name, answer), pieces)
-            result = self._work([piece], no_progress, answer)
+            prompt = self._answered_by(answer, self._waiting())
+            result = self._work([self._piece_for(prompt.ticket)], no_progress, answer)
             if self._is_settled(result):
-                handouts.settle(self.site, self.name, answer)
+                handouts.settle(self.site, self.name, prompt, answer)
             return result
+
+    def _answered_by(self, answer: str, waiting: Sequence[Piece]) -> OpenPrompt:
+        """If nothing was printed, the answer is for whatever is next."""
+        possible = handouts.answered_by(self.site, self.name, answer, lambda ticket: self._fits(ticket, answer))
+        if len(possible) > 1 and not self.answers_name_their_work:
+            raise Refused(
+                f"{len(possible)} printed prompts wait for an answer, and this one does not say which it is for.",
+                'Add the "prompt_id" from the last line of its prompt to the JSON object. Nothing was applied.',
+            )
+        if possible:
+            return possible[-1]
+        if not waiting:
+            raise NotFound("Nothing is waiting for an answer.", "Run the command with --print first.")
+        return handouts.give(self.site, self.name, self._ticket(waiting[0]))
 
     def _estimated(self, pieces: Sequence[Piece]) -> Plan:
         return self._plan(pieces, model_call.estimate(self.site, map(self._request, pieces)))
@@ -88,8 +106,12 @@ class Pipeline(ABC, Generic[Piece, Plan, Result]):
         """A JSON value from which `_piece_for` finds the piece again."""
 
     @abstractmethod
-    def _piece_for(self, ticket: Any, waiting: Sequence[Piece]) -> Piece:
-        """The piece that an answer is for. With no ticket, nothing was printed."""
+    def _piece_for(self, ticket: Any) -> Piece:
+        """The piece that a prompt was printed for. It raises if that piece can no longer be answered."""
+
+    @abstractmethod
+    def _fits(self, ticket: Any, answer: str) -> bool:
+        """Whether an answer that names no prompt could be for this one."""
 
     @abstractmethod
     def _work(self, pieces: Sequence[Piece], progress: Progress, answer: str | None) -> Result:

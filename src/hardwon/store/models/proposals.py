@@ -1,16 +1,19 @@
 """What a model has read of each session, and the candidates that it proposed. Text must be redacted first."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, select, true, update
 
-from hardwon.model import NodeKind
+from hardwon.model import Entry, NodeKind
 from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import upsert
+from hardwon.store.entries import where as entries_where
 from hardwon.store.tables.entries import entries
 from hardwon.store.tables.proposals import candidates, proposed_passages
+
+_COMMIT = "commit-"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,16 @@ class Proposal:
     def origin(self) -> str:
         return f"{self.session_id}:{self.kind}:{self.position}"
 
+    @property
+    def commit(self) -> str | None:
+        """The commit that it comes from, if it comes from no session."""
+        return self.session_id.removeprefix(_COMMIT) if self.session_id.startswith(_COMMIT) else None
+
+
+def owner_for_commit(commit: str) -> str:
+    """What stands for the session's id in a candidate that comes from a commit message."""
+    return f"{_COMMIT}{commit[:12]}"
+
 
 def sent(tx: Tx, session_id: str) -> set[str]:
     query = select(proposed_passages.c.digests).filter_by(project_id=tx.project_id, session_id=session_id)
@@ -50,6 +63,12 @@ def failures_in(tx: Tx, session_id: str) -> list[tuple[datetime, str]]:
     query = select(entries.c.created_at, entries.c.failure).filter_by(project_id=tx.project_id, session_id=session_id)
     rows = tx.conn.execute(query.where(entries.c.failure.is_not(None), ~entries.c.dismissed).order_by(entries.c.id))
     return [(row.created_at, row.failure) for row in rows]
+
+
+def captured_in(tx: Tx, session_ids: Collection[str]) -> list[Entry]:
+    """The live evidence that capture's rules made of these sessions."""
+    captured = (entries.c.origin == "capture", entries.c.claim_class == "evidence", entries.c.superseded_by.is_(None))
+    return entries_where(tx, *captured, entries.c.session_id.in_(session_ids))
 
 
 def _where(tx: Tx, condition: ColumnElement[bool]) -> list[Proposal]:
