@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 from hardwon.errors import Unavailable
 from hardwon.text.redaction import scanner
+from hardwon.text.redaction.finder import ALL_RULES, matches
 from hardwon.text.redaction.redactor import Redacted, Redactor, Secret, find_secrets
-from hardwon.text.redaction.rules import RULES, matches
 from tests.support.keys import github_token
 
 redact = Redactor()
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+@pytest.mark.parametrize("rule", ALL_RULES, ids=lambda rule: rule.name)
 def test_each_rule_finds_exactly_the_secret_in_its_example(rule):
     before, rest = rule.example.split("‹")
     secret, after = rest.split("›")
@@ -116,7 +116,7 @@ def test_what_a_database_cannot_hold_is_mended():
     assert redact("a\x00b \ud800 \ud83d\ude00") == "ab \ufffd 😀"
 
 
-PIECES = [github_token(), *(rule.example.replace("‹", "").replace("›", "") for rule in RULES)]
+PIECES = [github_token(), *(rule.example.replace("‹", "").replace("›", "") for rule in ALL_RULES)]
 PIECES += ["<private>", "</private>", "password", "=", ": ", "\n", " ", "term", "[REDACTED:x]", "\x00", "é", '"']
 
 
@@ -126,7 +126,9 @@ def test_redacting_twice_changes_nothing_more(text):
     assert redactor.redact(redactor(text)).rules == ()
 
 
-@pytest.mark.parametrize("piece", ["password ", "://a:", "curl -u ", "token=", "-----BEGIN ", "sk-"])
+@pytest.mark.parametrize(
+    "piece", ["password ", "://a:", "curl -u ", "token=", "-----BEGIN ", "sk-", "key", 'pw="', "Cookie: a="]
+)
 def test_a_huge_run_of_cues_is_got_through(piece):
     assert redact(piece * 5000 + f" {github_token()}").endswith("]")
 

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from hardwon.text.plain import storable
 from hardwon.text.redaction import scanner
-from hardwon.text.redaction.rules import matches
+from hardwon.text.redaction.finder import matches
+from hardwon.text.redaction.shapes import is_placeholder
 
 # In backticks on its own, the tag is being talked about rather than used.
 _PRIVATE_TAG = re.compile(r"`</?private>`|<(/?)private\s{0,8}>", re.IGNORECASE)
@@ -55,7 +56,11 @@ def _occurrences(text: str, secret: str, rule: str) -> Iterator[Span]:
 
 
 def _secrets(text: str) -> list[Span]:
-    spans = [span for rule, secret in dict.fromkeys(scanner.scan(text)) for span in _occurrences(text, secret, rule)]
+    spans: list[Span] = []
+    for rule, secret in dict.fromkeys(scanner.scan(text)):
+        # Some of the scanner's rules go by the place alone, and take `user:password@` for a secret.
+        if not is_placeholder(secret.rpartition(":")[2] if rule == "curl-auth-user" else secret):
+            spans += _occurrences(text, secret, rule)
     ours = [(start, end, rule) for rule, start, end in matches(text)]
     if not ours:
         return spans

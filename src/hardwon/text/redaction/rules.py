@@ -1,20 +1,14 @@
-"""Our own rules, for the secrets that the scanner misses. Each stands beside an example, which a test runs."""
+"""Secrets that their place gives away without a key's name: in URLs, headers, commands and calls, or by their prefix.
+
+Each rule stands beside an example, which a test runs.
+"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 
-from hardwon.text.redaction.shapes import (
-    is_given,
-    is_keylike,
-    is_literal,
-    is_no_predicate,
-    is_opaque,
-    is_passwordlike,
-    is_phrase,
-    is_unwordlike,
-)
+from hardwon.text.redaction.shapes import is_literal, is_random, is_unwordlike
 
 
 @dataclass(frozen=True)
@@ -28,135 +22,162 @@ class Rule:
     cues: tuple[str, ...]
     pattern: str
     example: str
-    accepts: Callable[[str], bool] = is_given
+    accepts: Callable[[str], bool] = is_literal
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
 
 
-_PASS = ("pass", "pw")
-_KEYS = ("secret", "token", "key")
-_PASSWORD = r"(?i:pass(?:wor[dt]|wd|phrase|code)|(?<=[_.-])(?:pass|pwd)|\bpw\b)"
-_KEY = r"(?i:secret(?:[_-]?key(?:_base)?)?|token|(?:(?<=api)|(?<=api[_ -])|(?<=access_)|(?<=private_)|(?<=auth_))key)"
-_GETS = r"""\\?["'`]?\*{0,2}[ \t]{0,8}(?::=|=>|[:=](?![=:]))\*{0,2}[ \t]{0,8}"""
-_QUOTED = r"""\\?(?:"([^"\\\n]{4,200})\\?"|'([^'\n]{4,200})'|`([^`\n]{4,200})`)"""
-_BARE = r"""([^\s"'`]{3,200}[^\s"'`.,;:)}\]\\])"""
-_WHOSE = r"(?: (?:for|of|to|on) [^\n.,;:]{1,40}?| \([^\n()]{1,40}\))?"
-_SAID = rf"(?i:{_WHOSE}(?:(?: (?:is|was|to|as|be|\w+ be)|['’]s)(?: (?:now|still|just|set to))?:?|:| [-—])) "
-_OPAQUE = r"[\"'`]?([\w+/=%~-]{16,500}+)(?![\w+/=%~(-]|\.\w)"
+BARE = r"""((?>[^\s"'`]{2,200}[^\s"'`.,;:?)}\]\\]))"""
+QUOTED = r"""\\?(?:"([^"\\\n]{3,200})\\?"|'([^'\n]{3,200})')"""
+_ARGUMENT = rf"(?:{QUOTED}|(?!-){BARE})"
+_OPTIONS = r"[^\n|;&]{0,200}?"
+_STRING = r"""(?:"[^"\n]{1,100}"|'[^'\n]{1,100}'|[\w.]{1,60})"""
+_KEY = r"([\w+/=.~%-]{11,4000}[\w=])"
+# A password may hold any sign, @ and / too, so it runs to the first @ that a whole host follows.
+_AT_HOST = r"""@(?=[\w.${}<>\[\]%-]+(?::[\w${}]+)?(?:[/?,;)\s"'`\\]|$))"""
 
-RULES = (
+
+def _is_no_port(value: str) -> bool:
+    return is_literal(value) and not re.match(r"(?i:[0-9]{1,5}|\W*\w*port\W*)[/?#]", value)
+
+
+def _is_vendors_key(value: str) -> bool:
+    return is_random(value) and is_literal(value)
+
+
+_ADDRESSES = (
+    Rule(
+        "url-credentials",
+        ("://",),
+        rf"""://[^\s/:"'<>\[]{{0,100}}:([^\s"'`]{{1,200}}?){_AT_HOST}""",
+        "redis://app:‹ti/ger›@db:6379",
+        _is_no_port,
+    ),
+    Rule(
+        "url-credentials", ("://",), r"://([\w-]{20,300}):?@(?=\w)", "https://‹9f8a7b6c5d4e3f2a1b0c9d›@h/a", is_random
+    ),
+    Rule(
+        "credential",
+        ("sig=", "signature="),
+        rf"(?<=[?&-])(?i:sig(?:nature)?)={_KEY}",
+        "https://files.example/a?sig=‹9f8a7b6c5d4e3f2a1b›",
+        is_random,
+    ),
+    Rule(
+        "credential",
+        ("/hooks.slack.com/", "/api/webhooks/"),
+        r"/[\w./]{10,80}/([\w-]{20,100})",
+        "https://chat.example/api/webhooks/1234/‹9f8a7b6c5d4e3f2a1b0c9d›",
+        is_random,
+    ),
+)
+
+_HEADERS = (
+    Rule("authorization", ("bearer ",), rf"(?i:bearer) {_KEY}", "Bearer ‹9f8a7b6c5d4e3f2a1b›", is_unwordlike),
+    Rule(
+        "authorization",
+        ("auth",),
+        r"""(?i:authorization)(?:\\?["']?\]? ?(?:=>|[:=])|["'],) ?\\?["']?"""
+        r"(?:[A-Za-z-]{3,12} )?([\w+/.~%-]{11,4000}[\w=]=?)(?![\w=(])",
+        "Authorization: Basic ‹bWU6dGlnZXI5OQo=›",
+        lambda value: is_unwordlike(value) or (value.endswith("=") and is_literal(value)),
+    ),
+)
+
+_COMMANDS = (
+    Rule("password", ("mysql",), rf"\w+ {_OPTIONS}(?<= )-p{_ARGUMENT}", "mysql -u root -p‹tiger› shop"),
+    Rule("password", ("pass",), rf"(?<=ssh)pass -p ?{_ARGUMENT}", "sshpass -p ‹tiger› ssh build"),
     Rule(
         "password",
-        _PASS,
-        rf"(?:PASS(?:WORD|WD|PHRASE)|(?<=_)(?:PASS|PWD))=[\"']?{_BARE}",
-        "DB_PASSWORD=‹tiger›",
-        is_literal,
+        ("login ", "mongo"),
+        rf"(?:login|mongo(?:sh|dump|restore|export|import)?) {_OPTIONS}(?<= )-p {_ARGUMENT}",
+        "docker login -u me -p ‹tiger› registry",
+        lambda value: is_literal(value) and not re.fullmatch("[0-9:]+", value),
     ),
-    Rule("password", _PASS, _PASSWORD + _GETS + _QUOTED, '{"password": "‹open sesame›"}', is_phrase),
-    Rule("password", _PASS, _PASSWORD + _GETS + _BARE, "password: ‹hunter22›", is_unwordlike),
-    Rule("password", _PASS, r"(?<=[;?&])(?i:password|pwd)=([^\s;&\"']{3,200})", "Uid=sa;Pwd=‹tiger›;", is_literal),
-    Rule("password", _PASS, rf"(?<=--)password(?:=| (?=[\"']))[\"']?{_BARE}", "mysql --password=‹tiger›", is_literal),
     Rule(
-        "password",
-        _PASS,
-        rf"{_PASSWORD}{_SAID}[\"'`]?{_BARE}",
-        "The password for staging is ‹Tr0ub4dor&3›.",
-        is_unwordlike,
+        "password", ("redis-cli",), rf"redis-cli {_OPTIONS}(?<= )-a {_ARGUMENT}", "redis-cli -h cache -a ‹tiger› ping"
     ),
-    Rule("password", _PASS, rf"{_PASSWORD}{_SAID}(?!`){_QUOTED}", "The passphrase is '‹blue horse staple›'", is_phrase),
-    Rule(
-        "password",
-        _PASS,
-        rf"{_PASSWORD}{_WHOSE} is (?:now |still |just )?([\w-]{{5,60}})(?=[.,;!]?(?:\n|$)|[.,;] )",
-        "The admin password is ‹swordfish›.",
-        is_no_predicate,
-    ),
-    Rule("password", _PASS, r"(?i:password>)([^<\n]{3,200})</", "<password>‹tiger›</password>"),
-    Rule(
-        "password",
-        ("password '", "identified by '"),
-        r"(?:PASSWORD|(?<=with )password|(?i:identified by)) '([^'\n]{3,200})'",
-        "CREATE USER app WITH PASSWORD '‹tiger›';",
-    ),
-    Rule("password", _PASS, rf"{_PASSWORD} [\"'`]?{_BARE}", "Log in as admin with password ‹hunter22›", is_keylike),
-    Rule(
-        "password",
-        ("mysql",),
-        rf"mysql\w{{0,5}} [^\n|;]{{0,120}}?(?<= )-p[\"']?{_BARE}",
-        "mysql -u root -p‹tiger› shop",
-    ),
-    Rule("password", ("sshpass",), rf"sshpass -p ?[\"']?{_BARE}", "sshpass -p ‹tiger› ssh build"),
-    Rule(
-        "password",
-        ("redis-cli", "docker login"),
-        rf"(?:redis-cli[^\n|;]{{0,120}}? -a|docker login[^\n|;]{{0,120}}? -p) [\"']?{_BARE}",
-        "redis-cli -h cache -a ‹tiger› ping",
-    ),
+    Rule("password", ("ldap",), rf"ldap\w+ {_OPTIONS}(?<= )-w {_ARGUMENT}", "ldapsearch -D cn=me -w ‹tiger›"),
+    Rule("password", ("sqlcmd",), rf"sqlcmd {_OPTIONS}(?<= )-P ?{_ARGUMENT}", "sqlcmd -U sa -P ‹tiger›"),
     Rule(
         "password",
         ("curl",),
-        rf"curl [^\n|;]{{0,200}}?(?:-u|--user) [\"']?[\w.@-]{{1,80}}:{_BARE}",
+        rf"""curl (?:[^\n|;]|\\\n){{0,200}}?(?<= )(?:-u ?|--user[ =])["']?[\w.@-]{{1,80}}:{BARE}""",
         "curl -u me:‹tiger› x",
+    ),
+    Rule("password", ("pass",), rf"pass(?:in|out)? pass:{BARE}", "openssl rsa -passin pass:‹tiger›"),
+    Rule(
+        "password", ("pass",), rf"(?<=ht)passwd -\w*b\w* (?:\S+ ){{1,2}}{_ARGUMENT}(?! \w)", "htpasswd -b f me ‹tiger›"
+    ),
+    Rule(
+        "password", ("-securestring",), rf"(?i:-SecureString (?:-String )?){QUOTED}", "ConvertTo-SecureString '‹tiger›'"
     ),
     Rule(
         "password",
-        ("密码", "パスワード", "пароль"),
-        r"\w{2,6}? ?[是为は:：=] ?([!-~]{6,100})",
-        "密码是‹hunter22›",
+        ("echo ",),
+        r"""echo (?:-n )?["']?(?:\w+:)?([^\s"']{3,200})["']? ?\|[^\n|]{0,120}(?:chpasswd|--password-stdin|sudo -S)""",
+        "echo 'me:‹tiger›' | chpasswd",
+    ),
+    Rule(
+        "password",
+        ("sqlplus ", "jdbc:"),
+        r"""(?:sqlplus |jdbc:oracle:thin:)\w{1,40}/([^\s@"']{3,100})""",
+        "sqlplus scott/‹tiger›@db",
+    ),
+    Rule(
+        "password",
+        ("login ",),
+        rf"login \S{{1,80}}\s+password {BARE}(?=\r?\n|$)",
+        "machine h login me password ‹hunter22›",
         is_unwordlike,
     ),
+)
+
+_CODE = (
     Rule(
-        "credential",
-        _KEYS,
-        rf"{_KEY}{_GETS}\\?[\"'`]?([\w+/=.~!@#$%^&*-]{{11,4000}}[\w=])(?![\w(])",
-        "API_KEY=‹9f8a7b6c5d4e3f›",
-        is_keylike,
+        "password",
+        ("pass", "by '"),
+        r"(?:PASSWORD|(?:(?<=with )|(?<=encrypted )|(?<=login ))password"
+        r"|(?:(?<=IDENTIFIED )|(?<=_password ))BY|(?<=identified )by(?= '[^'\n]*';))"
+        r" '([^'\n]{3,200})'",
+        "CREATE USER app WITH PASSWORD '‹tiger›';",
+    ),
+    Rule(
+        "password",
+        ("auth", "cred", "login(", "getconnection("),
+        rf"(?:auth ?= ?|(?<!_)(?i:auth|credentials?|login|getconnection))\((?:{_STRING}, ?){{1,2}}{QUOTED}\)",
+        'get(url, auth=("me", "‹tiger›"))',
     ),
     Rule(
         "credential",
-        _KEYS,
-        rf"{_KEY}{_SAID}[\"'`]?([\w+/=.~-]{{15,4000}}[\w=])",
-        "The token is ‹9f8a7b6c5d4e3f2a1b›",
-        is_keylike,
+        ("jwt.",),
+        rf"jwt\.(?:sign|verify|encode|decode)\((?:[\w.]+|\{{[^\n]{{0,200}}?\}}), ?{QUOTED}",
+        "jwt.sign(claims, '‹tiger›')",
     ),
-    Rule("credential", _KEYS, rf"(?:SECRET(?:_KEY)?|API_KEY)=[\"']?{_BARE}", "JWT_SECRET=‹opensesame›", is_literal),
+)
+
+# The scanner knows many more. These are the ones that it lacks, or passes when they are cut short or fail a checksum.
+_PREFIXES = (
+    *("hardwon_", "whsec_", "sk-", "sk_", "rk_live_", "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-"),
+    *("xoxb-", "xoxp-", "xoxa-", "xoxs-", "hf_", "npm_", "aizasy", "gocspx-"),
+)
+
+_FORMATS = (
     Rule(
-        "credential",
-        _KEYS,
-        rf"(?i:secret|token|key)(?:{_GETS}|{_SAID}| ){_OPAQUE}",
-        "Use this key for the API: ‹9f8a7b6c5d4e3f2a1b›",
-        is_opaque,
-    ),
-    Rule(
-        "credential",
-        ("cookie:", "sig=", "signature="),
-        rf"(?i:cookie: [^\n]{{0,200}}?=|(?<=[?&-])sig(?:nature)?=){_OPAQUE}",
-        "Cookie: session=‹9f8a7b6c5d4e3f2a1b›",
-        is_opaque,
-    ),
-    Rule(
-        "url-credentials",
-        ("://",),
-        r"://[^\s/:@\"'<>\[]{0,100}:([^\s/\"'<>]{1,300})@(?=[\w\[])",
-        "redis://app:‹tiger›@db:6379",
+        "api-key",
+        _PREFIXES,
+        r"(?:(?<![\w-])|(?<=\\n))([\w-]{20,300})",
+        "it begins ‹sk-" + "ant-9f8a7b6c5d4e3F2a1B0c›",
+        _is_vendors_key,
     ),
     Rule(
-        "url-credentials",
-        ("://",),
-        r"://([\w-]{20,300})@(?=\w)",
-        "https://‹9f8a7b6c5d4e3f2a1b0c9d›@host/a.git",
-        is_keylike,
-    ),
-    Rule(
-        "authorization",
-        ("bearer ",),
-        r"(?i:bearer) ([\w+/=.~-]{15,4000}[\w=])",
-        "Bearer ‹9f8a7b6c5d4e3f2a1b›",
-        is_keylike,
-    ),
-    Rule(
-        "authorization",
-        ("authorization",),
-        rf"\w+{_GETS}[\"']?(?i:basic|token) ([\w+/=]{{12,4000}})",
-        "Authorization: Basic ‹bWU6dGlnZXI9Cg==›",
+        "jwt",
+        ("eyj",),
+        r"(eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{10,2000})",
+        "‹eyJ" + "hbGciOiJub25l.eyJzdWIiOiIxIn0.c2lnbmF0dXJl›",
+        bool,
     ),
     Rule(
         "aws-key-id",
@@ -164,14 +185,6 @@ RULES = (
         r"(?<![A-Za-z0-9])(A[KS]IA[A-Z0-9]{16})(?![A-Za-z0-9])",
         "use ‹AKIA" + "Q7" * 8 + "›",
         bool,
-    ),
-    # A key that was cut short, or that fails its checksum, is still most of a secret.
-    Rule(
-        "api-key",
-        ("sk-", "k_live_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xox"),
-        r"(?:(?<![\w-])(?=sk-|gh|gi|gl|xox[abeprs]-)|(?<=\b[sr])(?=k_))([\w-]{20,300})",
-        "it begins ‹sk-" + "ant-9f8a7b6c5d4e3F2a1B0c›",
-        lambda value: bool(re.search(r"(?=[a-zA-Z]*[0-9])[a-zA-Z0-9]{12}", value)) and is_given(value),
     ),
     Rule(
         "private-key",
@@ -184,51 +197,4 @@ RULES = (
     ),
 )
 
-
-# People put a password anywhere in a sentence that speaks of one.
-_SIGN_IN_CUES = ("pass", "pw", "cred", "login", "log in", "sign in", "secret")
-_SIGN_IN = re.compile(
-    r"\b(?:pass(?:wor[dt]|wd|phrase|code)s?|pass(?= is|:)|pwd?|cred(?:ential)?s|log ?in|sign in|secret)\b"
-)
-_SENTENCE_END = re.compile(r"\n|\. ")
-_WORD = re.compile(r"""(?<![^\s"'`(:])(?:[\w.@-]{1,60}[:/])?([^\s"'`]{5,63}[^\s"'`.,;:?)])(?=[.,;:?)]*(?:[\s"'`]|$))""")
-_NEAR = 120
-
-
-def _near_sign_in(text: str, cue: int) -> Iterator[tuple[int, int]]:
-    start, end = max(0, cue - _NEAR), min(len(text), cue + _NEAR)
-    start = max(start, text.rfind("\n", start, cue), text.rfind(". ", start, cue))
-    end = stop.start() if (stop := _SENTENCE_END.search(text, cue, end)) else end
-    for word in _WORD.finditer(text, start, end + _NEAR):
-        if word.start() < end and is_passwordlike(word[1]):
-            yield word.span(1)
-
-
-def _places(lowered: str, cue: str) -> Iterator[int]:
-    at = lowered.find(cue)
-    while at >= 0:
-        yield at
-        at = lowered.find(cue, at + len(cue))
-
-
-@cache
-def _by_cue() -> dict[str, list[tuple[re.Pattern[str], Rule]]]:
-    table: dict[str, list[tuple[re.Pattern[str], Rule]]] = {cue: [] for cue in _SIGN_IN_CUES}
-    for rule in RULES:
-        for cue in rule.cues:
-            table.setdefault(cue, []).append((re.compile(rule.pattern), rule))
-    return table
-
-
-def matches(text: str) -> Iterator[tuple[str, int, int]]:
-    """The rule, start and end of each secret."""
-    # U+0130 is the one letter that lower case makes longer.
-    lowered = text.replace("İ", "I").lower()
-    table = _by_cue()
-    for cue in [cue for cue in table if cue in lowered]:
-        for at in _places(lowered, cue):
-            for pattern, rule in table[cue]:
-                if (found := pattern.match(text, at)) and found.lastindex and rule.accepts(found[found.lastindex]):
-                    yield rule.name, *found.span(found.lastindex)
-            if cue in _SIGN_IN_CUES and _SIGN_IN.match(lowered, at):
-                yield from (("password", *span) for span in _near_sign_in(text, at))
+RULES = (*_ADDRESSES, *_HEADERS, *_COMMANDS, *_CODE, *_FORMATS)

@@ -1,79 +1,145 @@
-"""Telling a secret from the placeholders, code and ordinary words that stand in the same places."""
+"""Telling a secret from the placeholders, references and ordinary words that stand in the same places."""
 
 import re
 
+from hardwon.text.redaction.key_names import mentions_secret, words_of
+
 _PLACEHOLDER = re.compile(
-    r"[$%<{\[(@&*~/\\.…#-]|.*(?:\.\.\.|…|\*\*\*|xxx|\$\{|\{\{|[-_]here$|placeholder|example|redacted|forgotten)"
-    r"|(?:your|my|some|the|fake|dummy)[-_]|(?:pass(?:word|wd)?|pwd|secret|token|key|value|string)$",
+    r"<[\w .:/'-]*>|<[a-z_-]*|\[[\w .:-]*\]|\([A-Za-z ]*\)|__\w+__|[\W_]*|(.)\1*"
+    r"|your[a-z]*|(?:your|insert|enter|replace|put)[-_ ].*"
+    r"|.*(?:\.\.\.|…|\*\*\*|•••|xxxx|[-_]xxx|[-_ ]here$|placeholder|example|redacted|forgotten|<[a-z_ -]{3,}>).*"
+    r"|(?:fake|dummy|mock|sample|invalid|wrong)(?:[-_ ].*)?"
+    r"|(?:change|replace)[-_ ]?(?:me|it|this)|not[-_ ]?(?:set|needed|used)"
+    r"|true|false|null|none|nil|undefined|yes|no|on|off|required|optional|empty|unset|todo|tbd|n/a|hidden|masked",
+    re.IGNORECASE | re.DOTALL,
+)
+# A value made of these words alone only says what belongs in its place.
+_GENERIC_WORDS = re.compile(
+    r"my|the|a|some|new|old|test|db|database|user|admin|app|api|access|refresh|client|session|bearer|jwt|id|x|csrf"
+    r"|default|private|value|string|str|text|foo|bar|current|confirm|reset"
+)
+_TEMPLATE = re.compile(r"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)s|\{[A-Za-z_][\w.]{2,}(?:[(\[!:][^{}]*)?\}|\{[0-9]?\}")
+_VARIABLE = re.compile(
+    r"\\?\$(?:[A-Z_][A-Z0-9_]*|[A-Za-z_]+[0-9]?|[0-9]{1,2})(?:(?:[:./\[$]|->)[\w.:/$\[\]-]*)?|%\w+%|%[sdvq](?:[-_].*)?|@[\w.]+@"
+)
+_ELSEWHERE = re.compile(r"[a-z][a-z0-9+]*://.*|(?:arn|vault|env|file|ssm|keyring|secretsmanager):.*|ENC[(\[].*")
+_PATH = re.compile(
+    r"(?:~|\.\.?|[A-Z]:)?(?:[/\\]{1,2}[\w.@-]+)+[/\\]?|[\w./-]+\.(?:pem|key|crt|p12|jks|json|txt|env|ya?ml|py|[jt]sx?)"
+)
+_VERSION = re.compile(r"[\^~<>=v]*[0-9]+(?:\.[0-9x]+){1,2}(?:-[a-z][\w.]*)?")
+_COLOUR_OR_PATTERN = re.compile(
+    r"#(?:[0-9a-f]{6}|[0-9A-F]{6})|\.[*+](?!\w).*|.*(?:\[\^?\\[wWdsS]|\\[wdsS][*+{]|\[.*(?:a-z|A-Z|0-9).*\]).*"
+)
+_NAME = re.compile(r"[^\W\d]+[0-9]?(?:[-_./:]+[^\W\d]+[0-9]?)*")
+_TECHNICAL = re.compile(
+    r"(?:[a-z]+-)*(?:sha|md|aes|rsa|utf|latin|base|argon|pbkdf|oauth|auth|tls|ssl|ed|[hrep]s|x|v)-?[0-9]{1,5}[a-z]{0,3}"
+    r"(?:[-.]\w+)*|[0-9]{1,4}[-+]?[a-z]{1,12}(?:-[a-z]+)*|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,3}[-+][0-9]{0,3}",
     re.IGNORECASE,
 )
-_KEYWORD = re.compile(r"true|false|null|none|nil|undefined|yes|no|on|off|str|required|optional|empty", re.IGNORECASE)
-_CODE = re.compile(r"[A-Za-z_][\w.:?!>-]*[(\[<].*|[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?|https?://.*")
-_NAME = re.compile(r"[A-Za-z]+[0-9]{0,3}(?:[-_./:]+[A-Za-z]+[0-9]{0,3})+|[A-Za-z_]+")
-_TECHNICAL = re.compile(
-    r"(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|v)-?[0-9]+\w{0,2}(?:-\w+)?|[0-9+-]+[a-z-]*", re.I
-)
-
-_ALGORITHM = re.compile(r"sha-?[0-9]|md5|argon2|pbkdf2|base64|utf-?[0-9]|oauth|auth0|1password|[hre]s256|x509", re.I)
 _COMMIT_OR_UUID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_PART = re.compile(r"[^-_./: ]+")
+_SAYABLE = re.compile(r"(?=...)(?=.*[aeiouy])(?!.*(?:[^aeiouy]{4}|q[^u]|[jvwxz][^aeiouyhnrspt]))[a-z]+", re.IGNORECASE)
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_MIXED = re.compile(r"(?=.*\w[!@#$%^&*])(?=.*[0-9])(?=.*[A-Za-z]{2})(?:(?![/\\=:|(\[<])[!-~])+")
+# An address, a package at a version, an issue's number, a price, a piece of a URL, a sum, or an exclamation.
+_OTHER_MIXTURE = re.compile(
+    r".+@[\w-]+\.[\w.-]+|[a-z@][a-z/.-]*@[\^~a-z]*[0-9]{1,2}|[A-Za-z/-]+#[A-Z]?[0-9]+!?|US\$.*|.*%[0-9A-F]{2}.*"
+    r"|[0-9]+%.*|\w{1,3}[*^].*|[A-Za-z]+[0-9]{1,2}!"
+)
+_SMALL_WORDS = re.compile(
+    r"\b(?:an?|the|is|are|was|be|has|must|not|your|you|for|to|of|in|or|with|if|at|please)\b", re.I
+)
 # What is said of a password, rather than the password.
 _PREDICATE = re.compile(
-    r"\w+(?:ed|ing|ly|ble|ive|ous|al|less|ful|ory|ary|ent|ic)|(?:in|un)?(?:correct|valid|secure|safe|known|set|changed)"
+    r"\w+(?:ed|ing|ly|ble|ive|ous|al|less|ful|ory|ary|ent|ic|tion)|(?:in|un)?(?:correct|valid|secure|safe|known|set)"
     r"|wrong|right|weak|strong|short|long|blank|fine|okay|good|there|here|gone|lost|same|simple|plain|plaintext|hidden"
     r"|shown|given|taken|reset|sent|kept|read|built|written|chosen|random|unique|private|stale|enough|below|above"
-    r"|elsewhere|nowhere|what|where|that|this|next|done|ready|used|bcrypt|scrypt|default|broken|null|case-sensitive",
+    r"|elsewhere|nowhere|what|where|that|this|next|done|ready|used|bcrypt|scrypt|default|broken|case-\w+|\w+-only"
+    r"|(?:long|short|weak|strong|saf)er|yours|theirs|easy|clear|complex|too|write|inherit|include|omit|auto|never|always|unknown|mismatch",
     re.IGNORECASE,
 )
 
 
-def is_given(value: str) -> bool:
-    """A value, and not a stand-in for one."""
-    return not (_PLACEHOLDER.match(value) and not _is_random(value)) and not _KEYWORD.fullmatch(value)
+def is_random(value: str) -> bool:
+    """Whether it is long, jumbled and mostly unpronounceable, which no name, date or path is."""
+    pieces = _PIECE.findall(value)
+    size = sum(map(len, pieces))
+    if size < 11 or len(pieces) < max(4, size / 4.5) or size < 4.5 * len(_PART.findall(value)):
+        return False
+    in_words = sum(len(piece) for piece in pieces if _SAYABLE.fullmatch(piece))
+    in_numbers = sum(len(piece) for piece in pieces if piece.isdigit())
+    return in_words < 0.55 * size and size - in_numbers >= 3
 
 
-def _is_random(value: str) -> bool:
-    """Mixed enough to be a password even though it begins like a variable or a path."""
-    kinds = (re.search(kind, value) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
-    return all(kinds) and not re.search(r"[{<\[(/*…]|\.\.\.|(?i:xxx|example)", value)
+def is_placeholder(value: str) -> bool:
+    """Whether it stands where a secret would: `<token>`, `****`, `your-api-key`, `db_password`."""
+    if _PLACEHOLDER.fullmatch(value):
+        return True
+    if not re.fullmatch(r"[A-Za-z_ .-]+", value):
+        return False
+    others = [word for word in words_of(value) if not _GENERIC_WORDS.fullmatch(word)]
+    if not others:
+        return value.lower() != "admin"
+    return all(map(mentions_secret, others))
+
+
+def is_reference(value: str) -> bool:
+    """Whether it says where a secret is: a variable, a template, a path or an address."""
+    if _VARIABLE.fullmatch(value) or _ELSEWHERE.fullmatch(value):
+        return True
+    if _TEMPLATE.match(value) and re.search("[)}>]", value):
+        return True
+    is_path = _PATH.fullmatch(value) and (value.count("/") != 1 or not re.search("[0-9][A-Za-z]", value))
+    return bool(is_path or _TEMPLATE.search(value)) and not is_random(value)
 
 
 def is_literal(value: str) -> bool:
-    return is_given(value) and not _CODE.fullmatch(value)
+    """Whether it is a value in its own right, which under the name of a secret is enough."""
+    if len(value) < 3 or is_placeholder(value) or is_reference(value):
+        return False
+    return not (_VERSION.fullmatch(value) or _COLOUR_OR_PATTERN.fullmatch(value))
+
+
+def is_name(value: str) -> bool:
+    """Whether it could be a word, or the name of something in a program."""
+    return bool(_NAME.fullmatch(value)) and not is_random(value) and not re.search("[0-9][A-Za-z]", value)
 
 
 def is_unwordlike(value: str) -> bool:
-    """For places where an ordinary word or a variable is as likely as a password."""
+    """For places where an ordinary word or a name is as likely as a secret."""
     if value.isdigit():
         return len(value) >= 6
-    wordlike = _TECHNICAL.fullmatch(value) or (_NAME.fullmatch(value) and not _is_random(value))
-    return is_literal(value) and value.isascii() and not wordlike
+    if len(value) < 6 or " " in value or not is_literal(value) or _TECHNICAL.fullmatch(value):
+        return False
+    if re.fullmatch("[a-z]{20,}|[A-Z]{20,}", value):
+        return True
+    if is_name(value):
+        # One word and a digit, such as hunter2, unless it is a variable such as password2.
+        return value[-1].isdigit() and not mentions_secret(value) and not re.search("[_/]|[-.]v[0-9]", value)
+    return is_random(value) or bool(re.search(r"[0-9]|[!@#$%^&*+=?~]\w|\w[!@#$%^&*+=]", value))
 
 
-def is_keylike(value: str) -> bool:
-    return is_unwordlike(value) and bool(re.search("[0-9]", value) and re.search("[A-Za-z]", value))
-
-
-def is_phrase(value: str) -> bool:
-    """Not the label or the message of a password field."""
-    return is_given(value) and not re.search(r"(?i)pass(?:word|phrase)(?![0-9])", value) and value == value.strip()
-
-
-def is_no_predicate(value: str) -> bool:
-    """For the last word of "the password is swordfish", as against "the password is wrong"."""
-    return is_literal(value) and not _PREDICATE.fullmatch(value) and not _TECHNICAL.fullmatch(value)
+def is_generated(value: str) -> bool:
+    """A key that a machine made, and that is not a commit's or a row's id."""
+    return is_random(value) and " " not in value and is_literal(value) and not _COMMIT_OR_UUID.fullmatch(value)
 
 
 def is_passwordlike(value: str) -> bool:
-    """Mixed as only a password is, so that being near the word "password" is enough."""
-    if not (value.isascii() and is_literal(value)) or _ALGORITHM.search(value) or re.search(r"[/\\=:|]|\.\w", value):
+    """Mixed as only a password is. A product with its version, such as React18, is not."""
+    if len(value) < 7 or not _MIXED.fullmatch(value):
         return False
-    symbols = re.search(r"[A-Za-z0-9][!@#$%^&*]", value) and re.search(r"[0-9]|[!#$%^&*]\w", value)
-    digits = re.search(r"[A-Za-z][-_]?[0-9]{2}|[0-9][a-z]+[0-9]", value) and _is_random(value)
-    return bool((symbols or digits) and re.search("[A-Za-z]{2}", value))
+    return is_literal(value) and not (_OTHER_MIXTURE.fullmatch(value) or _TECHNICAL.fullmatch(value))
 
 
-def is_opaque(value: str) -> bool:
-    """A generated key: a long run in which letters and digits keep taking turns."""
-    runs = re.findall(r"[A-Za-z0-9]{16,}", value)
-    mixed = any(len(re.findall(r"[A-Za-z][0-9]", run)) >= 3 for run in runs)
-    return mixed and is_literal(value) and not _COMMIT_OR_UUID.fullmatch(value)
+def is_predicate(word: str) -> bool:
+    """For the last word of "the password is wrong", as against "the password is swordfish"."""
+    return bool(_PREDICATE.fullmatch(word) or _TECHNICAL.fullmatch(word))
+
+
+def is_message(value: str) -> bool:
+    """Whether a quoted value is the label, the error or the validation rule of a field."""
+    if " " in value:
+        if value[0].isupper():
+            return mentions_secret(value) or bool(_SMALL_WORDS.search(value))
+        return mentions_secret(value) and not value[-1].isdigit()
+    return bool(re.fullmatch(r"[a-z_]+(?:\|[a-z_]+(?::[\w,]+)?)+", value)) or not re.search("[!-~]", value)

@@ -1,0 +1,121 @@
+"""What the name of a key, such as DB_PASSWORD or clientSecret, says about its value."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+from functools import lru_cache
+
+# Every name of a secret holds one of these.
+CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "salt", "pepper", "psk", "mnemonic")
+
+
+class Needs(Enum):
+    """What a value must be like to count as a secret under a name."""
+
+    LITERAL = "anything but a reference or a placeholder"
+    UNWORDLIKE = "no ordinary word or name either"
+    GENERATED = "made by a machine"
+
+
+@dataclass(frozen=True)
+class SecretName:
+    rule: str
+    needs: Needs
+
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PASSWORD = re.compile(
+    r"\w*pass(?:wor[dt]|wd|phrase|code)|psk|mnemonic"
+    r"|(?:db|pg|sql|admin|root|user|store|key|ssh|ftp|smtp|mail|redis|wifi|bind|proxy|require)?(?:pass|pwd?)"
+)
+_JOINED = re.compile(r"(api|app|access|auth|bot|client|jwt|master|private|refresh|secret|session)(key|secret|token)")
+_OTHER_NOUNS = {"secret", "token", "key", "salt", "pepper", "auth", "credential", "credentials", "creds"}
+
+
+def _set_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Before the noun: the kinds of key that open something, and the kinds of key, token and pass that do not.
+_SECRET_KEYS = _set_of(
+    "secret api access private master signing encryption encrypt crypto cipher app application license licence account"
+    " auth client consumer shared preshared subscription service admin deploy fernet hmac jwt aes webhook role write"
+)
+_OPEN_KEYS = _set_of(
+    "public pub publishable site cache idempotency primary foreign partition sort row object routing dedup lookup"
+    " unique storage query issue project host"
+)
+_OPEN_TOKENS = _set_of(
+    "page next continuation pagination cursor sync cancellation cancel eos bos pad unk sep cls mask stop start end"
+    " first last current prev previous design color max min per force use key"
+)
+_OTHER_PASSES = _set_of(
+    "first second last next render compile compiler tests single multi low high band proxy must should did all"
+)
+# After the noun: words that only say which secret it is, and words that make the value a fact about one.
+_WHICH = _set_of(
+    "prod production dev development staging stage test live local old new current primary secondary backup admin"
+    " root base data value plain plaintext raw hex b v"
+)
+_ABOUT = _set_of(
+    "id ids name names path file dir url uri endpoint arn ref hash digest sha checksum fingerprint version pattern"
+    " regex type format prefix header field label chars alphabet policy algorithm"
+)
+
+
+def words_of(name: str) -> list[str]:
+    """The lower-case words of an identifier in any style. Digits and signs are left out."""
+    words: list[str] = []
+    for word in _WORD.findall(name):
+        joined = _JOINED.fullmatch(word.lower())
+        words += joined.groups() if joined else [word.lower()]
+    return words
+
+
+def _is_noun(word: str) -> bool:
+    return word in _OTHER_NOUNS or bool(_PASSWORD.fullmatch(word))
+
+
+def mentions_secret(text: str) -> bool:
+    return any(map(_is_noun, words_of(text)))
+
+
+def _needs(noun: str, before: str, is_variable: bool) -> Needs | None:
+    """`before` is the word before the noun."""
+    if noun == "key":
+        if before in _SECRET_KEYS:
+            return Needs.LITERAL if is_variable or before in ("api", "secret") else Needs.UNWORDLIKE
+        return None if before in _OPEN_KEYS else Needs.GENERATED
+    if noun == "token":
+        if before in _OPEN_TOKENS:
+            return None
+        return Needs.LITERAL if is_variable or before in _SECRET_KEYS else Needs.UNWORDLIKE
+    if noun == "pass" and before in _OTHER_PASSES:
+        return Needs.UNWORDLIKE if before == "proxy" else None
+    if noun == "auth":
+        return Needs.UNWORDLIKE if before == "basic" else Needs.GENERATED
+    if noun in ("salt", "pepper", "credential", "credentials", "creds"):
+        return Needs.UNWORDLIKE
+    if noun == "secret" and before in ("existing", "pull", "tls"):
+        return Needs.GENERATED
+    return Needs.LITERAL
+
+
+@lru_cache(maxsize=4096)
+def secret_named(name: str, is_variable: bool) -> SecretName | None:
+    """What kind of secret a key of this name holds, or None if it holds none.
+
+    `is_variable` says that it names an environment variable, where "token" is never a lexer's.
+    """
+    words = words_of(name)
+    nouns = [place for place, word in enumerate(words) if _is_noun(word)]
+    if not nouns:
+        return None
+    last = nouns[-1]
+    noun, before, after = words[last], words[last - 1] if last else "", words[last + 1 :]
+    needs = _needs(noun, before, is_variable)
+    if needs is None or _ABOUT.intersection(after):
+        return None
+    if not _WHICH.issuperset(after):
+        needs = Needs.GENERATED
+    return SecretName("credential" if noun in _OTHER_NOUNS else "password", needs)

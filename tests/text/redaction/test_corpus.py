@@ -1,0 +1,71 @@
+"""How well secrets are told from harmless text. Add lines to the working files; the held-out ones are only scored."""
+
+import string
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hardwon.project.team.accounts import TOKEN_PREFIX
+from hardwon.text.redaction.cue_search import CueSearch
+from hardwon.text.redaction.redactor import Redactor
+from tests.support.redaction_corpus import eaten, lines, missed
+
+redact = Redactor()
+SURROUNDINGS = ["{}", "It fails with this:\n\n```\n{}\n```\n\nWhy?", "Why does it not start with this setting? {}"]
+
+
+@pytest.mark.parametrize("around", SURROUNDINGS, ids=["alone", "in a block", "after a sentence"])
+@pytest.mark.parametrize("name", ["secrets", "secrets-held-out"])
+def test_at_least_95_in_100_secrets_are_caught(name, around):
+    assert len(missed(name, around=around)) <= 0.05 * len(list(lines(name)))
+
+
+@pytest.mark.parametrize("around", SURROUNDINGS, ids=["alone", "in a block", "after a sentence"])
+@pytest.mark.parametrize("name", ["harmless", "harmless-held-out"])
+def test_at_most_2_in_100_harmless_lines_are_changed(name, around):
+    assert len(eaten(name, around=around)) <= 0.02 * len(list(lines(name)))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "DB_PASSWORD={}",
+        "  db_password: {}",
+        "spring.mail.password={}",
+        '{{"user": "ann", "clientSecret": "{}", "port": 1}}',
+        "connect(user='ann', password='{}')",
+        "smtp://ann@shop.example:{}@mail.shop.example:587",
+        "https://shop.example/hook?id=1&api_key={}&page=2",
+    ],
+)
+@pytest.mark.parametrize(
+    "secret", ["tigerlily", "Rain.In.Spain9", "my-s3cret-pw", "@dmin2468", "Zq7(nV3kTx5", "aB7/x+Q"]
+)
+def test_under_the_name_of_a_secret_just_the_value_goes_whatever_it_looks_like(form, secret):
+    assert redact(form.format(secret)) in {
+        form.format(f"[REDACTED:{rule}]") for rule in ("password", "credential", "url-credentials")
+    }
+
+
+@pytest.mark.parametrize("word", ["React18", "Ed25519", "next-auth@4", "PR#1234", "Win11", "OAuth2", "Chrome120"])
+@pytest.mark.parametrize(
+    "form", ["The login page uses {}.", "The secret needs {}, as the password does.", "Sign in is broken by {} again."]
+)
+def test_a_technical_word_near_talk_of_signing_in_stays(form, word):
+    assert redact(form.format(word)) == form.format(word)
+
+
+def test_our_own_tokens_are_caught_without_a_name():
+    assert redact(f"try {TOKEN_PREFIX}{'5b9e07c1' * 6} then") == "try [REDACTED:api-key] then"
+
+
+CUES = ["key", "sk-", "psk", "pass", "log in", "login", "密码"]
+
+
+@given(st.lists(st.sampled_from([*CUES, "KEY", "İ", "😀"]) | st.text(string.ascii_lowercase + "- ", max_size=3)))
+def test_cues_are_found_exactly_where_a_plain_search_finds_them(pieces):
+    text = "".join(pieces)
+    lowered = text.replace("İ", "?").lower()
+    expected = [(cue, at) for cue in CUES for at in range(len(text)) if lowered.startswith(cue, at)]
+    assert sorted(CueSearch(CUES).places(text)) == sorted(expected)
