@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hardwon.checkout.local_paths import without_roots
 from hardwon.text.blobs import without_blobs
+from hardwon.text.home_paths import without_homes
 
 _TERMINAL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _OUR_BLOCK = re.compile(r"<hardwon-notes>.*?(?:</hardwon-notes>|\Z)", re.DOTALL)
-_HOME = re.compile(r"(?:/Users/|/home/|C:\\Users\\)[^/\\\s]+(?=[/\\])")
 
 _CHEER = r"(?:perfect|great|excellent|good|nice|awesome|ok(?:ay)?|alright|got it|found it|sure|interesting|i see)"
 _LOOK = (
@@ -85,8 +86,4 @@ class Place:
         return None
 
     def portable(self, text: str) -> str:
-        for root in self.roots:
-            if root in text:
-                text = text.replace(f"{root}/`", ".`").replace(f"{root}/", "").replace(f"{root}\\", "")
-                text = re.sub(rf"{re.escape(root)}(?![\w-]|\.\w)", ".", text)
-        return _HOME.sub("~", text)
+        return without_homes(without_roots(text, self.roots))

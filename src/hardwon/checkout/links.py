@@ -1,22 +1,23 @@
 """Links in Markdown: `[[slug]]`, `[[node id]]` and K numbers."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from hardwon.checkout.page_files import normalised
 from hardwon.model import Ref
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import claims
-from hardwon.text import fences
+from hardwon.text.markdown_prose import prose_only
 
-# Code is matched first so that it is passed over. A bare K number has three digits, as we print it: K8 is a word.
+# A bare K number counts only as we print it: `K8`, `k256` and `K0042` are words.
 _LINK = re.compile(
-    fences.BLOCK_PATTERN + r"|`[^`\n]{1,500}`"
-    r"|\[\[(?P<target>[^\[\]\n|#]{1,200})(?:#[^\[\]\n|]{0,200})?(?:\|(?P<label>[^\[\]\n]{0,200}))?\]\]"
-    r"|(?<![A-Za-z0-9_/=#.-])(?P<number>[Kk][0-9]{3,9})(?P<fact>\.[0-9]{1,6})?(?![A-Za-z0-9_/]|[-.][A-Za-z]|\]\()",
-    re.MULTILINE,
+    r"\[\[(?P<target>[^\[\]\n|#]{1,200})(?:#[^\[\]\n|]{0,200})?(?:\|(?P<label>[^\[\]\n]{0,200}))?\]\]"
+    r"|(?<![A-Za-z0-9_/\\=#.@$-])(?P<number>K(?:[0-9]{3}|[1-9][0-9]{3,8}))(?P<fact>\.[0-9]{1,6})?"
+    r"(?![A-Za-z0-9_/=(]|[-.][A-Za-z]|-[0-9]|::)"
 )
+# What comes before the name of a thing: "the K256 curve", "a Logitech K380", "on Tesla K800 cards".
+_BEFORE_A_NAME = re.compile(r"(?:\b(?i:the|an?|our|their|my)|[\w,] [A-Z][A-Za-z]+) $")
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,18 @@ class Link:
     slug: str | None = None
 
 
-def _matches(text: str) -> Iterator[re.Match[str]]:
-    return (match for match in _LINK.finditer(text) if match["target"] or match["number"])
+def _matches(text: str) -> list[re.Match[str]]:
+    """The links in a text's prose, in order."""
+    found = [match for match in _LINK.finditer(text) if not _is_a_name(match)]
+    prose = prose_only(text) if found else text
+    return [match for match in found if prose[match.start()] == text[match.start()]]
+
+
+def _is_a_name(match: re.Match[str]) -> bool:
+    """Whether a K number is used as the name of something else. One with a leading zero never is."""
+    if not match["number"] or match["number"].startswith("K0"):
+        return False
+    return bool(_BEFORE_A_NAME.search(match.string[max(0, match.start() - 40) : match.start()]))
 
 
 def _number(match: re.Match[str]) -> int | None:
@@ -46,7 +57,7 @@ def targets(text: str) -> set[str]:
 
 
 def resolve(tx: Tx, text: str, slugs: Collection[str]) -> list[Link]:
-    found = list(_matches(text))
+    found = _matches(text)
     numbers = claims.lasting_names(tx, {number for match in found if (number := _number(match))})
     names = claims.ids_by_name(tx, {match["target"].strip() for match in found if match["target"]})
     links = []
@@ -62,12 +73,13 @@ def resolve(tx: Tx, text: str, slugs: Collection[str]) -> list[Link]:
 
 def portable(tx: Tx, text: str) -> str:
     """K numbers, which belong to one store, as `[[node id]]`; or as `[[uid]]` for an entry that has no node yet."""
-    names = claims.lasting_names(tx, {number for match in _matches(text) if (number := _number(match))})
-
-    def converted(match: re.Match[str]) -> str:
-        number = _number(match) if match["target"] or match["number"] else None
-        if number not in names:
-            return match[0]
-        return f"[[{names[number]}{'|' + match['label'] if match['label'] else ''}]]{match['fact'] or ''}"
-
-    return _LINK.sub(converted, text)
+    found = _matches(text)
+    names = claims.lasting_names(tx, {number for match in found if (number := _number(match))})
+    parts, position = [], 0
+    for match in found:
+        name = names.get(_number(match) or 0)
+        if name:
+            link = f"[[{name}|{match['label']}]]" if match["label"] else f"[[{name}]]"
+            parts += [text[position : match.start()], link, match["fact"] or ""]
+            position = match.end()
+    return "".join(parts) + text[position:]

@@ -1,23 +1,37 @@
-"""Taking the paths of this machine out of text that is to be committed."""
+"""Taking the paths of this machine out of text."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from hardwon.checkout.repository import Checkout
+from hardwon.text.home_paths import without_homes
 
-_ANY_HOME = r"(?:/(?:home|Users)/[^/\s]+|[A-Za-z]:[\\/]+Users[\\/]+[^\\/\n]+)(?=[\\/])"
+_ENDS_AS_A_FILE = re.compile(r"\w\.[A-Za-z]\w{0,5}\.?$")
 
 
 def path_remover(checkout: Checkout) -> Callable[[str], str]:
-    """Makes paths in any worktree relative, and writes a home as `~`."""
-    roots = "|".join(re.escape(str(root)) for root in sorted(checkout.worktrees, key=lambda root: -len(str(root))))
-    own_home = (checkout.env.get("HOME") or checkout.env.get("USERPROFILE") or "").rstrip("/\\")
-    root = re.compile(rf"(?<![\w.])(?:{roots})(?:([\\/])|(?![\w-]))")
-    home = re.compile(rf"(?<![\w.~])(?:{re.escape(own_home) if own_home else '(?!)'}(?![\w-])|{_ANY_HOME})")
+    """A function that makes paths in any worktree relative, and writes a person's home as `~`."""
+    roots = sorted(map(str, checkout.worktrees), key=len, reverse=True)
+    own_home = checkout.env.get("HOME") or checkout.env.get("USERPROFILE") or ""
+    return lambda text: without_homes(without_roots(text, roots), own_home)
 
-    def removed(text: str) -> str:
-        if "/" not in text and "\\" not in text:
-            return text
-        return home.sub("~", root.sub(lambda found: "" if found[1] else ".", text))
 
-    return removed
+def without_roots(text: str, roots: Sequence[str]) -> str:
+    """The text with the paths under these folders made relative. Give the longest first."""
+    for root in roots:
+        if len(root) > 1 and root in text:
+            # An option such as `-I` may come just before a path, but a longer path or an address may not.
+            path = rf"(?:(?<![\w.}})>\]])|(?<=\s-[A-Z]))(?P<root>{re.escape(root)})"
+            text = re.sub(path + r"(?:[\\/](?P<rest>[^\s`'\"),:;]*)|(?![\w-]|\.\w))", _relative, text)
+    return text
+
+
+def _relative(found: re.Match[str]) -> str:
+    root, rest = found["root"], found["rest"] or ""
+    # In a repository at `/app`, `/app/settings` may be a route. Such a root names nobody, so in doubt it stays.
+    if root.startswith("/") and root.count("/") == 1:
+        is_there = bool(rest) and os.path.lexists(f"{root}/{rest.partition('/')[0].rstrip('.')}")
+        if not is_there and not _ENDS_AS_A_FILE.search(rest):
+            return found[0]
+    return rest or "."

@@ -30,9 +30,16 @@ _NEXT_LINE = "\n  "
 _NOT_TEXT = re.compile(r"[0-9_].*|true|false|null|yes|no|on|off|y|n", re.IGNORECASE)
 
 
+def merge_in(text: str) -> re.Match[str] | None:
+    """The first marker of an unresolved merge. Those in a code fence count too: git leaves them wherever it must."""
+    start = _MERGE.search(text)
+    if start and re.search(r"^>{7}(?: .*)?$", text[start.end() :], re.MULTILINE):
+        return start
+    return None
+
+
 def refuse_merge_markers(text: str, name: str) -> None:
-    """Markers inside a code fence count too: git leaves them wherever the clash is."""
-    if (start := _MERGE.search(text)) and re.search(r"^>{7}(?: .*)?$", text[start.end() :], re.MULTILINE):
+    if start := merge_in(text):
         line = text.count("\n", 0, start.start()) + 1
         raise bad_file(name, line, "holds an unresolved merge.", "Keep one side and delete the markers.")
 

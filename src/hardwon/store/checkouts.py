@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import Connection, bindparam, delete, exists, or_, select, update
 from sqlalchemy.exc import DBAPIError
 
-from hardwon.store import folder_history
+from hardwon.store import folder_history, nodes
 from hardwon.store import projects as project_rows
 from hardwon.store.engine.database import Store, Tx
 from hardwon.store.engine.sql import upsert
@@ -37,8 +37,7 @@ class Known(Identity):
 
 _KNOWN = select(*(checkouts.c[field.name] for field in fields(Known)))
 _HAS_PENDING_WRITES = exists().where(
-    owed_nodes.c.project_id == checkouts.c.project_id,
-    or_(owed_nodes.c.root == checkouts.c.root, owed_nodes.c.root.is_(None)),
+    owed_nodes.c.project_id == checkouts.c.project_id, nodes.can_be_written_in(bindparam("root"))
 )
 _AT_ROOT = _KNOWN.add_columns(_HAS_PENDING_WRITES).where(checkouts.c.root == bindparam("root"))
 _OF_PROJECT = _KNOWN.where(checkouts.c.project_id == bindparam("project")).order_by(checkouts.c.used_at.desc())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, bindparam, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, or_, select, update
 
 from hardwon.model import Anchor
 from hardwon.store.engine.database import Tx
@@ -85,14 +85,35 @@ def assign_pending_writes(tx: Tx, root: str) -> bool:
     return tx.conn.execute(new.values(root=root)).rowcount > 0
 
 
-def _pending_writes(tx: Tx, condition: ColumnElement[bool], limit: int | None = None) -> list[PendingWrite]:
+def _pending_writes(tx: Tx, condition: ColumnElement[bool]) -> list[PendingWrite]:
     query = select(owed_nodes.c.entry_id, owed_nodes.c.since, owed_nodes.c.front_matter).where(condition)
-    query = query.filter_by(project_id=tx.project_id).order_by(owed_nodes.c.entry_id).limit(limit)
+    query = query.filter_by(project_id=tx.project_id).order_by(owed_nodes.c.entry_id)
     return [PendingWrite(*row) for row in tx.conn.execute(query)]
 
 
-def pending_writes(tx: Tx, root: str, limit: int | None = None) -> list[PendingWrite]:
-    return _pending_writes(tx, or_(owed_nodes.c.root == root, owed_nodes.c.root.is_(None)), limit)
+def can_be_written_in(root: ColumnElement[str] | str) -> ColumnElement[bool]:
+    """Whether a pending write is this checkout's to make now. One whose file cannot be read waits until it can."""
+    its_file = exists().where(
+        node_files.c.project_id == owed_nodes.c.project_id,
+        node_files.c.entry_id == owed_nodes.c.entry_id,
+        node_files.c.root == root,
+    )
+    its_file = its_file.correlate_except(node_files)
+    waits = its_file.where(node_files.c.state == "skipped") & ~its_file.where(node_files.c.state == "held")
+    return or_(owed_nodes.c.root == root, owed_nodes.c.root.is_(None)) & ~waits
+
+
+def pending_writes(tx: Tx, root: str, among: Sequence[int] | None = None) -> list[PendingWrite]:
+    """The writes that this checkout can make now."""
+    condition = can_be_written_in(root)
+    if among is not None:
+        condition &= owed_nodes.c.entry_id.in_(among)
+    return _pending_writes(tx, condition)
+
+
+def pending_since(tx: Tx, entry_id: int) -> datetime | None:
+    """When a change to the entry was made that has not reached its node."""
+    return next((write.since for write in _pending_writes(tx, owed_nodes.c.entry_id == entry_id)), None)
 
 
 def pending_among(tx: Tx, entry_ids: Iterable[int]) -> set[int]:
@@ -128,6 +149,26 @@ def skipped_files(tx: Tx, root: str) -> list[NodeFile]:
 
 def superseded_files(tx: Tx, root: str) -> list[NodeFile]:
     return _files(tx, root, node_files.c.successor.is_not(None) & (node_files.c.state == "held"))
+
+
+def _is_held_in(root: str) -> ColumnElement[bool]:
+    is_its_file = (node_files.c.project_id == entries.c.project_id) & (node_files.c.entry_id == entries.c.id)
+    return is_its_file & (node_files.c.root == root) & (node_files.c.state == "held")
+
+
+def published_without_file(tx: Tx, root: str) -> list[int]:
+    """The compiled claims made on this machine whose node the checkout does not hold."""
+    query = select(entries.c.id).filter_by(project_id=tx.project_id, claim_class="claim", superseded_by=None)
+    query = query.where(entries.c.compiled_at.is_not(None), entries.c.origin.not_in(("node", "server")))
+    return list(tx.conn.scalars(query.where(~exists().where(_is_held_in(root)))))
+
+
+def retired_with_live_file(tx: Tx, root: str) -> dict[int, str]:
+    """The dismissed or superseded entries whose node in the checkout does not say so, each with its path."""
+    untold_succession = entries.c.superseded_by.is_not(None) & node_files.c.successor.is_(None)
+    query = select(entries.c.id, node_files.c.path).join_from(entries, node_files, _is_held_in(root))
+    query = query.where(entries.c.project_id == tx.project_id, entries.c.dismissed | untold_succession)
+    return dict(tx.conn.execute(query).all())
 
 
 def held_ids(tx: Tx, root: str) -> dict[str, str]:

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from hardwon.checkout.anchors import mentions, symbols
 from hardwon.checkout.anchors.check import check
 from hardwon.checkout.git.commands import try_git
+from hardwon.checkout.git.refs import modified_at
 from hardwon.checkout.git.trees import Tree
 from hardwon.checkout.local_paths import path_remover
 from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout
@@ -123,7 +124,7 @@ class _Repository:
         for word in written:
             mention = self._checkout.relative(word) if word.startswith("/") or word[1:3] == ":/" else word
             if mention and (path := self._now.find(mention)):
-                saved = int(self._now.tree.version(path).partition(":")[0] or 0) / 1e9
+                saved = modified_at(self._now.tree.version(path))
                 edited_since = then and said and saved > said.timestamp() + 1 and then.tree.version(path)
                 found[path] = [then.tree, self._now.tree] if then and edited_since else [self._now.tree]
             elif mention and then and (path := then.find(mention)):

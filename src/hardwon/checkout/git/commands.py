@@ -24,6 +24,8 @@ _ONLY_LOOKING = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_NO_LAZY_FETCH": "1",
+    # A git that is too old for the line above may then use no protocol to fetch with.
+    "GIT_ALLOW_PROTOCOL": "none",
     "GIT_LITERAL_PATHSPECS": "1",
     "LC_ALL": "C",
 }
@@ -110,8 +112,10 @@ def commits(place: Place, ids: Iterable[str]) -> list[Commit]:
         return []
     # No path in a repository begins with a slash, so one can only start a commit.
     shape = "--format=%x00/%H%x00%at%x00%an%x00%s%x00%b"
-    options = ("--no-walk=unsorted", "--stdin", "-z", "--name-only", "--no-renames", "--encoding=UTF-8", shape)
-    fields = iter(git(place, "log", *options, stdin=wanted).split("\0"))
+    options = ("--no-walk=unsorted", "--stdin", "-z", "--encoding=UTF-8", shape)
+    # In a partial or damaged clone, git may have a commit's message and not its list of files.
+    listed = try_git(place, "log", *options, "--name-only", "--no-renames", stdin=wanted)
+    fields = iter((listed or git(place, "log", *options, stdin=wanted)).split("\0"))
     found: list[tuple[list[str], list[str]]] = []
     for field in fields:
         if field.startswith("/"):

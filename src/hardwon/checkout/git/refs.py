@@ -18,6 +18,11 @@ def stamp_of(path: str | Path) -> str:
     return f"{found.st_mtime_ns}:{found.st_ctime_ns}:{found.st_size}:{found.st_ino}"
 
 
+def modified_at(stamp: str) -> float:
+    """When the file with this stamp was last written, in seconds since 1970."""
+    return int(stamp.partition(":")[0] or 0) / 1e9
+
+
 def first_line(path: str | Path) -> str:
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - making a Path costs more than this read

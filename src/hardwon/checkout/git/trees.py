@@ -29,11 +29,9 @@ class Tree:
 
     def version(self, path: str) -> str:
         """Empty if there is no such file or folder, and otherwise different for each content that it has had."""
-        return (
-            _listing(self.checkout, self.commit).get(path, "")
-            if self.commit
-            else stamp_of(f"{self.checkout.root}/{path}")
-        )
+        if self.commit:
+            return _listing(self.checkout, self.commit).get(path, "")
+        return stamp_of(f"{self.checkout.root}/{path}")
 
     def files(self) -> list[str]:
         """Without what git ignores, which is in no other checkout."""
@@ -49,7 +47,9 @@ class Tree:
             return _read(self.checkout.root, path)
         kind, _, rest = self.version(path).partition(" ")
         blob, _, size = rest.partition(" ")
-        return _blob(self.checkout, blob) if kind == "blob" and int(size) <= MAX_SOURCE_BYTES else None
+        # Git gives no size for an object that it lacks.
+        is_too_large = size.isdigit() and int(size) > MAX_SOURCE_BYTES
+        return _blob(self.checkout, blob) if kind == "blob" and not is_too_large else None
 
     def digest(self, path: str, symbol: str | None = None) -> str | None:
         """None if the file cannot be read as text, or does not define the symbol."""
@@ -76,14 +76,18 @@ def _digest(tree: Tree, path: str, symbol: str | None, version: str) -> str | No
 
 @lru_cache(maxsize=4)
 def _listing(checkout: Checkout, commit: str) -> dict[str, str]:
-    rows = (row.partition("\t") for row in git_paths(checkout, "ls-tree", "-r", "-t", "--long", commit))
+    """The kind, id and size of everything in a commit, by path. In a partial clone git refuses to give the sizes."""
+    listed = git_paths(checkout, "ls-tree", "-r", "-t", "--long", commit)
+    rows = (row.partition("\t") for row in listed or git_paths(checkout, "ls-tree", "-r", "-t", commit))
     return {path: " ".join(about.split()[1:]) for about, _, path in rows}
 
 
 @lru_cache(maxsize=16)
 def _blob(checkout: Checkout, blob: str) -> str | None:
     text = try_git(checkout, "cat-file", "blob", blob)
-    return None if text is None or "\0" in text else text.removeprefix("\ufeff")
+    if text is None or "\0" in text or len(text) > MAX_SOURCE_BYTES:
+        return None
+    return text.removeprefix("\ufeff")
 
 
 def _read(root: Path, path: str) -> str | None:

@@ -99,7 +99,9 @@ def commit_times(checkout: Checkout, paths: Collection[str], deletions: bool = F
     if not paths or checkout.head is None:
         return {}
     among = _among(paths)
-    options = ("--format=/%ct", "--name-only", "--no-renames", *(("--full-history", "--diff-filter=D") * deletions))
+    options = ["--format=/%ct", "--name-only", "--no-renames"]
+    if deletions:
+        options += ["--full-history", "--diff-filter=D"]
     times: dict[str, datetime] = {}
     time = time_of("0")
     for word in git_paths(checkout, "log", *options, "HEAD", "--", *among):
@@ -126,8 +128,28 @@ def committed_anywhere(checkout: Checkout, paths: Collection[str]) -> set[str]:
     return on_branches | _changed_in(checkout, set(paths) - on_branches, "--walk-reflogs", "HEAD")
 
 
+def changed_on_other_branches(checkout: Checkout, paths: Collection[str]) -> set[str]:
+    """Those that a commit has changed or deleted which is on some branch, but not yet on this one."""
+    return _changed_in(checkout, paths, "--branches", "--remotes", "^HEAD")
+
+
+def names_kept_by_git(checkout: Checkout) -> set[str]:
+    """The names, without `.md`, of the node files that a branch, tag or stash has or had. Raises if git fails."""
+    if checkout.git_dir is None:
+        return set()
+    tips = ["--branches", "--remotes", "--tags", *_stashes(checkout), *filter(None, [checkout.head])]
+    listed = git(
+        checkout, "log", "-z", "--full-history", "--format=", "--name-only", "--no-renames", *tips, "--", NODES
+    )
+    return {stem_of(path) for path in listed.split("\0") if path.strip()}
+
+
+def _stashes(checkout: Checkout) -> list[str]:
+    return (try_git(checkout, "stash", "list", "--format=%H") or "").split()[:_FEW]
+
+
 def stashed(checkout: Checkout, paths: Collection[str]) -> set[str]:
-    stashes = (try_git(checkout, "stash", "list", "--format=%H") or "").split()[:_FEW] if paths else []
+    stashes = _stashes(checkout) if paths else []
     return _changed_in(checkout, paths, *stashes) if stashes else set()
 
 

@@ -11,6 +11,7 @@ from hardwon.checkout.nodes import values as node_values
 from hardwon.checkout.nodes.folder import stem_of
 from hardwon.checkout.nodes.ids import is_node_id, node_id_for
 from hardwon.checkout.problems import bad_file, line_of
+from hardwon.checkout.yaml_text import merge_in
 from hardwon.model import ENTRY_TYPES, MAX_ENTRY_BYTES, Anchor, EntryType, Fact, NodeKind
 from hardwon.text.plain import title_of
 
@@ -21,6 +22,9 @@ SCHEMA_VERSION = 1
 _HEADING = re.compile(r"\s*#[ \t]+(.+)\n*")
 _FACTS = re.compile(r"(?:\A|\n)## Facts[ \t]*\n\s*+((?:[0-9]{1,6}\. .+\n(?:   .*\n)*+(?:[ \t]*\n)*+)++)\Z")
 _FACT = re.compile(r"^([0-9]+)\. (.+(?:\n   .*)*)", re.MULTILINE)
+# Set where the text quotes an unresolved merge. Its markers are then indented by a space, so that nobody is misled.
+_MARKERS_INDENTED = "markers_indented"
+_MARKER = r" *(?:<{7}|\|{7}|={7}|>{7})(?: .*)?$"
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,10 @@ def parse(text: str, path: str) -> Node:
         read("title", node_values.line),
         read("summary", node_values.line),
     )
-    title, content, facts = _split_body(document.body, title, ours=uid is not None)
+    body = document.body
+    if read(_MARKERS_INDENTED, node_values.switch):
+        body = re.sub(rf"(?m)^ (?={_MARKER})", "", body)
+    title, content, facts = _split_body(body, title, ours=uid is not None)
     if uid and content and title == summary:
         # We made both from the first sentence. Whoever edits the body should not have to repeat that twice above it.
         title = summary = title_of(content)
@@ -152,6 +159,20 @@ def _body(node: Node) -> str:
     return f"{node.content}\n\n## Facts\n\n{listed}"
 
 
+def _written_body(node: Node, titled: bool = False) -> str:
+    """The body as it must be written to be read back as it is."""
+    body = _body(node).strip()
+    heading = _HEADING.match(body)
+    # A heading that repeats the title is not read as content, so content that begins with one needs another above it.
+    if titled or (heading and _same_words(heading[1], node.title)):
+        body = f"# {node.title}\n\n{body}"
+    if not merge_in(body):
+        return body
+    indented = re.sub(rf"(?m)^(?={_MARKER})", " ", body)
+    # White space at the start of a body is not kept.
+    return f"# {node.title}\n\n{indented}" if indented.startswith(" ") else indented
+
+
 def _front_matter(node: Node) -> dict[str, Any]:
     """Every key in its order, with None for those that are not set."""
     return {
@@ -173,6 +194,7 @@ def _front_matter(node: Node) -> dict[str, Any]:
         "paths": node.paths or None,
         "superseded_by": node.superseded_by,
         "supersession_reason": node.supersession_reason,
+        _MARKERS_INDENTED: True if merge_in(_body(node)) else None,
     }
 
 
@@ -181,7 +203,7 @@ def _set_only(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def render(node: Node) -> str:
-    return frontmatter.render(_set_only(_front_matter(node)), _body(node))
+    return frontmatter.render(_set_only(_front_matter(node)), _written_body(node))
 
 
 def rewritten(text: str, path: str, node: Node) -> str:
@@ -194,7 +216,7 @@ def rewritten(text: str, path: str, node: Node) -> str:
     titled = bool(heading and _same_words(heading[1], old.title))
     body = None
     if (old.content, old.facts) != (node.content, node.facts) or (titled and old.title != node.title):
-        body = f"# {node.title}\n\n{_body(node).strip()}" if titled else _body(node)
+        body = _written_body(node, titled)
     if not changes and body is None:
         return text
     return frontmatter.updated(text, path, changes if document.values else _set_only(after), body)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from hardwon.checkout.git.refs import modified_at
 from hardwon.checkout.nodes.fields import TEXT_FIELDS, changes_text, differences, saying, says_of
 from hardwon.checkout.nodes.folder import commit_times
 from hardwon.checkout.nodes.format import Node
@@ -145,7 +146,8 @@ def _updated(tx: Tx, arrival: Arrival, past: _Past, committed: Callable[[str], d
     if is_new and changes_text(changed) and (past.here or entry.dismissed):
         said = min(committed(arrival.path) or tx.now, tx.now)
         # Reading a source again does not undo a dismissal, but writing the node anew does.
-        if entry.dismissed and said >= entry.updated_at.replace(microsecond=0):
+        written_since = said >= entry.updated_at.replace(microsecond=0)
+        if entry.dismissed and written_since and not _dismissal_waits_for(tx, arrival, past):
             entry = replace(entry, dismissed=False)
         entry = replace(entry, last_relevant_at=max(entry.last_relevant_at, said))
         # New text answers the complaints about the old.
@@ -160,6 +162,14 @@ def _updated(tx: Tx, arrival: Arrival, past: _Past, committed: Callable[[str], d
     if not entry.dismissed:
         entry = replace(entry, claim_class="claim", held=None, compiled_at=entry.compiled_at or tx.now)
     return _with_succession(tx, arrival, past, replace(entry, node_id=entry.node_id or claim.node_id), is_new), base
+
+
+def _dismissal_waits_for(tx: Tx, arrival: Arrival, past: _Past) -> bool:
+    """Whether the dismissal could not reach the file, which was then unreadable or had changed without our knowing."""
+    since = nodes.pending_since(tx, past.entry.id)
+    if since is None or past.here is None:
+        return False
+    return past.here.state == "skipped" or modified_at(arrival.stamp) < since.timestamp()
 
 
 def _both_reworded(entry: Entry, claim: Entry, base: Base) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from hardwon.checkout.git.refs import modified_at
 from hardwon.checkout.nodes import folder
 from hardwon.checkout.nodes.fields import claim_in
 from hardwon.checkout.nodes.folder import digest_of, stem_of
@@ -16,6 +17,7 @@ from hardwon.checkout.repository import Checkout
 from hardwon.errors import BadInput
 from hardwon.knowledge import clean_text, receive
 from hardwon.knowledge.forgotten import forgotten
+from hardwon.model import Ref
 from hardwon.store import entries
 from hardwon.store import nodes as node_rows
 from hardwon.store.engine.database import ProjectStore, Tx
@@ -61,7 +63,19 @@ def read_in(db: ProjectStore, checkout: Checkout, stamps: Mapping[str, str]) -> 
         )
         with db.read() as tx:
             skipped = node_rows.skipped_files(tx, root)
-    return [Problem(file.path, file.says["line"], file.says["message"]) for file in skipped]
+    return _problems_of(db, skipped) if skipped else []
+
+
+def _problems_of(db: ProjectStore, skipped: Sequence[NodeFile]) -> list[Problem]:
+    with db.read() as tx:
+        waiting = node_rows.pending_among(tx, (file.entry_id for file in skipped if file.entry_id))
+    problems = []
+    for file in skipped:
+        message = file.says["message"]
+        if file.entry_id and file.entry_id in waiting:
+            message += f" A change to {Ref('entry', file.entry_id)} is written once that is mended."
+        problems.append(Problem(file.path, file.says["line"], message))
+    return problems
 
 
 def _note_gone(db: ProjectStore, checkout: Checkout, paths: Iterable[str], position: str) -> None:
@@ -144,7 +158,7 @@ class _Times:
         return self._times.get(path)
 
     def clock(self, path: str) -> datetime:
-        saved = max(0, int(self._stamps[path].partition(":")[0]) // 10**9)
+        saved = max(0, int(modified_at(self._stamps[path])))
         return self.committed(path) or datetime.fromtimestamp(saved, UTC)
 
 

@@ -72,12 +72,14 @@ def keep_up(
         return watch.problems
     try:
         failures: list[Problem] = []
-        for step in (write_pending, _look) if pending else (_look,):
+        # Reading the files in may free a write that was waiting for one of them.
+        steps = (write_pending, _look, write_pending) if pending else (_look, write_pending)
+        for step in steps:
             try:
                 step(db, checkout)
             except HardwonError as error:
                 failures.append(problem_of(error, NODES))
-        return (*failures, *watch.problems)
+        return (*dict.fromkeys(failures), *watch.problems)
     finally:
         watch.lock.release()
 
@@ -96,7 +98,8 @@ class WatchedNodes:
 
     def write_pending(self, db: ProjectStore) -> None:
         doubt(db.project_id, self.checkout)
-        write_pending(replace(db, node_files=None), self.checkout)
+        if not write_pending(replace(db, node_files=None), self.checkout):
+            keep_up(db, self.checkout, thorough=True)
 
 
 def _look(db: ProjectStore, checkout: Checkout) -> None:

@@ -11,6 +11,7 @@ from hardwon.checkout.nodes.folder import NODES, digest_of, read_node_text
 from hardwon.checkout.nodes.format import parse, render, rewritten
 from hardwon.checkout.nodes.from_entry import Publisher
 from hardwon.checkout.nodes.ids import is_node_id, with_node_ids
+from hardwon.checkout.nodes.lost import lost_among
 from hardwon.checkout.nodes.merge import with_version
 from hardwon.checkout.nodes.read import BATCH, position_of
 from hardwon.checkout.problems import bad_file
@@ -21,6 +22,7 @@ from hardwon.model import ENTRY_TYPES, Entry
 from hardwon.store import entries
 from hardwon.store import nodes as node_rows
 from hardwon.store.engine.database import ProjectStore, Tx
+from hardwon.store.engine.sql import in_batches
 from hardwon.store.nodes import Base, NodeFile, PendingWrite
 
 # Beyond this many files a flush of each would take longer than the rest; `rebuild` can make them again.
@@ -36,23 +38,30 @@ class _Job:
     base: Base | None
 
 
-def write_pending(db: ProjectStore, checkout: Checkout) -> None:
-    """Write this checkout's pending node files. If one cannot be written this raises, and the rest stay pending."""
+def write_pending(db: ProjectStore, checkout: Checkout) -> bool:
+    """Write this checkout's pending node files. If one cannot be written this raises, and the rest stay pending.
+
+    Returns False if a file has changed since it was read in. Its write stays pending until it has been read again.
+    """
     root = str(checkout.root)
     with db.read() as tx:
         pending = [write.entry_id for write in node_rows.pending_writes(tx, root)]
+        written_before = list(node_rows.bases(tx, pending))
     if not pending:
-        return
+        return True
+    lost = lost_among(db, checkout, written_before)
     with db.write() as tx:
         _name(tx, checkout, pending)
-    for _ in range(0, len(pending), BATCH):
-        # The write lock makes processes take turns at the files too.
+    all_done = True
+    for batch in in_batches(pending, BATCH):
+        # The write lock keeps other processes from the files too.
         with db.write() as tx:
-            failure = _Writer(tx, checkout, len(pending) <= _FLUSHED_UP_TO).write_all(
-                node_rows.pending_writes(tx, root, BATCH)
-            )
+            writer = _Writer(tx, checkout, lost, durable=len(pending) <= _FLUSHED_UP_TO)
+            failure = writer.write_all(node_rows.pending_writes(tx, root, batch))
         if failure:
             raise Unavailable(failure, "The change is saved, and its node is written once that is mended.")
+        all_done = all_done and not writer.met_changed_file
+    return all_done
 
 
 def _name(tx: Tx, checkout: Checkout, pending: Sequence[int]) -> None:
@@ -66,7 +75,9 @@ def _name(tx: Tx, checkout: Checkout, pending: Sequence[int]) -> None:
 
 
 class _Writer:
-    def __init__(self, tx: Tx, checkout: Checkout, durable: bool) -> None:
+    def __init__(self, tx: Tx, checkout: Checkout, lost: set[int], durable: bool) -> None:
+        self.met_changed_file = False
+        self._lost = lost
         self._tx, self._checkout, self._durable = tx, checkout, durable
         self._publisher = Publisher(tx, checkout)
         self._position = position_of(checkout)
@@ -79,22 +90,33 @@ class _Writer:
         tx, root, ids = self._tx, str(self._checkout.root), [write.entry_id for write in writes]
         claims, files, bases = entries.get_many(tx, ids), node_rows.files_of(tx, root, ids), node_rows.bases(tx, ids)
         successors = entries.get_many(tx, (entry.superseded_by for entry in claims.values() if entry.superseded_by))
-        paid, failure = [], None
+        done, failure = [], None
         for write in writes:
             entry = claims[write.entry_id]
             successor = successors[entry.superseded_by].node_id if entry.superseded_by in successors else None
+            job = _Job(write, entry, successor, files.get(entry.id), bases.get(entry.id))
+            if self._has_changed(job.file):
+                self.met_changed_file = True
+                continue
             try:
-                self._write_one(_Job(write, entry, successor, files.get(entry.id), bases.get(entry.id)))
+                self._write_one(job)
             except Unavailable as error:
                 failure = error.message
                 break
             except BadInput:
-                pass  # A file that cannot be read is left alone, and named when the folder is next read.
-            paid.append(entry.id)
+                pass  # Another file is in the node's place, or the id cannot be a file's name.
+            done.append(entry.id)
         node_rows.save_files(tx, root, self._files)
         node_rows.save_bases(tx, self._bases)
-        node_rows.settle(tx, paid)
+        node_rows.settle(tx, done)
         return failure
+
+    def _has_changed(self, file: NodeFile | None) -> bool:
+        """Whether a node is no longer as it was last read: a person changed it, or we did and then crashed."""
+        if file is None or file.state != "held":
+            return False
+        stamp = stamp_of(self._checkout.root / file.path)
+        return bool(stamp) and stamp != file.stamp
 
     def _write_one(self, job: _Job) -> None:
         entry, file = job.entry, job.file
@@ -109,6 +131,8 @@ class _Writer:
 
     def _belongs_here(self, job: _Job) -> bool:
         """To pin a claim whose node is on another branch must not make a second, different node on this one."""
+        if job.entry.id in self._lost:
+            return True
         if job.file and job.file.state == "discarded":
             # Git has no copy to bring back, so a refresh does it.
             return job.entry.last_relevant_at >= job.write.since
@@ -117,11 +141,7 @@ class _Writer:
         just_compiled = job.entry.compiled_at is not None and job.entry.compiled_at >= job.write.since
         if job.base:
             return just_compiled and job.entry.origin != "node"
-        return (
-            just_compiled
-            or bool(job.write.front_matter)
-            or bool(job.entry.compiled_at and job.entry.origin != "server")
-        )
+        return just_compiled or bool(job.write.front_matter) or job.entry.origin != "server"
 
     def _create(self, job: _Job, node_id: str) -> None:
         if not is_node_id(node_id):
@@ -161,18 +181,19 @@ class _Writer:
     def _changed_fields(self, job: _Job) -> dict[str, object]:
         changed = differences(says_of(job.entry), job.base.says) if job.base else {}
         # Feedback moves confidence on one machine, and what is counted is not committed.
-        return (
-            changed
-            if changes_text(changed)
-            else {name: value for name, value in changed.items() if name != "confidence"}
-        )
+        if not changes_text(changed):
+            changed.pop("confidence", None)
+        return changed
 
     def _rewrite(self, job: _Job, file: NodeFile) -> None:
         text = read_node_text(self._checkout, file.path)
-        wanted = self._with_changes(job, text, file.path)
         if digest_of(text) != file.digest:
-            # Either a person has changed it, or we did and then crashed. Reading it in is right for both.
             return
+        try:
+            wanted = self._with_changes(job, text, file.path)
+        except BadInput:
+            # It is just as an earlier release wrote it, and cannot be read.
+            wanted = render(self._publisher.node(job.entry, job.successor, job.write.front_matter))
         if wanted != text:
             self._write(file.path, _saved_like(wanted, (self._checkout.root / file.path).read_bytes()))
         changed = self._changed_fields(job)

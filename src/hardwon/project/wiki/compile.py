@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
+from hardwon.checkout.nodes.catch_up import catch_up
 from hardwon.errors import BadInput, HardwonError, NotFound
 from hardwon.knowledge import lifecycle
-from hardwon.model import Entry, Progress, no_progress
+from hardwon.model import Entry, Progress, Ref, no_progress
 from hardwon.project.workspace import Workspace
 from hardwon.store import entries, entry_lists
 from hardwon.store.engine.database import Tx
@@ -21,6 +22,7 @@ from hardwon.wiki.prose_rules import Writer
 __all__ = ["Compilation"]
 
 _CANDIDATES_WEIGHED = 500
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -188,11 +190,27 @@ def compile_(
         done = _compile(ws, None if shown is None else set(shown), afresh, writer, progress)
     if shown is not None and (missed := len(set(shown)) - len(done.published)):
         notices.append(f"Left out: {counted(missed, 'entry', 'entries')} that changed, or got published, meanwhile.")
-    return replace(done, notices=(*notices, *done.notices))
+    return replace(done, notices=(*notices, *done.notices, *_catch_up_nodes(ws)))
+
+
+def _catch_up_nodes(ws: Workspace) -> list[str]:
+    """Bring up to date the nodes that missed an earlier change, and say which those were."""
+    if ws.checkout is None:
+        return []
+    behind = catch_up(ws.db, ws.checkout)
+    notices = []
+    for ids, done in (
+        (behind.lost, "Wrote the lost node of {}: no worktree or branch had it."),
+        (behind.retired, "Removed or rewrote the node of {}, which was dismissed or superseded earlier."),
+    ):
+        if ids:
+            more = f" and {len(ids) - _MOST_NAMED:,} more" if len(ids) > _MOST_NAMED else ""
+            notices.append(done.format(", ".join(str(Ref("entry", id_)) for id_ in ids[:_MOST_NAMED]) + more))
+    return notices
 
 
 def rebuild(ws: Workspace, *, writer: Writer | None = None, progress: Progress = no_progress) -> Compiled:
-    """Compile every active claim afresh, in one step. Node files and hand-written text stay as they are."""
+    """Compile every active claim afresh, in one step. Hand-written text and edited nodes stay as they are."""
     return compile_(ws, afresh=True, writer=writer, progress=progress)
 
 

@@ -1,0 +1,36 @@
+import pytest
+
+from hardwon.capture.clean_prose import Place
+from hardwon.checkout.local_paths import without_roots
+from hardwon.text.home_paths import without_homes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SCIM groups are at /Users/{id}/groups, /Users/:id/groups, /Users/42/groups and /Users/me/groups.",
+        "Also /Users/<id>/x, /Users/[id]/x, /Users/userId/x, /home/$USER/bin and /home/*/bin.",
+        "The image serves /home/node/app, and CI works in /home/runner/work and /Users/Shared/cache.",
+        "GET /home/offers/today and the route `/home/basket/items` redirect to /home/settings/profile.",
+        "See https://example.com/home/zoe/page, src/home/zoe/view.ts and ${base}/home/zoe/x.",
+        r"Shortcuts go to C:\Users\Public\Desktop and C:\Users\%USERNAME%\bin.",
+    ],
+)
+def test_what_only_looks_like_a_home_stays(text):
+    assert without_homes(text, "/home/node") == text
+    assert Place.of(["/work/shop"], "").portable(text) == text
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/home/zoe", "/Users/zoë.smith", "/mnt/c/Users/zoe", "/var/home/zoe", "C:/Users/Zoë Smith", "/srv/people/Dev One"],
+)
+def test_a_persons_home_becomes_a_tilde(path):
+    assert without_homes(f"Read ({path}/.netrc) first.", "/srv/people/Dev One/") == "Read (~/.netrc) first."
+
+
+def test_a_root_is_only_taken_from_the_start_of_a_path():
+    kept = "src/app/page.tsx, https://example.com/app/a.js, /app/settings, /app and /application/x.py"
+    assert Place.of(["/app"], "").portable(f"/app/src/a.py. But {kept}") == f"src/a.py. But {kept}"
+    text = "cc -I/w/shop/include in /w/shop and `/w/shop/`, not /w/shop.old or /backup/w/shop/x"
+    assert without_roots(text, ["/w/shop"]) == "cc -Iinclude in . and `.`, not /w/shop.old or /backup/w/shop/x"
