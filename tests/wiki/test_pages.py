@@ -28,8 +28,8 @@ def test_a_page_is_saved_replaced_and_deleted_and_a_stale_save_is_refused(opened
     assert first.created and (first.page.slug, first.page.page_type) == ("guides/release-steps", "manual")
     second = pages.save_page(opened(), "guides/release-steps", "Tag, then push.", expected_version=first.page.version)
     assert not second.created and (second.page.title, second.page.word_count) == ("Releasing: 1.10", 3)
-    for stale in (first.page.version, pages.ABSENT):
-        with pytest.raises(Refused, match="changed since"):
+    for stale, cause in ((first.page.version, "changed since"), (pages.ABSENT, "already")):
+        with pytest.raises(Refused, match=cause):
             pages.save_page(opened(), "guides/release-steps", "Lost update.", expected_version=stale)
     assert pages.get_page(opened(), "guides/release-steps") == second.page
     pages.delete_page(opened(), "guides/release-steps")

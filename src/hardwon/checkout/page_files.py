@@ -6,11 +6,11 @@ import unicodedata
 from pathlib import Path
 
 from hardwon.checkout import frontmatter
-from hardwon.checkout.git.commands import try_git
-from hardwon.checkout.repository import Checkout, refuse_links_out
+from hardwon.checkout.git import file_changes
+from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout, refuse_links_out
 from hardwon.checkout.yaml_text import refuse_merge_markers
 from hardwon.errors import BadInput, Unavailable
-from hardwon.files import read_text, write_atomically
+from hardwon.files import decode, read_text, write_atomically
 from hardwon.model import MAX_PAGE_BYTES
 from hardwon.store.wiki.texts import CONTEXT, Text
 
@@ -21,6 +21,7 @@ _FIRST_HEADING = re.compile(r"\s*+(?:#[ \t]+([^\n]+)|([^\n]++)\n=+[ \t]*(?:\n|\Z
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?:[ \t]*+(?:#.*)?\n)*+[ \t]*+[\"']?[\w -]{1,100}[\"']?[ \t]*:")
 # A page at the limit still fits after an editor has saved it as UTF-16, or with Windows line ends.
 _MAX_FILE_BYTES = 4 * MAX_PAGE_BYTES
+_COMMITS_READ = 20
 
 
 def normalised(name: str) -> str:
@@ -95,16 +96,30 @@ def name_of(checkout: Checkout, path: Path) -> str:
     return path.relative_to(checkout.root).as_posix()
 
 
-def _raw(checkout: Checkout, path: Path) -> str:
+def _refuse_links(checkout: Checkout, path: Path) -> None:
+    """A link could make any file a page, such as an ignored `.env`, to be shown, sent and overwritten."""
     refuse_links_out(checkout.root, path)
-    name = name_of(checkout, path)
-    if not path.is_file():
-        raise BadInput(f"{name}: is not a file.", "Remove or replace it.", file=name)
-    raw = read_text(path, _MAX_FILE_BYTES, name)
+    for part in (path, *path.parents):
+        if part == checkout.knowledge_base:
+            return
+        if part.is_symlink():
+            name = name_of(checkout, part)
+            raise BadInput(f"{name}: is a link, and links are not followed.", "Put the text itself there.", file=name)
+
+
+def _checked(raw: str, name: str) -> str:
     if "\0" in raw:
         raise BadInput(f"{name}: is not text.", "Save the file as UTF-8.", file=name)
     refuse_merge_markers(raw, name)
     return raw
+
+
+def _raw(checkout: Checkout, path: Path) -> str:
+    _refuse_links(checkout, path)
+    name = name_of(checkout, path)
+    if not path.is_file():
+        raise BadInput(f"{name}: is not a file.", "Remove or replace it.", file=name)
+    return _checked(read_text(path, _MAX_FILE_BYTES, name), name)
 
 
 def split(raw: str, name: str) -> tuple[str | None, str]:
@@ -120,17 +135,54 @@ def read(checkout: Checkout, slug: str, path: Path) -> Text:
     """Raises `BadInput`, naming the file and the cause, if it is there but cannot be read."""
     if not os.path.lexists(path):
         return Text(slug, deleted=True)
-    name = name_of(checkout, path)
-    title, content = split(_raw(checkout, path), name)
+    return _parsed(slug, _raw(checkout, path), name_of(checkout, path))
+
+
+def _parsed(slug: str, raw: str, name: str) -> Text:
+    title, content = split(raw, name)
     if len(content.encode()) > MAX_PAGE_BYTES:
         raise BadInput(f"{name}: larger than {MAX_PAGE_BYTES // 1024} KB.", "Split it or shorten it.", file=name)
     return Text(slug, (title or implied_title(slug, content)) if slug else "", content)
 
 
+def slug_at(name: str) -> str | None:
+    """The slug of the page or context that a path in the repository is the file of, if any."""
+    inner = name.removeprefix(f"{KNOWLEDGE_BASE}/")
+    if inner.lower() == "context.md":
+        return CONTEXT
+    if not (inner.startswith("pages/") and inner.lower().endswith(".md")):
+        return None
+    slug = normalised(inner.removeprefix("pages/"))
+    return slug if is_slug(slug) else None
+
+
+def from_blob(slug: str, data: bytes, name: str) -> Text | None:
+    """None if what was committed cannot be read."""
+    try:
+        return _parsed(slug, _checked(decode(data, name), name), name)
+    except BadInput:
+        return None
+
+
+def committed_texts(checkout: Checkout, slug: str, limit: int = _COMMITS_READ) -> list[Text]:
+    """What the file has said in the last commits of this branch that changed it, newest first."""
+    if checkout.head is None:
+        return []
+    name = name_of(checkout, path_of(checkout, slug))
+    try:
+        steps = file_changes.steps(checkout, name, checkout.head, limit=limit)
+        ids = [change.after for step in steps for change in step.changes if change.after]
+        blobs = file_changes.blobs(checkout, ids)
+    except Unavailable:
+        return []
+    found = (from_blob(slug, blobs[blob], name) for blob in ids if blob in blobs)
+    return [text for text in found if text]
+
+
 def write(checkout: Checkout, text: Text) -> None:
     """Save or delete the file. Front matter that is there stays, and is added only where the text needs it."""
     path = path_of(checkout, text.slug)
-    refuse_links_out(checkout.root, path)
+    _refuse_links(checkout, path)
     if text.deleted:
         try:
             path.unlink(missing_ok=True)
@@ -147,8 +199,3 @@ def write(checkout: Checkout, text: Text) -> None:
     else:
         raw = f"{text.content}\n"
     write_atomically(path, raw)
-
-
-def was_ever_committed(checkout: Checkout, name: str) -> bool:
-    """Whether HEAD or its history has had this file. If so its absence is a deletion, not another branch."""
-    return bool(try_git(checkout, "log", "-1", "--format=%H", "--", name))

@@ -1,35 +1,75 @@
-"""Hand-written text. In a checkout the files are the truth and the store keeps a copy; without one the store is."""
+"""Which hand-written text a checkout is served.
 
-import re
+Without a team it is the file. On a team it is the team's text, from the store, unless the file has words that the
+team has never had, such as an edit by hand or that of an unmerged branch. So no git command can take a page away.
+"""
+
 from dataclasses import dataclass
 from functools import lru_cache
 
 from hardwon.checkout import links, page_files
+from hardwon.checkout.local_paths import path_remover
 from hardwon.checkout.problems import Problem, problem_of
 from hardwon.checkout.repository import Checkout
 from hardwon.checkout.yaml_text import refuse_merge_markers
 from hardwon.errors import BadInput, TooLarge
 from hardwon.model import MAX_PAGE_BYTES
-from hardwon.store import project_state
 from hardwon.store.engine.database import Tx
-from hardwon.store.wiki import texts
+from hardwon.store.wiki import text_history, texts
 from hardwon.store.wiki.texts import CONTEXT, Text
 from hardwon.text.plain import storable
 from hardwon.text.redaction.redactor import Redactor
+from hardwon.wiki.text_changes import is_shared
 
 MAX_TITLE = 200
 
 
 @dataclass(frozen=True)
 class Shelf:
-    """All the hand-written texts that can be read, by slug, and what is wrong with the others."""
+    """All the hand-written texts that can be read, by slug, and what is wrong with the files that cannot."""
 
     texts: dict[str, Text]
     problems: tuple[Problem, ...] = ()
 
 
+def in_file(checkout: Checkout, slug: str) -> Text:
+    return page_files.read(checkout, slug, page_files.path_of(checkout, slug))
+
+
+def team_versions(tx: Tx, slug: str) -> set[str]:
+    return {texts.get(tx, slug).version, *texts.earlier_versions(tx, slug), *text_history.team_versions(tx, slug)}
+
+
+def has_own_words(tx: Tx, checkout: Checkout, file: Text) -> bool:
+    """Whether a file says something that the team has never had."""
+    if file.deleted:
+        return False
+    known = team_versions(tx, file.slug)
+    return file.version not in known and known.isdisjoint(form.version for form in kept_forms(tx, checkout, file))
+
+
+def _served(tx: Tx, checkout: Checkout, file: Text, team: Text) -> Text:
+    if file.deleted or file.version == team.version:
+        return team
+    if has_own_words(tx, checkout, file):
+        return file
+    is_up_to_date = any(form.version == team.version for form in kept_forms(tx, checkout, file))
+    return file if is_up_to_date else team
+
+
 def read(tx: Tx, checkout: Checkout | None, slug: str) -> Text:
-    return page_files.read(checkout, slug, page_files.path_of(checkout, slug)) if checkout else texts.get(tx, slug)
+    """Raises `BadInput`, naming the cause, if a file cannot be read and the team has no text to serve instead."""
+    if checkout is None:
+        return texts.get(tx, slug)
+    if not is_shared(tx):
+        return in_file(checkout, slug)
+    team = texts.get(tx, slug)
+    try:
+        return _served(tx, checkout, in_file(checkout, slug), team)
+    except BadInput:
+        if team.deleted:
+            raise
+        return team
 
 
 @lru_cache(maxsize=32)
@@ -39,12 +79,37 @@ def shown(redactor: Redactor, text: str) -> str:
 
 
 def manual_slugs(tx: Tx, checkout: Checkout | None) -> frozenset[str]:
-    return frozenset(page_files.text_files(checkout) if checkout else texts.slugs(tx)) - {CONTEXT}
+    if checkout is None:
+        return frozenset(texts.slugs(tx)) - {CONTEXT}
+    slugs = set(page_files.text_files(checkout))
+    if is_shared(tx):
+        for slug in slugs.intersection(texts.slugs(tx, deleted=True)):
+            if _is_deleted(tx, checkout, slug):
+                slugs.remove(slug)
+        slugs.update(texts.slugs(tx))
+    return frozenset(slugs) - {CONTEXT}
+
+
+def _is_deleted(tx: Tx, checkout: Checkout, slug: str) -> bool:
+    try:
+        return read(tx, checkout, slug).deleted
+    except BadInput:
+        return False
 
 
 def shelf(tx: Tx, checkout: Checkout | None) -> Shelf:
     if checkout is None:
         return Shelf({text.slug: text for text in texts.every(tx)})
+    files = files_in(checkout)
+    if not is_shared(tx):
+        return files
+    served = {text.slug: text for text in texts.every(tx)}
+    for slug, file in files.texts.items():
+        served[slug] = _served(tx, checkout, file, served.get(slug, Text(slug, deleted=True)))
+    return Shelf({slug: text for slug, text in served.items() if not text.deleted}, files.problems)
+
+
+def files_in(checkout: Checkout) -> Shelf:
     found: dict[str, Text] = {}
     problems = []
     chosen = page_files.text_files(checkout)
@@ -67,11 +132,10 @@ def check_size(content: str) -> None:
         raise TooLarge("A page can be at most 1 MB.", "Split it into pages that link to each other.", field="content")
 
 
-def _shareable(tx: Tx, slug: str, content: str, title: str, written_here: bool) -> tuple[Text, tuple[str, ...]]:
-    safe, safe_title = tx.redactor.redact(storable(content)), tx.redactor.redact(storable(title))
-    content = links.portable(tx, page_files.tidied(safe.text)) if written_here else page_files.tidied(safe.text)
-    title = (" ".join(safe_title.text.split()) or page_files.implied_title(slug, content)) if slug else ""
-    return Text(slug, title, content), tuple(dict.fromkeys((*safe.rules, *safe_title.rules)))
+def _titled(slug: str, title: str, content: str) -> Text:
+    if slug == CONTEXT:
+        return Text(slug, "", content)
+    return Text(slug, " ".join(title.split()) or page_files.implied_title(slug, content), content)
 
 
 def prepared(
@@ -81,58 +145,32 @@ def prepared(
     check_size(content)
     if title and len(title) > MAX_TITLE:
         raise TooLarge(f"A title can have at most {MAX_TITLE} characters.", "Shorten it.", field="title")
-    text, rules = _shareable(tx, slug, content, title or "", written_here)
-    check_size(text.content)
-    refuse_merge_markers(text.content, "The text")
-    return text, rules
+    safe, safe_title = tx.redactor.redact(storable(content)), tx.redactor.redact(storable(title or ""))
+    content = page_files.tidied(safe.text)
+    if written_here:
+        content = links.portable(tx, content)
+    check_size(content)
+    refuse_merge_markers(content, "The text")
+    return _titled(slug, safe_title.text, content), tuple(dict.fromkeys((*safe.rules, *safe_title.rules)))
 
 
-def write(tx: Tx, checkout: Checkout | None, text: Text) -> None:
-    """Keep a prepared text. The file goes last: if the transaction then fails, the copy catches up with it."""
-    texts.save(tx, text)
-    if checkout:
-        seen = project_state.get(tx, _seen_key(checkout), {"head": checkout.head, "files": {}})
-        name = page_files.name_of(checkout, page_files.path_of(checkout, text.slug))
-        seen["files"][text.slug] = [text.version, text.version, name]
-        project_state.put(tx, _seen_key(checkout), seen)
-        page_files.write(checkout, text)
+def redacted(tx: Tx, file: Text) -> Text:
+    """A file's text as it may be kept in the store."""
+    if file.deleted:
+        return file
+    content = page_files.tidied(shown(tx.redactor, storable(file.content)))
+    return _titled(file.slug, shown(tx.redactor, storable(file.title)), content)
 
 
-def _seen_key(checkout: Checkout) -> str:
-    """The mark that holds HEAD and, for each file as last seen, its version, its copy's version and its name."""
-    return f"wiki.files:{checkout.root}"
+def without_local_paths(checkout: Checkout | None, text: Text) -> Text:
+    """A stored text as it may leave this machine."""
+    if checkout is None or text.deleted:
+        return text
+    remove = path_remover(checkout)
+    return Text(text.slug, remove(text.title), remove(text.content))
 
 
-def is_copied(tx: Tx, checkout: Checkout) -> bool:
-    seen = project_state.get(tx, _seen_key(checkout), {"head": checkout.head, "files": {}})
-    versions = {slug: text.version for slug, text in shelf(tx, checkout).texts.items()}
-    then = {slug: file[0] for slug, file in seen["files"].items() if file[0] != texts.ABSENT}
-    return versions == then and (seen["head"] == checkout.head or not versions)
-
-
-def copy_files(tx: Tx, checkout: Checkout) -> None:
-    """Bring the store's copies up to date with the edits and deletions made in files. Changing branch is neither."""
-    seen = project_state.get(tx, _seen_key(checkout), {"head": None, "files": {}})
-    moved, files = seen["head"] != checkout.head, seen["files"]
-    paths = page_files.text_files(checkout)
-    for slug, found in shelf(tx, checkout).texts.items():
-        if slug not in files or files[slug][0] != found.version:
-            copy, _ = _shareable(tx, slug, found.content, found.title, written_here=True)
-            if not (moved and copy.version in texts.earlier_versions(tx, slug)):
-                texts.save(tx, copy)
-            files[slug] = [found.version, copy.version, page_files.name_of(checkout, paths[slug])]
-    for slug in files.keys() - paths.keys():
-        _, copied, name = files.pop(slug)
-        if texts.get(tx, slug).version == copied and (not moved or page_files.was_ever_committed(checkout, name)):
-            texts.save(tx, Text(slug, deleted=True))
-    project_state.put(tx, _seen_key(checkout), {"head": checkout.head, "files": files})
-
-
-def conflict_slug(text: Text) -> str:
-    """Where a text is kept that was edited in two places at once, and gave way."""
-    stem = (text.slug or "context").encode()[:100].decode(errors="ignore").rstrip("/")
-    return f"{stem}-conflict-{text.version[:6]}"
-
-
-def is_conflict_slug(slug: str) -> bool:
-    return re.search(r"-conflict-[0-9a-f]{6}$", slug) is not None
+def kept_forms(tx: Tx, checkout: Checkout, file: Text) -> tuple[Text, Text]:
+    """A file's text as this store would keep it, and as the team would."""
+    here = redacted(tx, file)
+    return here, without_local_paths(checkout, here)

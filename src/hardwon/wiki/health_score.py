@@ -12,7 +12,7 @@ from hardwon.store.counts import Counts
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import compilations
 from hardwon.text.plain import counted
-from hardwon.wiki import document, handwritten_texts
+from hardwon.wiki import document, handwritten_texts, text_changes
 from hardwon.wiki.cache import Cache
 from hardwon.wiki.compile_batch import retired_since
 
@@ -139,7 +139,7 @@ def standing(tx: Tx, checkout: Checkout | None, budget: int, problems: Sequence[
     merge = [
         f"The page {slug} holds one of two edits made at the same time. Merge it into the other, and delete it."
         for slug in shelf.texts
-        if handwritten_texts.is_conflict_slug(slug)
+        if text_changes.is_conflict_slug(slug)
     ]
     healthy = score > 80 and not found.retired and found.counts.pending < 10
     return Standing(score, healthy, inputs, found, (*mend[:10], *merge))

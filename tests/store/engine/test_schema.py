@@ -41,8 +41,8 @@ NEXT_RELEASE = """
 import itertools, os, sys
 from pathlib import Path
 from sqlalchemy import Engine, event
-from hardwon.store import schema
-from hardwon.store.database import Store
+from hardwon.store.engine import schema
+from hardwon.store.engine.database import Store
 
 schema.HEAD, schema.MIGRATIONS, count = "9999", Path(sys.argv[2]), itertools.count(1)
 event.listen(Engine, "after_cursor_execute", lambda *_: next(count) == int(sys.argv[3]) and os.kill(os.getpid(), 9))

@@ -6,7 +6,7 @@ from typing import Literal
 from hardwon.checkout.page_files import checked_slug
 from hardwon.project.workspace import Workspace
 from hardwon.store.wiki.texts import ABSENT, CONTEXT, Text, changed_since, earlier_versions, get
-from hardwon.wiki import handwritten_texts
+from hardwon.wiki import file_copies, handwritten_texts, text_changes
 
 __all__ = ["ABSENT", "CONTEXT", "Text"]
 
@@ -22,10 +22,10 @@ class Applied:
 
 def _copy_files(ws: Workspace) -> None:
     with ws.db.read() as tx:
-        if ws.checkout is None or handwritten_texts.is_copied(tx, ws.checkout):
+        if ws.checkout is None or file_copies.is_copied(tx, ws.checkout):
             return
     with ws.db.write() as tx:
-        handwritten_texts.copy_files(tx, ws.checkout)
+        file_copies.copy_files(tx, ws.checkout)
 
 
 def changed_texts(ws: Workspace, since: int) -> tuple[list[Text], int]:
@@ -66,21 +66,21 @@ def apply_text(
     with ws.db.write() as tx:
         if ws.checkout:
             handwritten_texts.read(tx, ws.checkout, slug)  # Refuses to go on if the file cannot be read.
-            handwritten_texts.copy_files(tx, ws.checkout)
+            file_copies.copy_files(tx, ws.checkout)
         ours = get(tx, slug)
         follows = ours.version == (base_version or ABSENT)
         known = theirs.version in earlier_versions(tx, slug)
         if theirs.version == ours.version or (known and (not follows or base_version is None)):
             return Applied("unchanged", ours.version)
         if follows or ours.deleted:
-            handwritten_texts.write(tx, ws.checkout, theirs)
+            file_copies.write(tx, ws.checkout, theirs)
             return Applied("applied", theirs.version)
         if theirs.deleted:
             return Applied("unchanged", ours.version)
         winner, loser = (theirs, ours) if theirs_wins else (ours, theirs)
-        kept_as = handwritten_texts.conflict_slug(loser)
+        kept_as = text_changes.conflict_slug(loser)
         if not earlier_versions(tx, kept_as):
-            handwritten_texts.write(tx, ws.checkout, replace(loser, slug=kept_as, title=loser.title or "Context"))
+            file_copies.write(tx, ws.checkout, replace(loser, slug=kept_as, title=loser.title or "Context"))
         if theirs_wins:
-            handwritten_texts.write(tx, ws.checkout, theirs)
+            file_copies.write(tx, ws.checkout, theirs)
         return Applied("conflict", winner.version, kept_as)

@@ -6,20 +6,30 @@ from pathlib import Path
 
 from hardwon.checkout import links
 from hardwon.checkout.links import Link
-from hardwon.checkout.page_files import checked_slug, implied_title
+from hardwon.checkout.page_files import checked_slug
 from hardwon.errors import BadInput, NotFound, Refused
 from hardwon.project.workspace import Workspace
 from hardwon.store import project_state
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import claims
 from hardwon.store.wiki.texts import ABSENT, CONTEXT, Text
-from hardwon.wiki import context, document, generated_pages, handwritten_texts, model_prose, own_words
+from hardwon.wiki import (
+    context,
+    document,
+    generated_pages,
+    handwritten_texts,
+    model_prose,
+    own_words,
+    text_changes,
+    text_saves,
+)
 from hardwon.wiki.articles import Article, PageType
 from hardwon.wiki.claim_lines import word_count
 from hardwon.wiki.document import Context
 from hardwon.wiki.prose_rules import Writer
+from hardwon.wiki.text_saves import EditConflict, Outcome
 
-__all__ = ["ABSENT", "Context", "Link"]
+__all__ = ["ABSENT", "Context", "EditConflict", "Link"]
 
 
 @dataclass(frozen=True)
@@ -43,17 +53,23 @@ class Page(PageSummary):
 
 @dataclass(frozen=True)
 class Saved:
-    """`notices` tell the writer what was not kept as given."""
+    """`notices` tell the writer what was not kept as given. `merged` says that somebody else's edit is in it too."""
 
     page: Page
     created: bool
     notices: tuple[str, ...]
+    merged: bool = False
 
 
 @dataclass(frozen=True)
 class SavedContext:
     context: Context
     notices: tuple[str, ...]
+    merged: bool = False
+
+
+class SlugTaken(Refused):
+    """A page that was meant to be new has the slug of another."""
 
 
 def _generated(ws: Workspace) -> dict[str, Article]:
@@ -125,20 +141,38 @@ def get_page(ws: Workspace, slug: str) -> Page:
 
 def _check_version(what: str, current: str, expected: str | None) -> None:
     if expected is not None and (expected or ABSENT) != current:
-        hint = "Nothing was saved. Read it again, and apply your change to that."
+        hint = "Nothing was changed. Read it again first."
         raise Refused(f"{what} has changed since you read it.", hint, version=current)
 
 
-def _redaction_notices(ws: Workspace, rules: tuple[str, ...], old: Text) -> tuple[str, ...]:
-    """The old text was shown redacted, so what only its file held goes with this save."""
-    rules = tuple(dict.fromkeys((*rules, *ws.db.redactor.redact(old.content).rules)))
-    return (f"Redacted before saving: {', '.join(rules)}.",) if rules else ()
+def _notices(ws: Workspace, rules: tuple[str, ...], old: Text, merged: bool, outcome: Outcome) -> tuple[str, ...]:
+    notices = []
+    if outcome.dropped_unshown:
+        rules = tuple(dict.fromkeys((*rules, *ws.db.redactor.redact(old.content).rules)))
+    if rules:
+        notices.append(f"Redacted before saving: {', '.join(rules)}.")
+    if merged:
+        notices.append("Somebody else changed other lines meanwhile, and both edits were kept.")
+    if outcome.kept_as:
+        notices.append(f"A teammate changed the same lines. Theirs stay, and yours are in the page {outcome.kept_as}.")
+    return tuple(notices)
+
+
+def _with_title_of(old: Text, text: Text) -> Text:
+    """A title that only followed from the old heading follows the new one."""
+    if old.deleted or not text_changes.own_title(old):
+        return text
+    return replace(text, title=old.title)
 
 
 def save_page(
     ws: Workspace, slug: str, content: str, title: str | None = None, expected_version: str | None = None
 ) -> Saved:
-    """Create or replace a manual page. `expected_version` is the one that was read, or `ABSENT` for a new page."""
+    """Create or replace a manual page. `title` None keeps the title, and an empty one lets the heading give it.
+
+    `expected_version` is the one that was read, or `ABSENT` for a new page. Changes that others have made since are
+    merged in. Raises `EditConflict` if they cannot be, and `SlugTaken` if a new page's slug is in use.
+    """
     slug = checked_slug(slug)
     handwritten_texts.check_size(content)
     generated = _generated(ws).get(slug)
@@ -147,22 +181,33 @@ def save_page(
     if not text.content:
         raise BadInput("A page needs some text.", "To remove a page, delete it.", field="content")
     with ws.db.write() as tx:
-        old = handwritten_texts.read(tx, ws.checkout, slug)
-        _check_version(f"The page {slug}", _version(generated) if old.deleted else old.version, expected_version)
-        if not title and not old.deleted and old.title != implied_title(slug, old.content):
-            text = Text(slug, tx.redactor(old.title), text.content)
-        if text != old:
-            handwritten_texts.write(tx, ws.checkout, text)
-    notices = _redaction_notices(ws, rules, old)
+        old = current = handwritten_texts.read(tx, ws.checkout, slug)
+        if old.deleted and generated:
+            current = Text(slug, generated.title, generated.content)
+            text_changes.remember(tx, current)
+        if expected_version is None or (expected_version or ABSENT) == current.version:
+            is_merged = False
+            if title is None:
+                text = _with_title_of(handwritten_texts.redacted(tx, old), text)
+        elif (expected_version or ABSENT) == ABSENT:
+            raise SlugTaken(f"There is a page {slug} already.", "Choose another name.", version=current.version)
+        else:
+            base = text_saves.text_as_read(tx, ws.checkout, slug, expected_version)
+            if title is None and base:
+                text = _with_title_of(base, text)
+            typed, text = text, text_saves.with_changes_since(tx, base, text, current, current.version)
+            is_merged = text != typed
+        outcome = text_saves.save(tx, ws.checkout, text, "saved")
+    notices = _notices(ws, rules, old, is_merged, outcome)
     if generated and old.deleted:
         notices += (
             f"{slug} is now a manual page, which compile leaves alone. Delete it to get the generated one back.",
         )
-    return Saved(get_page(ws, slug), old.deleted and not generated, notices)
+    return Saved(get_page(ws, slug), current.deleted, notices, is_merged)
 
 
 def delete_page(ws: Workspace, slug: str, expected_version: str | None = None) -> None:
-    """A generated page comes back with the next compilation, or when it is regenerated."""
+    """A manual page stays in its history. A generated one comes back with the next compilation, or when regenerated."""
     page = get_page(ws, slug)
     with ws.db.write() as tx:
         old = handwritten_texts.read(tx, ws.checkout, page.slug)
@@ -172,7 +217,7 @@ def delete_page(ws: Workspace, slug: str, expected_version: str | None = None) -
                 tx, generated_pages.HIDDEN, [*project_state.get(tx, generated_pages.HIDDEN, []), page.slug]
             )
         else:
-            handwritten_texts.write(tx, ws.checkout, Text(page.slug, deleted=True))
+            text_saves.save(tx, ws.checkout, Text(page.slug, deleted=True), "deleted")
 
 
 def regenerate(
@@ -204,24 +249,39 @@ def get_context(ws: Workspace) -> Context:
         return document.current(tx, ws.checkout, ws.settings.kb_max_context_words)
 
 
+def _without_pasted(context_file: Text) -> Text:
+    """The part of the context's text that an editor is given."""
+    return replace(context_file, content=own_words.in_file(context_file.content)[0])
+
+
 def save_context(ws: Workspace, text: str, expected_version: str | None = None) -> SavedContext:
-    """Replace the hand-written part. Of a whole document, what a person wrote below the marker moves above it."""
+    """Replace the hand-written part. Of a whole document, what a person wrote below the marker moves above it.
+
+    Changes that others have made since `expected_version` are merged in. Raises `EditConflict` if they cannot be.
+    """
     handwritten_texts.check_size(text)
     with ws.db.read() as tx:
         own = document.own_part(tx, ws.checkout, ws.settings.kb_max_context_words, text)
-        new, rules = handwritten_texts.prepared(tx, CONTEXT, own)
+        typed, rules = handwritten_texts.prepared(tx, CONTEXT, own)
     with ws.db.write() as tx:
-        old = handwritten_texts.read(tx, ws.checkout, CONTEXT)
-        _check_version("The context's hand-written part", old.version, expected_version)
+        old, new = handwritten_texts.read(tx, ws.checkout, CONTEXT), typed
+        if expected_version is not None and (expected_version or ABSENT) != old.version:
+            base = text_saves.text_as_read(tx, ws.checkout, CONTEXT, expected_version or ABSENT)
+            theirs = _without_pasted(old)
+            new = text_saves.with_changes_since(tx, base and _without_pasted(base), typed, theirs, old.version)
+        is_merged = new != typed
         # These rows were never shown to the writer, and one of them may have been edited.
         if pasted := own_words.in_file(old.content)[1]:
             new = replace(new, content=context.whole(new.content, tx.redactor(pasted)).rstrip())
-        if new.content != old.content:
-            handwritten_texts.write(tx, ws.checkout, new if new.content else Text(CONTEXT, deleted=True))
-    notices = _redaction_notices(ws, rules, old)
+        outcome = Outcome()
+        if new.content:
+            outcome = text_saves.save(tx, ws.checkout, new, "saved")
+        elif old.content:
+            outcome = text_saves.save(tx, ws.checkout, Text(CONTEXT, deleted=True), "deleted")
+    notices = _notices(ws, rules, old, is_merged, outcome)
     if own.strip() != text.partition(context.MARKER)[0].strip():
         notices += ("What is below the marker is generated from claims, so your words there were moved above it.",)
-    return SavedContext(get_context(ws), notices)
+    return SavedContext(get_context(ws), notices, is_merged)
 
 
 def resolve_links(ws: Workspace, markdown: str) -> list[Link]:

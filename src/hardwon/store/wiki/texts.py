@@ -62,8 +62,8 @@ def save(tx: Tx, text: Text) -> None:
     upsert(tx.conn, texts, [vars(text) | stamp | {"earlier": earlier}])
 
 
-def slugs(tx: Tx) -> list[str]:
-    return list(tx.conn.scalars(select(texts.c.slug).filter_by(project_id=tx.project_id, deleted=False)))
+def slugs(tx: Tx, *, deleted: bool = False) -> list[str]:
+    return list(tx.conn.scalars(select(texts.c.slug).filter_by(project_id=tx.project_id, deleted=deleted)))
 
 
 def rewrite(tx: Tx, change: Callable[[str], str]) -> None:
