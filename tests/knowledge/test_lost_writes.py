@@ -7,7 +7,7 @@ from hardwon.text.tokens import terms
 
 WRITER = """
 import pathlib, sys
-from hardwon.project.adding import add
+from hardwon.project.entries.add import add
 from hardwon.project.workspace import open_workspace
 
 ws = open_workspace(pathlib.Path.cwd())
