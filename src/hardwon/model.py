@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
@@ -12,6 +12,9 @@ MAX_ENTRY_BYTES = 64 * 1024
 MAX_PAGE_BYTES = 1024 * 1024
 MAX_REQUEST_BYTES = 2 * 1024 * 1024
 MAX_LINE_BYTES = 32 * 1024 * 1024
+
+# The id of the project that holds a person's own rules, whose labels begin with P.
+PERSONAL = "personal"
 
 EntryType = Literal["decision", "convention", "pattern", "discovery", "dependency", "bug"]
 ClaimClass = Literal["evidence", "claim", "note"]
@@ -169,8 +172,16 @@ class Entry:
     held: str | None = None
 
     @property
+    def personal(self) -> bool:
+        return self.project_id == PERSONAL
+
+    @property
     def label(self) -> str:
-        return str(Ref("entry", self.id))
+        return self.label_of(self.id)
+
+    def label_of(self, entry_id: int) -> str:
+        """The label of an entry in the same store, such as the one that supersedes this."""
+        return str(Ref("entry", entry_id, personal=self.personal))
 
     @property
     def standing(self) -> bool:
@@ -226,6 +237,7 @@ class Ref:
     kind: Literal["entry", "excerpt"]
     id: int
     fact: int | None = None
+    personal: bool = field(default=False, compare=False)
 
     @classmethod
     def parse(cls, text: str) -> "Ref | None":
@@ -235,5 +247,6 @@ class Ref:
         return cls("excerpt" if match[1].lower() == "x" else "entry", int(match[2]), fact)
 
     def __str__(self) -> str:
-        label = f"{'K' if self.kind == 'entry' else 'X'}{self.id:03d}"
+        letter = "K" if self.kind == "entry" else "X"
+        label = f"{'P' if self.personal else letter}{self.id:03d}"
         return label if self.fact is None else f"{label}.{self.fact}"

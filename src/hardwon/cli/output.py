@@ -12,6 +12,7 @@ import typer
 from hardwon.model import Progress, no_progress
 from hardwon.public import as_json
 
+PersonalFlag = Annotated[bool, typer.Option("--personal", help="Your own rules for all projects, not this project's.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

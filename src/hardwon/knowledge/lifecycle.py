@@ -70,7 +70,7 @@ def _must_stand(entry: Entry, to_be: str) -> None:
             f"Run `hardwon dismiss {entry.label} --undo` first.",
         )
     if entry.superseded_by is not None:
-        successor = Ref("entry", entry.superseded_by)
+        successor = entry.label_of(entry.superseded_by)
         raise Refused(f"{entry.label} is superseded by {successor}, so it cannot be {to_be}.", f"Use {successor}.")
 
 

@@ -37,8 +37,12 @@ class Call:
     opened: "Workspace | None" = None
 
 
-def workspace(call: Call, *, needs_project: bool = True) -> "Workspace":
-    """The caller's project, with the agent as author. A call that names its own project needs none here."""
+def workspace(call: Call, item_id: str | int | None = None, *, needs_project: bool = True) -> "Workspace":
+    """The caller's project, with the agent as author. A call that names its own project needs none here.
+
+    The id of a personal rule leads to the personal rules.
+    """
+    from hardwon.project.personal import holder_of
     from hardwon.project.sessions.agent_folder import project_folder
     from hardwon.project.sessions.live_sessions import session_of
     from hardwon.project.workspace import open_workspace
@@ -53,4 +57,4 @@ def workspace(call: Call, *, needs_project: bool = True) -> "Workspace":
     ws = open_workspace(folder, author=Author("agent", caller.client), env=call.env)
     session = caller.session or session_of(ws, caller.client, caller.process) or caller.server_id
     call.opened = replace(ws, db=replace(ws.db, author=Author("agent", caller.client, session)))
-    return call.opened
+    return holder_of(call.opened, item_id)

@@ -56,7 +56,7 @@ def detail(
     from hardwon.project.entries import detail as entries_detail
 
     return entries_detail.as_text(
-        entries_detail.detail(workspace(call), id, section=section, limit=limit, offset=offset)
+        entries_detail.detail(workspace(call, id), id, section=section, limit=limit, offset=offset)
     )
 
 
@@ -65,7 +65,7 @@ def feedback(call: Call, id: Id, type: FeedbackType, content: str) -> str:
     with the reason in `content`. `outdated` and `wrong` stop it from being handed to later sessions."""
     from hardwon.project.entries import lifecycle
 
-    return lifecycle.give_feedback(workspace(call), id, type, content).summary
+    return lifecycle.give_feedback(workspace(call, id), id, type, content).summary
 
 
 def add_knowledge(
@@ -75,13 +75,15 @@ def add_knowledge(
     session_id: str | None = None,
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None,
     supersedes: Annotated[Id | None, Meta(description="The entry that this replaces.")] = None,
+    personal: Annotated[bool, Meta(description="The user's own rule for all their projects.")] = False,
 ) -> str:
     """Record in this project's memory something durable that the code does not show: a decision and its reason, a
     rule from the user, a root cause. Not task progress, and not what hardwon told you. Afterwards call
     `get_knowledge_health`, and tell the user what is pending."""
     from hardwon.project.entries import add
+    from hardwon.project.personal import beside
 
-    ws = workspace(call)
+    ws = beside(workspace(call, needs_project=False)) if personal else workspace(call)
     return add.add(ws, content, entry_type, confidence=confidence, session_id=session_id, supersedes=supersedes).summary
 
 

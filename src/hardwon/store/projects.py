@@ -46,6 +46,13 @@ def create(connection: Connection, name: str, git_remote: str | None, now: datet
     return project_id
 
 
+def ensure(store: Store, project_id: str, name: str, now: datetime) -> None:
+    """Make a project whose id is fixed, unless it is there."""
+    with store.writing() as connection:
+        if connection.execute(_RECORDS.filter_by(id=project_id)).first() is None:
+            connection.execute(insert(projects).values(id=project_id, name=name, created_at=now))
+
+
 def _known(connection: Connection, keys: Sequence[str]) -> dict[str, str]:
     return {
         row.key: row.project_id for row in connection.execute(select(project_keys).where(project_keys.c.key.in_(keys)))

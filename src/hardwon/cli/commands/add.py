@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, print_json, say, warn
+from hardwon.cli.output import JsonFlag, PersonalFlag, print_json, say, warn
 from hardwon.model import ENTRY_TYPES, MAX_ENTRY_BYTES
 from hardwon.project.entries.add import add
 
@@ -17,10 +17,11 @@ def command(
     tag: Annotated[list[str] | None, typer.Option(help="A topic; may be repeated.")] = None,
     path: Annotated[list[str] | None, typer.Option(help="A glob that confines the rule; may be repeated.")] = None,
     supersedes: Annotated[str | None, typer.Option(metavar="ID", help="The entry that this replaces.")] = None,
+    personal: PersonalFlag = False,
     json: JsonFlag = False,
 ) -> None:
     result = add(
-        here(),
+        here(personal=personal),
         sys.stdin.read(MAX_ENTRY_BYTES + 1) if text == "-" else text,
         entry_type,
         confidence=confidence,

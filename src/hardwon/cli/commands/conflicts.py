@@ -1,12 +1,12 @@
 from hardwon.cli.entry_text import print_conflict
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, print_json, say
+from hardwon.cli.output import JsonFlag, PersonalFlag, print_json, say
 from hardwon.project.entries.review import list_conflicts
 
 
-def command(json: JsonFlag = False) -> None:
+def command(personal: PersonalFlag = False, json: JsonFlag = False) -> None:
     """Until one is settled, both its entries are served, newer first, marked as disputed."""
-    ws = here()
+    ws = here(personal=personal)
     conflicts = list_conflicts(ws)
     if json:
         print_json(conflicts)
@@ -15,8 +15,9 @@ def command(json: JsonFlag = False) -> None:
         print_conflict(ws, conflict)
         say()
     if conflicts:
+        name = conflicts[0].newer.label if personal else conflicts[0].label
         say(
-            f"`hardwon resolve {conflicts[0].label} replace|reject|keep-both` keeps the newer, the older or both.",
+            f"`hardwon resolve {name} replace|reject|keep-both` keeps the newer, the older or both.",
             dim=True,
         )
     else:

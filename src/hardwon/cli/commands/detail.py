@@ -14,7 +14,7 @@ def command(
     offset: Annotated[int, typer.Option(help="How many to skip.")] = 0,
     json: JsonFlag = False,
 ) -> None:
-    found = detail(here(), item_id, section=section, limit=limit, offset=offset)
+    found = detail(here(item_id), item_id, section=section, limit=limit, offset=offset)
     if json:
         print_json(as_fields(found))
     else:

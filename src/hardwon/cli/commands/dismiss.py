@@ -16,7 +16,7 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """It becomes a note: kept for audit, never compiled or injected, and not captured again."""
-    ws = here()
+    ws = here(entry_id)
     entry = dismiss(ws, entry_id, undo=undo, reason=reason)
     number = fact_number(entry_id)
     name = entry.label if number is None else f"{entry.label}.{number}"

@@ -74,7 +74,7 @@ def command(
     delete: Annotated[bool, typer.Option("--delete", help="Delete the page instead.")] = False,
 ) -> None:
     """The old text stays in the history. Editing a generated page makes it a manual one, which compile leaves alone."""
-    ws = here()
+    ws = here(name)
     if text == "-":
         text = sys.stdin.read(MAX_PAGE_BYTES + 1)
     if name is not None and means_an_entry(ws, name):

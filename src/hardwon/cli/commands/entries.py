@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, print_json, print_table, say
+from hardwon.cli.output import JsonFlag, PersonalFlag, print_json, print_table, say
 from hardwon.model import Entry
 from hardwon.project.entries.detail import states_of
 from hardwon.project.entries.lifecycle import count_entries, entry_filter, list_entries
@@ -22,10 +22,11 @@ def command(
     freshness: Annotated[str | None, typer.Option(help="Only current, stale or archived.")] = None,
     limit: Annotated[int, typer.Option(help="The most to list.")] = 50,
     offset: Annotated[int, typer.Option(help="How many to skip.")] = 0,
+    personal: PersonalFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """Newest first."""
-    ws = here()
+    ws = here(personal=personal)
     wanted = entry_filter(entry_type=entry_type, pending=pending or None, claim_class=claim_class, freshness=freshness)
     found = list_entries(ws, wanted, limit=limit, offset=offset)
     if json:

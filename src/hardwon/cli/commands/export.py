@@ -6,7 +6,7 @@ import typer
 
 from hardwon.cli.entry_text import counted
 from hardwon.cli.here import here
-from hardwon.cli.output import say
+from hardwon.cli.output import PersonalFlag, say
 from hardwon.project.entries.import_export import export_file, export_to
 from hardwon.project.wiki.pages import export_wiki
 
@@ -14,9 +14,10 @@ from hardwon.project.wiki.pages import export_wiki
 def command(
     file: Annotated[Path | None, typer.Argument(help="Where to write; by default standard output.")] = None,
     wiki: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the wiki as Markdown files here.")] = None,
+    personal: PersonalFlag = False,
 ) -> None:
     """The JSON Lines hold the whole project, with its private excerpts. The wiki holds only what the team sees."""
-    ws = here()
+    ws = here(personal=personal)
     if file == Path("-") or not (file or wiki):
         export_to(ws, sys.stdout.buffer)
     elif file:

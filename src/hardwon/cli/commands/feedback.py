@@ -13,7 +13,7 @@ def command(
     text: Annotated[str, typer.Argument(help="What helped, or what is wrong.")] = "",
     json: JsonFlag = False,
 ) -> None:
-    result = give_feedback(here(), item_id, kind, text)
+    result = give_feedback(here(item_id), item_id, kind, text)
     if json:
         print_json(result)
     else:

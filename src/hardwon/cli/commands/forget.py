@@ -5,8 +5,9 @@ import typer
 
 from hardwon.cli.entry_text import counted
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, at_terminal, print_json, say, warn
-from hardwon.project.entries.forget import Forgot, forget, would_forget
+from hardwon.cli.output import JsonFlag, PersonalFlag, at_terminal, print_json, say, warn
+from hardwon.project.entries.forget import Forgot
+from hardwon.project.entries.forget_personal import forget_everywhere
 
 _MOST_NAMED = 20
 
@@ -25,22 +26,23 @@ def command(
     matching: Annotated[str | None, typer.Option(help="Every entry and excerpt that holds this text.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    personal: PersonalFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """It goes from the store, its indexes and backups, snapshots and logs, and `sync` does not bring it back.
 
     This cannot be undone; `dismiss` can. Files in git are listed, not changed.
     """
-    ws = here()
+    ws = here(item_id, personal=personal)
     if dry_run or (at_terminal() and not yes and not json):
-        planned = would_forget(ws, item_id, session_id=session, matching=matching)
+        planned = forget_everywhere(ws, item_id, session, matching, dry_run=True)
         if json:
             print_json(planned)
             return
         say(f"This erases {_described(planned)}.")
         if dry_run or not typer.confirm("It cannot be undone. Go on?"):
             return
-    forgot = forget(ws, item_id, session_id=session, matching=matching)
+    forgot = forget_everywhere(ws, item_id, session, matching)
     if json:
         print_json(forgot)
         return

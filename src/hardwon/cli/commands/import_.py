@@ -8,24 +8,26 @@ import typer
 
 from hardwon.cli.entry_text import counted
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, print_json, progress_bars, say, warn
+from hardwon.cli.output import JsonFlag, PersonalFlag, print_json, progress_bars, say, warn
 from hardwon.model import Progress
 from hardwon.project.entries.import_export import Imported, import_file
+from hardwon.project.workspace import Workspace
 
 
-def _import(file: Path, progress: Progress) -> Imported:
+def _import(ws: Workspace, file: Path, progress: Progress) -> Imported:
     if file != Path("-") and not file.is_fifo():
-        return import_file(here(), file, progress)
+        return import_file(ws, file, progress)
     # It is read twice, which a pipe cannot be.
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "input")
         with copy.open("wb") as out, sys.stdin.buffer if file == Path("-") else file.open("rb") as pipe:
             shutil.copyfileobj(pipe, out)
-        return import_file(here(), copy, progress, name="standard input" if file == Path("-") else str(file))
+        return import_file(ws, copy, progress, name="standard input" if file == Path("-") else str(file))
 
 
 def command(
     file: Annotated[Path, typer.Argument(help="A JSON Lines file; - reads standard input.", allow_dash=True)],
+    personal: PersonalFlag = False,
     json: JsonFlag = False,
 ) -> None:
     """A line like {"content": "...", "entry_type": "decision"} is an entry that you add.
@@ -33,7 +35,7 @@ def command(
     Importing a file again doubles nothing, and finishes an import that was interrupted.
     """
     with progress_bars() as progress:
-        done = _import(file, progress)
+        done = _import(here(personal=personal), file, progress)
     if json:
         print_json(done)
         return

@@ -13,7 +13,7 @@ def command(
     undo: Annotated[bool, typer.Option("--undo", help="Let it age again.")] = False,
     json: JsonFlag = False,
 ) -> None:
-    entry = pin(here(), entry_id, undo=undo)
+    entry = pin(here(entry_id), entry_id, undo=undo)
     if json:
         print_json(entry)
     elif undo:

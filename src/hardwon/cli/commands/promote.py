@@ -6,7 +6,7 @@ from hardwon.project.entries.review import conflict_notice
 
 
 def command(entry_id: EntryId, json: JsonFlag = False) -> None:
-    ws = here()
+    ws = here(entry_id)
     entry = promote(ws, entry_id)
     if json:
         print_json(entry)
@@ -14,5 +14,5 @@ def command(entry_id: EntryId, json: JsonFlag = False) -> None:
     say(f"{entry.label} is a claim: {entry.title}")
     if notice := conflict_notice(ws, entry):
         warn(notice)
-    elif not entry.compiled_at:
+    elif not entry.compiled_at and not entry.personal:
         say("`hardwon compile` publishes it.", dim=True)

@@ -4,7 +4,6 @@ import typer
 
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.model import Ref
 from hardwon.project.entries.lifecycle import supersede
 
 
@@ -15,9 +14,9 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """The old entry stays readable."""
-    entry = supersede(here(), old, new, reason)
+    entry = supersede(here(old), old, new, reason)
     if json:
         print_json(entry)
     elif entry.superseded_by:
-        successor = Ref("entry", entry.superseded_by)
+        successor = entry.label_of(entry.superseded_by)
         say(f"{entry.label} is superseded by {successor}: {entry.supersession_reason}")

@@ -9,7 +9,7 @@ from hardwon.errors import BadInput, Refused
 from hardwon.knowledge import add as knowledge_add
 from hardwon.knowledge import clean_text, lookup
 from hardwon.knowledge.add import Added, AddOptions, Outcome
-from hardwon.model import ClaimClass, Draft, Entry, Ref, Source, entry_type_of
+from hardwon.model import ClaimClass, Draft, Entry, Source, entry_type_of
 from hardwon.project.workspace import Workspace
 from hardwon.store.entry_lists import MIN_CONFIDENCE, MIN_LENGTH
 from hardwon.text.plain import fair_length
@@ -39,7 +39,7 @@ class AddResult:
             else f"Nothing new: {self.reason} ({self.entry.title})."
         ]
         if self.superseded:
-            said.append(f"It supersedes {Ref('entry', self.superseded)}.")
+            said.append(f"It supersedes {self.entry.label_of(self.superseded)}.")
         if self.redactions:
             said.append(f"Redacted before storing: {', '.join(self.redactions)}.")
         return " ".join((*said, self.next_step))
@@ -53,13 +53,17 @@ def _next_step(added: Added, entry: Entry) -> str:
     if entry.dismissed:
         return f"{entry.label} was dismissed and stays so, unless a person runs `hardwon dismiss {entry.label} --undo`."
     if entry.superseded_by:
-        return f"{entry.label} is superseded by {Ref('entry', entry.superseded_by)}."
+        return f"{entry.label} is superseded by {entry.label_of(entry.superseded_by)}."
     if added.conflicts:
         return (
             f"Both are served as disputed until a person runs `hardwon resolve {entry.label} replace|reject|keep-both`."
         )
     if entry.claim_class == "note":
         return "A note is kept for audit, and never compiled or injected."
+    if entry.personal and entry.claim_class == "claim":
+        return "It is recalled in all your projects, and never enters a repository or a team server."
+    if entry.personal:
+        return f"It is recalled in all your projects, marked unreviewed; `hardwon promote {entry.label}` confirms it."
     if entry.claim_class == "claim" and entry.compiled_at:
         return "It is already in the wiki."
     if entry.claim_class == "claim":

@@ -55,7 +55,7 @@ def state_of(entry: Entry) -> str:
     if entry.dismissed:
         return "dismissed"
     if entry.superseded_by:
-        return f"superseded by {Ref('entry', entry.superseded_by)}"
+        return f"superseded by {entry.label_of(entry.superseded_by)}"
     marks = {
         entry.freshness_class: entry.freshness_class != "current",
         "pinned": entry.pinned,

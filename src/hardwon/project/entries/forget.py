@@ -48,7 +48,7 @@ def _plan_for(tx: Tx, item_id: str | int | None, session_id: str | None, matchin
 
 def _refs(plan: Plan) -> tuple[Ref, ...]:
     return (
-        *(Ref("entry", entry.id) for entry in plan.entries),
+        *(Ref("entry", entry.id, personal=entry.personal) for entry in plan.entries),
         *filter(None, [plan.fact]),
         *(Ref("excerpt", excerpt.id) for excerpt in plan.excerpts.values()),
     )

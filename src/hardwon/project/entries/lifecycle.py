@@ -212,7 +212,7 @@ def edit_entry(
         notices.append(f"Redacted before storing: {', '.join(redactions)}.")
     if still_open:
         notices.append(conflict_notice(ws, entry))
-    return Edited(Ref("entry", entry.id, number), entry, entry != before, tuple(notices))
+    return Edited(Ref("entry", entry.id, number, entry.personal), entry, entry != before, tuple(notices))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from hardwon.errors import NotFound, Refused
 from hardwon.knowledge import conflicts as conflict_rules
 from hardwon.knowledge import lookup
 from hardwon.knowledge.review_queue import ReviewItem, queue, queue_length
-from hardwon.model import Entry, Ref
+from hardwon.model import Entry
 from hardwon.project.entries.check import queue_gone_anchors
 from hardwon.project.models.pipelines import refresh_pending_conflicts
 from hardwon.project.workspace import Workspace
@@ -83,7 +83,7 @@ def conflict_notice(ws: Workspace, entry: Entry) -> str:
         if not found:
             return ""
         is_pending = entry_lists.is_listed(tx, entry.id, entry_lists.PENDING)
-    others = " and ".join(f"{Ref('entry', one.other_than(entry.id))} ({one.label})" for one in found)
+    others = " and ".join(f"{entry.label_of(one.other_than(entry.id))} ({one.label})" for one in found)
     kept_out = "" if entry.compiled_at or is_pending else ", and stays out of the wiki until that is settled"
     return f"It contradicts {others}{kept_out}; see `hardwon review`."
 

@@ -1,0 +1,53 @@
+"""A person's own rules, which hold in all of their projects.
+
+They have a store of their own, in a subfolder of the data folder. It belongs to no checkout and has no team login, so
+nothing that compiles, exchanges or serves a project can reach them.
+"""
+
+import getpass
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from hardwon.knowledge.lookup import is_personal_id
+from hardwon.model import PERSONAL, Author, Clock, utc_now
+from hardwon.project.workspace import Workspace, local_store
+from hardwon.settings import Settings, data_home, merged
+from hardwon.store import preferences, projects
+from hardwon.store.engine.database import STORE_FILE, ProjectStore
+from hardwon.text.redaction.redactor import Redactor
+
+
+def _folder(env: Mapping[str, str]) -> Path:
+    return data_home(env) / PERSONAL
+
+
+def _opened(env: Mapping[str, str], author: Author, clock: Clock, settings: Settings) -> Workspace:
+    store = local_store(_folder(env))
+    if projects.get(store, PERSONAL) is None:
+        projects.ensure(store, PERSONAL, "Personal rules", clock())
+    db = ProjectStore(store, PERSONAL, author, clock, Redactor(settings.redact_terms))
+    return Workspace(_folder(env), db, None, settings, env)
+
+
+def open_personal(env: Mapping[str, str] = os.environ, author: Author | None = None) -> Workspace:
+    """The personal rules, from any folder."""
+    settings = merged({}, preferences.load(local_store(data_home(env))))
+    return _opened(env, author or Author("person", getpass.getuser()), utc_now, settings)
+
+
+def beside(ws: Workspace) -> Workspace:
+    """The personal rules, for the caller of a project's workspace and with that project's settings."""
+    return _opened(ws.env, ws.db.author, ws.db.clock, ws.settings)
+
+
+def if_any(ws: Workspace) -> Workspace | None:
+    """As `beside`, but None if no personal rule was ever recorded, or if `ws` is not a project in a checkout here."""
+    if ws.checkout is None or not (_folder(ws.env) / STORE_FILE).exists():
+        return None
+    return beside(ws)
+
+
+def holder_of(ws: Workspace, item_id: str | int | None) -> Workspace:
+    """The workspace in which to look an id up: the personal one for P003, and otherwise `ws`."""
+    return beside(ws) if is_personal_id(item_id) else ws

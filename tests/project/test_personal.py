@@ -1,0 +1,60 @@
+import pytest
+
+from hardwon.errors import NotFound
+from hardwon.project import personal
+from hardwon.project.entries import add, lifecycle
+from hardwon.project.entries.forget_personal import forget_everywhere
+from hardwon.project.wiki.compile import compile_
+from tests.support.mcp import call_tool
+
+RULE = "Write commit subjects in the imperative mood, with no full stop at the end."
+
+
+def files_holding(folder, text):
+    return [path for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+
+
+def test_a_rule_is_added_listed_edited_exported_forgotten_and_imported_from_any_folder(box):
+    def run(*arguments):
+        return box.must(*arguments, cwd=box.home)
+
+    assert "Added P001 as a claim" in run("add", "--personal", RULE, "--type", "convention")
+    assert "P001" in run("edit", "P1", "--text", RULE.replace("subjects", "titles"))
+    assert "commit titles" in run("entries", "--personal")
+    assert box.json("entries") == []
+    exported = box.root / "mine.jsonl"
+    run("export", "--personal", exported)
+    assert "(P001)" in run("forget", "p001", "--yes")
+    assert files_holding(box.data, "imperative mood") == []
+    elsewhere = {"HARDWON_HOME": str(box.root / "new machine")}
+    box.must("import", "--personal", exported, env=elsewhere)
+    assert "commit titles" in box.must("detail", "P001", env=elsewhere)
+
+
+def test_an_agent_records_one_and_opens_it_by_its_id(box):
+    assert "P001" in call_tool(box, "add_knowledge", content=RULE, entry_type="convention", personal=True)
+    assert RULE in call_tool(box, "detail", id="P001")
+    assert lifecycle.count_entries(box.open()) == 0
+
+
+def test_it_is_in_no_file_of_the_project_and_not_in_its_store(box, ws):
+    add.add(personal.beside(ws), RULE, "convention")
+    add.add(ws, "Prices are kept in cents by shop/money.py, never as floats.", "convention")
+    assert compile_(ws).entries_compiled == 1
+    assert {path.parent.name for path in files_holding(box.root, "imperative mood")} == {"personal"}
+
+
+def test_a_projects_id_never_names_a_personal_rule_nor_the_reverse(ws):
+    own = personal.beside(ws)
+    add.add(own, RULE, "convention")
+    add.add(ws, "Prices are kept in cents by shop/money.py, never as floats.", "convention")
+    with pytest.raises(NotFound, match="among your personal rules"):
+        lifecycle.dismiss(own, "K001")
+    with pytest.raises(NotFound, match="in this project"):
+        lifecycle.dismiss(ws, "P001")
+
+
+def test_forgetting_a_text_in_a_project_reaches_the_personal_rules(ws):
+    add.add(personal.beside(ws), RULE, "convention")
+    assert [str(ref) for ref in forget_everywhere(ws, None, None, "imperative mood").erased] == ["P001"]
+    assert lifecycle.count_entries(personal.beside(ws)) == 0
