@@ -24,8 +24,9 @@ def log_failure(home: Path, doing: str, error: BaseException, redactor: Redactor
     cause = str(error) if isinstance(error, HardwonError) else f"{type(error).__name__}: {error}"
     try:
         cause = " ".join((redactor or Redactor())(cause).split())[:500]
-    except Exception:
-        cause = f"{type(error).__name__} (its text is left out, because the secret scanner failed too)"
+    except Exception as second:
+        why = second.message if isinstance(second, HardwonError) else "Redaction failed too."
+        cause = f"{type(error).__name__}, whose text is left out. {why}"
     frames = [] if isinstance(error, HardwonError) else traceback.format_tb(error.__traceback__)
     path = log_path(home)
     with suppress(OSError):

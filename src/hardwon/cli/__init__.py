@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from typing import NoReturn
 
 from hardwon.errors import HardwonError, StoreDamaged
 
@@ -17,6 +18,12 @@ def _run(arguments: list[str]) -> None:
     from hardwon.cli.app import run
 
     run(arguments)
+
+
+def _fail(message: str) -> NoReturn:
+    from hardwon.cli.output import printable
+
+    sys.exit(f"Error: {printable(message)}")
 
 
 def main() -> None:
@@ -35,9 +42,9 @@ def main() -> None:
         from hardwon.project.install.recovery import handle_failure
         from hardwon.settings import data_home
 
-        sys.exit(f"Error: {handle_failure(data_home(), 'store', error)}\nThen run the command again.")
+        _fail(f"{handle_failure(data_home(), 'store', error)}\nThen run the command again.")
     except HardwonError as error:
-        sys.exit(f"Error: {error.message}" + (f"\n{error.hint}" if error.hint else ""))
+        _fail(f"{error.message}" + (f"\n{error.hint}" if error.hint else ""))
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:
@@ -48,4 +55,4 @@ def main() -> None:
         from hardwon.settings import data_home
 
         summary = log_failure(data_home(), "hardwon failed unexpectedly", error)
-        sys.exit(f"Error: {summary}\nThe details are in {log_path(data_home())}.")
+        _fail(f"{summary}\nThe details are in {log_path(data_home())}.")

@@ -11,6 +11,7 @@ import typer
 
 from hardwon.model import Progress, no_progress
 from hardwon.public import as_json
+from hardwon.text.plain import inert_json
 
 PersonalFlag = Annotated[bool, typer.Option("--personal", help="Your own rules for all projects, not this project's.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -23,7 +24,7 @@ def printable(text: object) -> str:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(as_json(value), ensure_ascii=False, indent=2))
+    print(inert_json(json.dumps(as_json(value), ensure_ascii=False, indent=2)))
 
 
 def say(text: str = "", *, color: str | None = None, bold: bool = False, dim: bool = False) -> None:
@@ -55,9 +56,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, wr
 
 
 def print_markdown(text: str) -> None:
-    """Rendered at a terminal, and verbatim in a pipe."""
+    """Rendered at a terminal, and as it is written in a pipe, which may end at a terminal too."""
     if not sys.stdout.isatty():
-        print(text.rstrip("\n"))
+        print(printable(text).rstrip("\n"))
         return
     from rich.console import Console
     from rich.markdown import Markdown

@@ -11,8 +11,7 @@ from hardwon.checkout.git.identity import user_of
 from hardwon.checkout.nodes import watch
 from hardwon.checkout.problems import Problem
 from hardwon.checkout.repository import Checkout
-from hardwon.checkout.team_config import CONFIG, TeamConfig, read_config
-from hardwon.errors import BadInput
+from hardwon.checkout.team_config import TeamConfig, read_config
 from hardwon.model import Author, Clock, utc_now
 from hardwon.settings import Settings, data_home, merged
 from hardwon.store import checkouts, preferences
@@ -33,15 +32,6 @@ class Workspace:
     settings: Settings
     env: Mapping[str, str]
     problems: tuple[Problem, ...] = ()
-
-
-def _terms_unreadable() -> BadInput:
-    """Knowledge can be read, but none is written while we cannot tell which words the team wants kept out of it."""
-    return BadInput(
-        f"{CONFIG}: its redact.terms cannot be read, so nothing is written.",
-        "Mend the file; `hardwon check` says what is wrong with it.",
-        file=CONFIG,
-    )
 
 
 @cache
@@ -96,8 +86,7 @@ def _opened(
 ) -> Workspace:
     team = read_config(checkout) if checkout else TeamConfig()
     settings = merged(team.values, preferences.load(store, project_id))
-    refusal = _terms_unreadable() if team.terms_unknown else None
     node_files = watch.WatchedNodes(checkout) if checkout else None
-    db = ProjectStore(store, project_id, author, clock, Redactor(settings.redact_terms), node_files, refusal)
+    db = ProjectStore(store, project_id, author, clock, Redactor(settings.redact_terms, team.refusal), node_files)
     skipped = watch.keep_up(db, checkout, pending=has_pending, thorough=thorough) if checkout else ()
     return Workspace(data_home(env), db, checkout, settings, env, (*team.problems, *skipped))

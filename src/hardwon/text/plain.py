@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_UPPER_CONTROLS = re.compile("[\x7f-\x9f]")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s|$)|[。！？\n]")
 _TITLE_LENGTH = 80
 
@@ -16,6 +17,11 @@ def storable(text: str) -> str:
     if not _UNSTORABLE.search(text):
         return text
     return text.replace("\x00", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def inert_json(text: str) -> str:
+    """The same JSON with the upper control characters escaped too. JSON allows them, and terminals obey them."""
+    return _UPPER_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def fair_length(text: str) -> int:

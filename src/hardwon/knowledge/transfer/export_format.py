@@ -21,6 +21,7 @@ from hardwon.store.tombstones import Tombstone
 from hardwon.store.wiki import compilations, texts
 from hardwon.store.wiki.compilations import Compilation
 from hardwon.store.wiki.texts import Text
+from hardwon.text.plain import inert_json
 
 VERSION = 1
 _LARGEST_NUMBER = 999_999_999
@@ -98,7 +99,7 @@ def every(tx: Tx) -> Iterator[object]:
 
 def line_of(record: object) -> bytes:
     values = {name: value for name, value in msgspec.to_builtins(record).items() if name not in _LEFT_OUT}
-    return msgspec.json.encode({name_of(record): values}) + b"\n"
+    return inert_json(msgspec.json.encode({name_of(record): values}).decode()).encode() + b"\n"
 
 
 def is_record(line: dict[str, Any]) -> bool:

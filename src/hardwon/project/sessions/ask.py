@@ -80,8 +80,9 @@ def _hand_written(ws: Workspace, text: str) -> list[Material]:
         for (share, each), cosine in zip(best, cosines, strict=True)
         if share >= _LEAST_SHARE or cosine >= _LEAST_COSINE
     ]
+    redact = ws.db.redactor.for_display
     return [
-        replace(each, title=ws.db.redactor(each.title), text=clip(ws.db.redactor(each.text), 2 * _PASSAGE_CHARACTERS))
+        replace(each, title=redact(each.title), text=clip(redact(each.text), 2 * _PASSAGE_CHARACTERS))
         for _, each in sorted(scored, key=lambda pair: -pair[0])[:_PASSAGES]
     ]
 

@@ -120,7 +120,9 @@ def _recalled(ws: Workspace, occasion: Occasion, call: HookCall, files: tuple[st
 def _record(ws: Workspace, call: HookCall, outcome: _Outcome, flags: dict[int, str], milliseconds: float) -> None:
     choice = outcome.choice
     # Redacted whole and cut afterwards, so that no secret is halved and missed.
-    about, text = (each.text for each in ws.db.redactor.redact_many([outcome.about, outcome.text]))
+    about = text = "[REDACTED:terms-unreadable]"
+    if not ws.db.redactor.refusal:
+        about, text = ws.db.redactor(outcome.about), ws.db.redactor(outcome.text)
     research = sum(note.item.research_tokens for note in choice.notes if isinstance(note.item, Entry))
     with ws.db.write() as tx:
         firing = InjectionRecord(

@@ -53,5 +53,5 @@ def everything(ws: Workspace) -> list[str]:
         tried = transcripts.stamps(tx, (address_of(one)[0] for one in shares))
     for transcript in shares:
         if address_of(transcript) not in tried and (problem := trial_problem(transcript)):
-            problems.append(ws.db.redactor(problem))
+            problems.append(ws.db.redactor.for_display(problem))
     return [*problems, *passed_over(ws, survey.passed_over)]

@@ -134,7 +134,7 @@ def get_page(ws: Workspace, slug: str) -> Page:
     if page is None:
         hint = f"Did you mean concept/{slug}?" if f"concept/{slug}" in pages else "`hardwon pages` lists them."
         raise NotFound(f"There is no page {slug}.", hint, slug=slug)
-    content = page.content if text.deleted else handwritten_texts.shown(ws.db.redactor, page.content)
+    content = page.content if text.deleted else handwritten_texts.shown(tx.redactor, page.content)
     version = _version(page) if text.deleted else text.version
     return Page(**vars(_summary(page)), content=content, backlinks=tuple(_backlinks(ws, page, pages)), version=version)
 

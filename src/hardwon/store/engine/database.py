@@ -85,7 +85,7 @@ class NodeFiles(Protocol):
 class ProjectStore:
     """One project's part of a store, for work that takes more than one transaction.
 
-    With a `refusal`, any attempt to store knowledge raises it.
+    While its redactor has a refusal, any attempt to store knowledge raises it.
     """
 
     store: Store
@@ -94,17 +94,17 @@ class ProjectStore:
     clock: Clock
     redactor: Redactor
     node_files: NodeFiles | None = None
-    refusal: HardwonError | None = None
 
-    def _tx(self, connection: Connection, revision: int | None) -> Tx:
+    def _tx(self, connection: Connection, revision: int | None, redactor: Redactor) -> Tx:
         if revision is None:
             raise NotFound(f"There is no project {self.project_id}.")
-        return Tx(connection, self.project_id, revision, self.clock(), self.author, self.redactor)
+        return Tx(connection, self.project_id, revision, self.clock(), self.author, redactor)
 
     @contextmanager
     def read(self) -> Iterator[Tx]:
         with self.store.reading() as connection:
-            yield self._tx(connection, connection.scalar(_REVISION, {"project": self.project_id}))
+            revision = connection.scalar(_REVISION, {"project": self.project_id})
+            yield self._tx(connection, revision, self.redactor.for_display)
 
     @contextmanager
     def write(self) -> Iterator[Tx]:
@@ -117,8 +117,8 @@ class ProjectStore:
             self.node_files.read_in(self)
         with self.store.writing() as connection:
             current = connection.scalar(_LOCKED_REVISION, {"project": self.project_id})
-            tx = self._tx(connection, None if current is None else current + 1)
-            changed = _watch_changes(connection, self.refusal)
+            tx = self._tx(connection, None if current is None else current + 1, self.redactor)
+            changed = _watch_changes(connection, self.redactor.refusal)
             yield tx
             has_pending_files = bool(changed) and self.node_files is not None and self.node_files.assign(tx)
             if changed:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 
+from hardwon.errors import HardwonError
 from hardwon.text.plain import storable
 from hardwon.text.redaction import scanner
 from hardwon.text.redaction.finder import matches
@@ -103,9 +105,19 @@ def _merged(text: str, spans: list[Span]) -> list[Span]:
 
 @dataclass(frozen=True)
 class Redactor:
-    """Safe to share between threads. Redacting twice gives the same as once. A scanner failure raises `Unavailable`."""
+    """Safe to share between threads. Redacting twice gives the same as once. A scanner failure raises `Unavailable`.
+
+    While some terms cannot be read, it has a `refusal`, and raises that for any text. All that is written or sent is
+    redacted first, so nothing then is.
+    """
 
     terms: tuple[str, ...] = ()
+    refusal: HardwonError | None = None
+
+    @property
+    def for_display(self) -> "Redactor":
+        """For text that is only shown to the person who has it: this goes on with the terms that are known."""
+        return Redactor(self.terms) if self.refusal else self
 
     def _once(self, text: str) -> Redacted:
         public = _without_private(text) if "<" in text else text
@@ -123,6 +135,8 @@ class Redactor:
 
     def redact(self, text: str) -> Redacted:
         """Also takes out what a database cannot hold."""
+        if self.refusal and text:
+            raise copy(self.refusal)
         text = storable(text)
         rules: list[str] = []
         # Taking one thing out can join the halves of another.
