@@ -12,7 +12,16 @@ from hardwon.agents.records import head_of
 from hardwon.agents.table import AGENTS
 from hardwon.project.sessions import missed
 from tests.support.claude_sessions import synced
-from tests.support.other_agents import append, codex_event, codex_item, codex_meta, codex_rollout, copilot_event, read
+from tests.support.other_agents import (
+    append,
+    codex_event,
+    codex_item,
+    codex_meta,
+    codex_rollout,
+    copilot_event,
+    cursor_says,
+    read,
+)
 
 WHEN = {"timestamp": "2026-03-01T00:00:00Z"}
 GEMINI_TOOL = {"id": "c", "name": "run_shell_command", "args": {"command": "make"}, "status": "success"}
@@ -40,6 +49,19 @@ SESSIONS = {
         copilot_event("tool.execution_complete", toolCallId="c", result={"content": "boom"}),
         copilot_event("assistant.message", content="Because."),
     ],
+    "vscode": [
+        copilot_event("session.start", sessionId="s1", vscodeVersion="1.119.0"),
+        copilot_event("user.message", content="Why?"),
+        copilot_event("tool.execution_start", toolCallId="c", toolName="read_file", arguments={"filePath": "/a.py"}),
+        copilot_event("tool.execution_complete", toolCallId="c", success=True),
+        copilot_event("assistant.message", content="Because."),
+    ],
+    "cursor": [
+        cursor_says("user", "<timestamp>Sunday, Mar 1, 2026, 1:06 PM (UTC+3)</timestamp><user_query>Why?</user_query>"),
+        cursor_says("assistant", {"type": "tool_use", "name": "Write", "input": {"path": "/a.py", "contents": "1"}}),
+        cursor_says("assistant", "Because."),
+        {"type": "turn_ended"},
+    ],
     "opencode": [
         {
             "info": {"id": "ses_1", "projectID": "p"},
@@ -53,7 +75,7 @@ SESSIONS = {
         }
     ],
 }
-IN_LINES = ("codex", "gemini", "copilot")
+IN_LINES = ("codex", "gemini", "copilot", "vscode", "cursor")
 
 
 def as_bytes(records, sort_keys=False):

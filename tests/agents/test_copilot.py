@@ -31,6 +31,25 @@ def test_a_command_fails_by_its_exit_code_and_an_edit_has_its_texts(box):
     assert (events[2].files, events[2].old, events[2].new, events[3].outcome) == (("/a.py",), "1", "2", "ok")
 
 
+def test_what_our_hooks_added_is_set_apart_from_the_prompt_and_from_a_commands_output(box):
+    notes = "<hardwon-notes>Use make.</hardwon-notes>"
+    guidance = f'Tool "bash" succeeded. Additional guidance from postToolUse hooks:\n{notes}'
+    log = copilot_log(
+        box,
+        event("hook.end", hookType="sessionStart", output={"additionalContext": notes}),
+        event("user.message", content="Why?", transformedContent=f"Why?\n<system_reminder>{notes}</system_reminder>"),
+        *used("bash", f"boom\n<shellId: 0 completed with exit code 2>\n\n{guidance}", command="make"),
+    )
+    assert told(read("copilot", log)) == [
+        ("Shown", notes),
+        ("Prompt", "Why?"),
+        ("Shown", f"<system_reminder>{notes}</system_reminder>"),
+        ("Called", "command", "make"),
+        ("Returned", "failed", "boom\n"),
+        ("Shown", notes),
+    ]
+
+
 def test_answers_and_reasons_for_refusing_are_the_persons(box):
     refusal = event("permission.completed", result={"kind": "denied-interactively-by-user", "feedback": "Use make."})
     events = read("copilot", copilot_log(box, *used("ask_user", "User selected: SQLite", question="Which?"), refusal))

@@ -53,7 +53,7 @@ def test_a_prompt_may_begin_with_a_path():
         ("codex", "UserPromptSubmit", {"prompt": "<subagent_notification>{}</subagent_notification>"}),
         ("gemini", "BeforeAgent", {"prompt": "System: Please continue."}),
         ("cursor", "UserPromptSubmit", {"prompt": "hello there"}),
-        ("unheard-of", "UserPromptSubmit", {"prompt": "hello there"}),
+        ("claude-code", "PreCompact", {}),
     ],
 )
 def test_what_needs_no_answer_is_other(agent, event, fields):

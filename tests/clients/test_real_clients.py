@@ -1,16 +1,12 @@
 """The whole loop through the agents' own programs. Every assertion is about what the model was sent."""
 
 import shutil
-import time
 import uuid
 
-from hardwon.project.sessions import embed
 from tests.support.claude_sessions import stored_entries, stored_excerpts
-from tests.support.clients import claude, claude_chat, client, codex, gemini, opencode
+from tests.support.clients import claude, claude_chat, codex, gained, gemini, opencode, set_up, wait_for
 from tests.support.scripted_model import Until, Use
 
-APP = 'import os\n\nassert os.environ.get("SHOP_REGION"), "SHOP_REGION must be set"\nprint("ok")\n'
-RETRIES = "def charge_with_retry(order):\n    return order\n"
 REPORT = """## Payment retries
 
 - Card payments are retried by `charge_with_retry` in `billing/retries.py`, which gives up after seven attempts.
@@ -27,30 +23,6 @@ CLAUDE_CONNECTS = Until(lambda request: "mcp__hardwon__search" in request.tools,
 CODEX_CONNECTS = Until(
     lambda request: "search_project_knowledge" in request.text, Use("tool_search", {"query": "hardwon search"})
 )
-
-
-def set_up(box, *agents, needing):
-    for name in needing:
-        client(name)
-    box.commit("Begin", {"app.py": APP, "billing/retries.py": RETRIES})
-    box.must("init", "--yes", *(word for agent in agents for word in ("--agent", agent)))
-    box.must("start")
-
-
-def wait_for(box, *texts):
-    """Until the worker, told only by the hooks, has stored and embedded entries with these texts."""
-    deadline = time.monotonic() + 90
-    while True:
-        stored = [f"{entry.content} {entry.facts}" for entry in stored_entries(box)]
-        if all(any(text in entry for entry in stored) for text in texts) and not embed.unindexed(box.open()):
-            return
-        assert time.monotonic() < deadline, stored
-        time.sleep(0.2)
-
-
-def gained(requests, text):
-    """Whether the last request has more of a text than the first: a tool call or its hook brought it."""
-    return requests[-1].text.count(text) > requests[0].text.count(text)
 
 
 def test_a_report_and_a_correction_reach_the_next_claude_code_session(box, model):

@@ -1,19 +1,24 @@
 """The agents' real clients, run in a sandbox's scratch home with a made-up key, against a scripted model.
 
 They come only from the folder that HARDWON_TEST_CLIENTS names. One found on the PATH may hold somebody's login.
-Each function runs one headless turn and returns the requests that the model got.
+Each client's function runs one headless turn and returns the requests that the model got.
 """
 
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
+from hardwon.project.sessions import embed
+from tests.support.claude_sessions import stored_entries
 from tests.support.needs import need
 
 # Read before any test replaces the environment.
 FOLDER = os.environ.get("HARDWON_TEST_CLIENTS")
 KEY = "made-up-key"
+APP = 'import os\n\nassert os.environ.get("SHOP_REGION"), "SHOP_REGION must be set"\nprint("ok")\n'
+RETRIES = "def charge_with_retry(order):\n    return order\n"
 
 
 def client(name):
@@ -103,10 +108,57 @@ def gemini(box, model, prompt, *steps, cwd=None):
     return _run(box, model, steps, command, {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": model.url}, cwd)
 
 
+def copilot(box, model, prompt, *steps, cwd=None):
+    env = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_BASE_URL": model.url,
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_API_KEY": KEY,
+        "COPILOT_MODEL": "claude-sonnet-4",
+        "COPILOT_ALLOW_ALL": "true",
+    }
+    return _run(box, model, steps, [client("copilot"), "-p", prompt], env, cwd)
+
+
+def _mark_plugin_kit_installed(folder):
+    """OpenCode installs its plugin kit in each folder of settings before it loads a plugin. Ours does not need it."""
+    needs = {"dependencies": {"@opencode-ai/plugin": "*"}}
+    (folder / "node_modules").mkdir(parents=True, exist_ok=True)
+    _save(folder / "package.json", json.dumps(needs))
+    _save(folder / "package-lock.json", json.dumps({"packages": {"": needs}}))
+
+
 def opencode(box, model, prompt, *steps, cwd=None):
     command = [client("opencode"), "run", "-m", "anthropic/claude-sonnet-4-5", prompt]
     provider = {"options": {"baseURL": f"{model.url}/v1", "apiKey": KEY}, "models": {"claude-sonnet-4-5": {}}}
     settings = {"provider": {"anthropic": provider}, "autoupdate": False, "share": "disabled", "permission": "allow"}
     _save(box.home / ".config/opencode/opencode.json", json.dumps(settings))
+    for folder in (box.home / ".config/opencode", *box.repo.glob(".opencode")):
+        _mark_plugin_kit_installed(folder)
     switches = ("MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "AUTOUPDATE")
     return _run(box, model, steps, command, {f"OPENCODE_DISABLE_{name}": "1" for name in switches}, cwd)
+
+
+def set_up(box, *agents, needing):
+    for name in needing:
+        client(name)
+    box.commit("Begin", {"app.py": APP, "billing/retries.py": RETRIES})
+    box.must("init", "--yes", *(word for agent in agents for word in ("--agent", agent)))
+    box.must("start")
+
+
+def wait_for(box, *texts):
+    """Until the worker, told only by the hooks, has stored and embedded entries with these texts."""
+    deadline = time.monotonic() + 90
+    while True:
+        stored = [f"{entry.content} {entry.facts}" for entry in stored_entries(box)]
+        if all(any(text in entry for entry in stored) for text in texts) and not embed.unindexed(box.open()):
+            return
+        assert time.monotonic() < deadline, stored
+        time.sleep(0.2)
+
+
+def gained(requests, text):
+    """Whether the last request has more of a text than the first: a tool call or its hook brought it."""
+    return requests[-1].text.count(text) > requests[0].text.count(text)

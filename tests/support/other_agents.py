@@ -1,6 +1,7 @@
-"""Sessions saved where and how Codex, Gemini CLI, Copilot CLI and OpenCode save them."""
+"""Sessions saved where and how the agents other than Claude Code save them."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
 from itertools import count
@@ -110,3 +111,25 @@ class OpenCodeStore:
             part = {"type": "text", "text": part} if isinstance(part, str) else part
             self.run("REPLACE INTO part VALUES (?, ?, ?)", f"prt_{number:04}_{place}", name, json.dumps(part))
         return self
+
+
+def cursor_says(role, *blocks):
+    content = [{"type": "text", "text": block} if isinstance(block, str) else block for block in blocks]
+    return {"role": role, "message": {"content": content}}
+
+
+def cursor_transcript(box, *records, session="s1", cwd=None, path=None):
+    project = re.sub(r"[^A-Za-z0-9]+", "-", str(cwd or box.repo)).strip("-")
+    path = path or box.home / f".cursor/projects/{project}/agent-transcripts/{session}/{session}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
+    return path
+
+
+def vscode_transcript(box, *records, session="s1", storage="1f", described=None, user=".config/Code/User"):
+    folder = box.home / user / "workspaceStorage" / storage
+    start = copilot_event("session.start", sessionId=session, producer="copilot-agent", vscodeVersion="1.119.0")
+    path = append(folder / f"GitHub.copilot-chat/transcripts/{session}.jsonl", start, *records)
+    (folder / "workspace.json").write_text(json.dumps(described or {"folder": box.repo.as_uri()}))
+    return path

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hardwon.agents import hook_calls
 from hardwon.agents.events import Folders, Reader
-from hardwon.agents.hook_calls import Hook, ReplyShape, nested_reply
+from hardwon.agents.hook_calls import CommonFields, Hook, Payload, ReplyShape
 from hardwon.agents.records import user_home
 from hardwon.agents.setup.additions import Addition
 
@@ -42,6 +43,14 @@ class LiveSession:
 
 
 @dataclass(frozen=True)
+class Guest:
+    """For an agent that also runs the hooks of its `hosts`. `is_calling` tells it by payload and environment."""
+
+    hosts: tuple[str, ...]
+    is_calling: Callable[[Payload, Mapping[str, str]], bool]
+
+
+@dataclass(frozen=True)
 class Agent:
     """`approval` is what the person must still do before the agent uses what we added."""
 
@@ -52,9 +61,15 @@ class Agent:
     approval: str
     hooks: tuple[Hook, ...] = ()
     reader: Reader | None = None
-    reply: ReplyShape = nested_reply
+    # Whether its transcripts have the text that our hooks handed to the model.
+    records_context: bool = True
+    common_fields: CommonFields = hook_calls.common_fields
+    reply: ReplyShape = hook_calls.nested_reply
+    guest: Guest | None = None
     # What it loads by itself from the repository, beside CLAUDE.md and AGENTS.md.
     instruction_files: tuple[str, ...] = ()
     # Finds the notes that it keeps for itself about a project.
     memory_notes: Callable[[Mapping[str, str], Folders], Iterable[Path]] | None = None
     live_session: LiveSession | None = None
+    # An agent that comes in the same program, and so is set up with this one.
+    ships_with: str | None = None

@@ -112,6 +112,11 @@ class Transcript:
     stamp: str
     part: str = ""
 
+    @property
+    def name(self) -> str:
+        """The part, or the file's name without its suffix. For most agents this is the session's id."""
+        return self.part or self.path.stem
+
 
 @dataclass
 class Cursor:

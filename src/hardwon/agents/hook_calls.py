@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from hardwon.agents.json_fields import text_at
+from hardwon.agents.json_fields import as_path, text_at
 
 CallKind = Literal["session_start", "prompt", "command_failed", "file_touched", "turn_end", "session_end", "other"]
 Payload = Mapping[str, Any]
@@ -19,6 +19,7 @@ class HookCall:
     """`event` is the agent's own name for the moment. `subagent` is set when the call comes from inside one.
 
     `started_in` is the folder that the agent was started in, which it may have left since.
+    `registered_for` is the agent named in the hook's command, which need not be the one that is calling.
     """
 
     kind: CallKind
@@ -34,19 +35,40 @@ class HookCall:
     compacted: bool = False
     subagent: str | None = None
     started_in: Path | None = None
+    registered_for: str = ""
 
 
+# Begins an agent's call from the fields that all its events have, and from the hook's environment.
+CommonFields = Callable[[str, Payload, Mapping[str, str]], HookCall]
 # Makes a hook's output from the context for the model and the notice for the person. Either may be empty.
 ReplyShape = Callable[[HookCall, str, str], dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Hook:
-    """An event that we register for. `read` fills in the call that the payload's common fields began."""
+    """An event that we answer. `read` fills in the call that the payload's common fields began.
+
+    One that is not `registered` comes only when the agent runs the hooks that we gave to another.
+    """
 
     event: str
     read: Callable[[HookCall, Payload], HookCall]
     matcher: str | None = None
+    registered: bool = True
+
+
+def common_fields(agent: str, payload: Payload, env: Mapping[str, str]) -> HookCall:
+    """Under Claude Code's names, which most agents have taken over."""
+    return HookCall(
+        "other",
+        agent,
+        event=text_at(payload, "hook_event_name"),
+        session_id=text_at(payload, "session_id"),
+        cwd=as_path(text_at(payload, "cwd")),
+        transcript_path=as_path(text_at(payload, "transcript_path")),
+        subagent=text_at(payload, "agent_id") or None,
+        started_in=as_path(env.get("CLAUDE_PROJECT_DIR", "")),
+    )
 
 
 def nested_reply(call: HookCall, context: str, notice: str) -> dict[str, Any]:
@@ -81,6 +103,11 @@ def prompted(call: HookCall, words: str) -> HookCall:
     """With no words, or inside a subagent, it is not a person's prompt."""
     words = without_command_name(words)
     return replace(call, kind="prompt", prompt=words) if words and not call.subagent else call
+
+
+def plain_prompt(call: HookCall, payload: Payload) -> HookCall:
+    """For an agent that adds nothing to what was typed."""
+    return prompted(call, text_at(payload, "prompt"))
 
 
 def failed(call: HookCall, command: str, error: str) -> HookCall:

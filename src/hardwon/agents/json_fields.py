@@ -72,13 +72,18 @@ def first_sentence(task: str) -> str:
     return re.split(r"(?<=[.:])\s|\n", task.strip()[:400], maxsplit=1)[0].rstrip(".:")
 
 
+def as_path(text: str) -> Path | None:
+    """None for text that cannot name a file."""
+    return Path(text) if text and "\0" not in text else None
+
+
 def path_of_uri(uri: str) -> Path | None:
     """The path in a `file:` URI. None for any other, and for one on another machine."""
     try:
         parts = urlsplit(uri)
     except ValueError:
         return None
-    path = unquote(parts.path)
-    if parts.scheme != "file" or parts.netloc not in ("", "localhost") or not path or "\0" in path:
+    if parts.scheme != "file" or parts.netloc not in ("", "localhost"):
         return None
-    return Path(path[1:] if _DRIVE.match(path) else path)
+    path = unquote(parts.path)
+    return as_path(path[1:] if _DRIVE.match(path) else path)

@@ -40,12 +40,16 @@ class Launch:
     def server(self) -> list[str]:
         return [*self.program, "mcp"]
 
+    def hook_arguments(self, agent: str) -> list[tuple[str, ...]]:
+        """The ways to run the hook without a shell."""
+        return [(*way, agent, *self.after) for way in self.hooks]
+
     def hook_command(self, agent: str, shell: Shell) -> str:
         """Succeeds in silence when hardwon is gone, because a hook that fails can block the prompt.
 
         Codex skips a hook whose text has changed since the person approved it, so this text must not change.
         """
-        ways = [(*way, agent, *self.after) for way in self.hooks]
+        ways = self.hook_arguments(agent)
         if shell == "sh":
             return " || ".join([*(f"{shlex.join(way)} 2>/dev/null" for way in ways), "true"])
         words = " ".join("'{}'".format(word.replace("'", "''")) for word in ways[0])

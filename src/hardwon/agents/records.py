@@ -1,10 +1,11 @@
-"""What the readers share: JSON Lines from a cursor, whole JSON documents, stamps and times."""
+"""What the readers share: JSON Lines from a cursor, whole JSON documents, databases, stamps and times."""
 
 import codecs
 import os
+import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from fnmatch import fnmatch
 from pathlib import Path
@@ -56,6 +57,24 @@ def files_under(folder: Path, pattern: str, folders: Folders) -> list[Path]:
 def opened(path: Path) -> AbstractContextManager[BinaryIO]:
     """A transcript's bytes, unpacked if it is compressed."""
     return compressed.unpacked(path) if path.suffix == compressed.SUFFIX else path.open("rb")
+
+
+@contextmanager
+def read_only(path: Path, owner: str) -> Iterator[sqlite3.Connection]:
+    """Open the database of the agent that `owner` names.
+
+    With no journal beside it nobody is writing, and `immutable` keeps SQLite from making one.
+    """
+    idle = not any(path.with_name(path.name + suffix).exists() for suffix in ("-wal", "-journal"))
+    address = f"{path.absolute().as_uri()}?mode=ro{'&immutable=1' if idle else ''}"
+    try:
+        with closing(sqlite3.connect(address, uri=True, timeout=2)) as database:
+            database.text_factory = lambda data: data.decode(errors="replace")
+            yield database
+    except sqlite3.Error as error:
+        if isinstance(error, sqlite3.OperationalError) and "locked" in str(error):
+            raise OSError(0, f"{owner} has locked it") from None
+        raise BadInput(f"{path}: not a store of {owner} that can be read ({error}).", file=str(path)) from None
 
 
 def head_of(path: Path, size: int = HEAD_BYTES) -> str:

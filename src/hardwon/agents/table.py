@@ -1,6 +1,6 @@
 """The agents that hardwon knows, by the name that `--agent` and the hook take."""
 
-from hardwon.agents import claude_code, codex, copilot, cursor, gemini, opencode, vscode, windsurf
+from hardwon.agents import claude_code, codex, copilot, cursor, devin, gemini, opencode, vscode, windsurf
 from hardwon.agents.agent import Agent
 
 AGENTS: dict[str, Agent] = {
@@ -13,6 +13,7 @@ AGENTS: dict[str, Agent] = {
         opencode.AGENT,
         cursor.AGENT,
         vscode.AGENT,
+        devin.AGENT,
         windsurf.AGENT,
     )
 }

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -30,6 +31,9 @@ THEIRS = {
     "opencode.jsonc": '{\n  "mcp": {}, // none yet\n}\n',
     ".vscode/mcp.json": '{"servers": {"db": {"url": "http://db"}}, "inputs": []}',
     ".cursor/mcp.json": "",
+    ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "./notify.sh"}]}}\n',
+    ".devin/hooks.v1.json": json.dumps({"PostToolUse": [FOREIGN_HOOK], "Stop": []}, indent=2),
+    ".devin/mcp_config.json": '{"mcpServers": {}}',
 }
 
 
@@ -65,6 +69,7 @@ def test_every_agent_gets_the_server_and_git_sees_nothing(box):
             (box.repo / ".mcp.json", "mcpServers"),
             (box.repo / ".gemini/settings.json", "mcpServers"),
             (box.repo / ".cursor/mcp.json", "mcpServers"),
+            (box.repo / ".devin/mcp_config.json", "mcpServers"),
             (box.repo / ".vscode/mcp.json", "servers"),
             (box.home / ".copilot/mcp-config.json", "mcpServers"),
             (box.home / ".codeium/windsurf/mcp_config.json", "mcpServers"),
@@ -91,6 +96,70 @@ def test_a_second_init_changes_nothing_and_uninstall_gives_back_every_byte(box, 
     assert init(box, *EVERY).files == () and everything(box) == once
     assert uninstall(box).problems == ()
     assert everything(box) == before
+
+
+def test_each_agents_hooks_are_in_the_layout_that_it_reads(box):
+    init(box, *EVERY)
+    shared, cursor, devin = (
+        json.loads(text_of(box, name))
+        for name in (".github/hooks/hardwon.json", ".cursor/hooks.json", ".devin/hooks.v1.json")
+    )
+    assert (shared["version"], cursor["version"]) == (1, 1)
+    assert (
+        set(shared["hooks"]) == set(devin) == {"SessionStart", "UserPromptSubmit", "PostToolUse", "Stop", "SessionEnd"}
+    )
+    handlers = (shared["hooks"]["Stop"], cursor["hooks"]["beforeSubmitPrompt"], devin["Stop"][0]["hooks"])
+    for (handler,), agent in zip(handlers, ("copilot", "cursor", "devin"), strict=True):
+        assert f"hook.py {agent} " in handler["command"] and handler["timeout"] == 5
+
+
+@pytest.mark.parametrize("theirs", ["{}", '{"version": 1}', '{"version": 1, "hooks": {}}', '{"hooks": {}}'])
+def test_a_files_version_goes_only_if_we_added_it(box, theirs):
+    box.write(".cursor/hooks.json", theirs)
+    init(box, "cursor")
+    uninstall(box)
+    assert text_of(box, ".cursor/hooks.json") == theirs
+
+
+@pytest.mark.parametrize(("agent", "title"), [("copilot", "Copilot CLI"), ("vscode", "VS Code")])
+def test_a_file_that_two_agents_read_does_not_make_the_other_count_as_set_up(box, agent, title):
+    init(box, agent)
+    assert [one.name for one in install_init.agent_health(box.open()) if one.set_up] == [agent]
+    assert uninstall(box).agents == (title,)
+
+
+def test_a_file_in_the_home_counts_only_for_the_clones_that_it_was_written_for(box):
+    box.git("init", "-q", str(other := box.root / "other"))
+    init(box, "copilot", where=other)
+    init(box)
+    assert [one.name for one in install_init.agent_health(box.open()) if one.set_up] == ["claude-code"]
+
+
+def test_windsurf_brings_devin_with_it_but_not_the_other_way(box):
+    assert init(box, "devin").agents == ("Devin",) and not (box.home / ".codeium").exists()
+    assert init(box, "windsurf").agents == ("Devin", "Windsurf")
+
+
+def test_codex_is_told_to_pass_on_every_variable_that_moves_something_of_ours(box):
+    box.write(".codex/config.toml", '[mcp_servers.hardwon]\ncommand = "hardwon"\nargs = ["mcp"]\nenv_vars = ["MINE"]\n')
+    init(box, "codex")
+    passed = tomllib.loads(text_of(box, ".codex/config.toml"))["mcp_servers"]["hardwon"]["env_vars"]
+    finders = "".join(path.read_text() for path in Path(launch.__file__).parent.glob("*/transcripts.py"))
+    assert {"MINE", "HF_HOME", *re.findall(r'env\.get\("(\w+)"', finders)} <= set(passed)
+
+
+def test_opencodes_plugin_follows_the_installation_until_a_person_edits_it(box):
+    plugin = ".opencode/plugins/hardwon.js"
+    init(box, "opencode")
+    assert str(box.data) in text_of(box, plugin)
+    box.git("add", "-f", plugin)
+    init(box, "opencode")
+    assert 'COMMANDS = [["hardwon-hook", "opencode"]]' in text_of(box, plugin)
+    box.git("rm", "-qf", "--cached", plugin)
+    box.write(plugin, mine := text_of(box, plugin).replace("5000", "9000"))
+    assert any(plugin in note for note in init(box, "opencode").notes)
+    uninstall(box)
+    assert text_of(box, plugin) == mine
 
 
 def test_foreign_hooks_keys_and_comments_are_still_there_after_init(box):

@@ -4,8 +4,9 @@ from hardwon.agents import hook_calls
 from hardwon.agents.agent import Agent, LiveSession, Site
 from hardwon.agents.claude_code import memory, payloads, transcripts
 from hardwon.agents.hook_calls import Hook
-from hardwon.agents.setup.additions import Addition, JsonApproval, JsonHooks, JsonServer, stdio_server
-from hardwon.agents.setup.skills import skills_in
+from hardwon.agents.setup.additions import Addition, JsonApproval, JsonServer, stdio_server
+from hardwon.agents.setup.hook_files import JsonHooks
+from hardwon.agents.setup.own_files import skills_in
 
 _HOOKS = (
     Hook("SessionStart", hook_calls.session_start),

@@ -6,8 +6,9 @@ from hardwon.agents.codex import payloads, transcripts
 from hardwon.agents.codex.config_toml import TomlServer
 from hardwon.agents.hook_calls import Hook
 from hardwon.agents.launch import NATIVE_SHELL
-from hardwon.agents.setup.additions import Addition, JsonHooks
-from hardwon.agents.setup.skills import skills_in
+from hardwon.agents.setup.additions import Addition
+from hardwon.agents.setup.hook_files import JsonHooks
+from hardwon.agents.setup.own_files import skills_in
 
 _HOOKS = (
     Hook("SessionStart", hook_calls.session_start),

@@ -1,8 +1,29 @@
-"""GitHub Copilot CLI: its transcripts and the MCP server."""
+"""GitHub Copilot CLI: its transcripts, hooks and MCP server."""
 
-from hardwon.agents.agent import Agent, Site
-from hardwon.agents.copilot import transcripts
+from hardwon.agents import hook_calls
+from hardwon.agents.agent import Agent, Guest, Site
+from hardwon.agents.copilot import payloads, transcripts
+from hardwon.agents.hook_calls import Hook
+from hardwon.agents.launch import NATIVE_SHELL
 from hardwon.agents.setup.additions import Addition, JsonServer, stdio_server
+from hardwon.agents.setup.hook_files import JsonHooks
+
+# Under Claude Code's names, because Copilot's own payloads do not name their event, and VS Code knows only these.
+_HOOKS = (
+    Hook("SessionStart", hook_calls.session_start),
+    Hook("UserPromptSubmit", payloads.prompt),
+    Hook("PostToolUse", payloads.tool_used, "|".join((*payloads.SHELL_TOOLS, *payloads.FILE_TOOLS))),
+    Hook("PostToolUseFailure", payloads.tool_failed, registered=False),
+    Hook("Stop", hook_calls.turn_end),
+    Hook("SubagentStop", hook_calls.turn_end, registered=False),
+    Hook("SessionEnd", hook_calls.session_end),
+)
+
+
+def hook_file(site: Site) -> Addition:
+    """VS Code runs every file in this folder too, so the two share one."""
+    path = site.root / ".github/hooks/hardwon.json"
+    return JsonHooks(path, agent="copilot", hooks=_HOOKS, shell=NATIVE_SHELL, grouped=False, version=1)
 
 
 def _in_use(site: Site) -> bool:
@@ -12,7 +33,10 @@ def _in_use(site: Site) -> bool:
 def _additions(site: Site) -> list[Addition]:
     # Every version reads this file; only recent ones read a project's.
     path = transcripts.home(site.env) / "mcp-config.json"
-    return [JsonServer(path, personal=True, entry=lambda launch: stdio_server(launch, type="local", tools=["*"]))]
+    return [
+        hook_file(site),
+        JsonServer(path, personal=True, entry=lambda launch: stdio_server(launch, type="local", tools=["*"])),
+    ]
 
 
 AGENT = Agent(
@@ -20,7 +44,11 @@ AGENT = Agent(
     "Copilot CLI",
     _in_use,
     _additions,
-    "allow hardwon's tools when it asks.",
-    reader=transcripts,
+    "trust this folder, and allow hardwon's tools when it asks.",
+    _HOOKS,
+    transcripts,
+    common_fields=payloads.common_fields,
+    reply=payloads.reply,
+    guest=Guest(("claude-code",), payloads.is_calling),
     instruction_files=(".github/copilot-instructions.md",),
 )

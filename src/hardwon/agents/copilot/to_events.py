@@ -1,34 +1,37 @@
-"""Turning Copilot CLI's events into ours. Those of its subagents are in the same log."""
+"""Turning Copilot CLI's events into ours. Those of its subagents are in the same log.
+
+VS Code writes the same records, with tools of its own.
+"""
 
 import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from hardwon.agents.events import At, Called, Event, Prompt, Reply, Report, Returned, ToolKind
+from hardwon.agents.copilot.words import human_words, machine_blocks, shell_result, without_hook_context
+from hardwon.agents.events import At, Called, Event, Prompt, Reply, Report, Returned, Shown, ToolKind
 from hardwon.agents.json_fields import Record, number_at, record_at, text_at
 from hardwon.agents.patches import patch_call
 from hardwon.agents.records import time_of
 
 _KINDS: dict[str, ToolKind] = {
-    **dict.fromkeys(("bash", "shell", "powershell"), "command"),
+    **dict.fromkeys(("bash", "shell", "powershell", "run_in_terminal"), "command"),
     **dict.fromkeys(("edit", "create", "str_replace_editor"), "edit"),
-    **dict.fromkeys(("web_fetch", "web_search"), "web"),
-    "view": "read",
+    **dict.fromkeys(("create_file", "replace_string_in_file", "insert_edit_into_file"), "edit"),
+    **dict.fromkeys(("web_fetch", "web_search", "fetch_webpage"), "web"),
+    **dict.fromkeys(("view", "read_file"), "read"),
 }
 _FAMILIES = ("session", "user", "assistant", "tool", "subagent", "system", "hook", "permission", "skill", "abort")
-_EXIT = re.compile(r"<[^<>\n]{0,80}exit code (-?\d{1,9})>\s*\Z")
 _STILL_RUNNING = re.compile(r"<[^<>\n]{0,200}(?:still running|started in background)[^<>\n]{0,400}>\s*\Z")
-_MACHINE = re.compile(
-    r"<(system_notification|system_reminder|reminder|current_datetime|skill-context)\b.*?(?:</\1>|\Z)", re.S
-)
 _ANSWER = re.compile(r"User (?:responded|selected): ")
 _MOST_WAITING = 50
 
 
 class Reading:
-    def __init__(self, name: str, time: datetime, state: dict[str, Any]) -> None:
-        self._name, self._time, self._state = name, time, state
+    """`name`, `time` and `cwd` stand in where the log does not record its session, a time or its folder."""
+
+    def __init__(self, name: str, time: datetime, state: dict[str, Any], cwd: str | None = None) -> None:
+        self._name, self._time, self._state, self._cwd = name, time, state, cwd
         self._questions: dict[str, str] = {}
         self._last_words: dict[str, str] = {}
 
@@ -41,9 +44,8 @@ class Reading:
             state.setdefault("session", text_at(data, "sessionId") or self._name)
             if text_at(context := record_at(data, "context") or data, "cwd"):
                 state.update(cwd=text_at(context, "cwd"), branch=text_at(context, "branch") or None)
-        at = At(
-            state.get("session", self._name), text_at(record, "id"), self._time, state.get("cwd"), state.get("branch")
-        )
+        session, cwd = state.get("session", self._name), state.get("cwd", self._cwd)
+        at = At(session, text_at(record, "id"), self._time, cwd, state.get("branch"))
         subagent = text_at(data, "parentToolCallId") or text_at(record, "agentId") or text_at(data, "agentId")
         if kind == "subagent.completed":
             return list(self._reported(at, subagent, data))
@@ -53,8 +55,14 @@ class Reading:
 
     def _main(self, at: At, kind: str, data: Record) -> Iterator[Event]:
         if kind == "user.message" and text_at(data, "source") in ("", "user"):
-            if words := _MACHINE.sub("", text_at(data, "content")).strip():
+            if words := human_words(text_at(data, "content")):
                 yield Prompt(at, words)
+            blocks = machine_blocks(text_at(data, "transformedContent"))
+            yield from (Shown(at, block) for block in blocks if "<hardwon" in block)
+        elif kind == "hook.end" and text_at(data, "hookType") == "sessionStart":
+            # What the other hooks add is in the message or result that it went with.
+            if context := text_at(data, "output", "additionalContext"):
+                yield Shown(at, context)
         elif kind == "assistant.message" and (text := text_at(data, "content").strip()):
             yield Reply(at, text)
         elif kind == "permission.completed" and (reason := text_at(data, "result", "feedback")):
@@ -80,13 +88,14 @@ class Reading:
         else:
             kind = "read" if given.get("command") == "view" else _KINDS.get(name, "other")
             command = text_at(given, "command") if kind == "command" else ""
-            files = tuple(filter(None, [text_at(given, "path")]))
-            old, new = text_at(given, "old_str"), text_at(given, "new_str") or text_at(given, "file_text")
+            files = tuple(filter(None, [text_at(given, "path") or text_at(given, "filePath")]))
+            old = text_at(given, "old_str") or text_at(given, "oldString")
+            new = text_at(given, "new_str") or text_at(given, "newString") or text_at(given, "file_text")
             yield Called(at, call, kind, name, command, files, old, new)
 
     def _returned(self, at: At, data: Record) -> Iterator[Event]:
         call, succeeded = text_at(data, "toolCallId"), data.get("success") is not False
-        output = text_at(data, "result", "content") or text_at(data, "error", "message")
+        output, context = without_hook_context(text_at(data, "result", "content") or text_at(data, "error", "message"))
         if call in self._state.get("tasks", ()):
             if succeeded and output:
                 yield Report(at, output, call=call)
@@ -96,9 +105,10 @@ class Reading:
         elif text_at(data, "error", "code") in ("rejected", "denied") or _STILL_RUNNING.search(output[-700:]):
             yield Returned(at, call, "refused")
         else:
-            exited = _EXIT.search(output, max(0, len(output) - 200))
-            failed = not succeeded or bool(exited and int(exited[1]))
-            yield Returned(at, call, "failed" if failed else "ok", output[: exited.start()] if exited else output)
+            went_wrong, printed = shell_result(output)
+            yield Returned(at, call, "failed" if went_wrong or not succeeded else "ok", printed)
+        if context:
+            yield Shown(at, context)
 
     def _reported(self, at: At, subagent: str, data: Record) -> Iterator[Event]:
         """A background task's answer is only in its own last message."""

@@ -36,8 +36,13 @@ def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
 
 
 def recognise(path: Path, head: str) -> Iterator[Transcript]:
-    if _OWN.search(head):
+    """VS Code writes the same records, and names itself in the first."""
+    if _OWN.search(head) and not is_vscodes(head):
         yield from transcripts_at(AGENT, [path])
+
+
+def is_vscodes(head: str) -> bool:
+    return bool(string_in(head.lstrip().partition("\n")[0], "vscodeVersion"))
 
 
 def read(transcript: Transcript, cursor: Cursor) -> Iterator[list[Event]]:

@@ -5,8 +5,9 @@ from hardwon.agents.agent import Agent, Site
 from hardwon.agents.gemini import payloads, transcripts
 from hardwon.agents.hook_calls import Hook
 from hardwon.agents.launch import NATIVE_SHELL
-from hardwon.agents.setup.additions import Addition, JsonHooks, JsonServer
-from hardwon.agents.setup.skills import skills_in
+from hardwon.agents.setup.additions import Addition, JsonServer
+from hardwon.agents.setup.hook_files import JsonHooks
+from hardwon.agents.setup.own_files import skills_in
 
 _HOOKS = (
     Hook("SessionStart", hook_calls.session_start),

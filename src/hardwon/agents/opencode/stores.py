@@ -2,13 +2,12 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from hardwon.agents.json_fields import Record, decode_record, list_at, record_at, text_at, value_at
-from hardwon.agents.records import BROKEN, decoded, document
+from hardwon.agents.records import BROKEN, decoded, document, read_only
 from hardwon.errors import BadInput
 from hardwon.model import MAX_LINE_BYTES
 
@@ -31,19 +30,8 @@ class Listed:
     stamp: str
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[sqlite3.Connection]:
-    """Read only. With no journal beside it nobody is writing, and `immutable` keeps SQLite from making one."""
-    idle = not any(path.with_name(path.name + suffix).exists() for suffix in ("-wal", "-journal"))
-    address = f"{path.absolute().as_uri()}?mode=ro{'&immutable=1' if idle else ''}"
-    try:
-        with closing(sqlite3.connect(address, uri=True, timeout=2)) as database:
-            database.text_factory = lambda data: data.decode(errors="replace")
-            yield database
-    except sqlite3.Error as error:
-        if isinstance(error, sqlite3.OperationalError) and "locked" in str(error):
-            raise OSError(0, "OpenCode has locked it") from None
-        raise BadInput(f"{path}: not a store of OpenCode that can be read ({error}).", file=str(path)) from None
+def opened(path: Path) -> AbstractContextManager[sqlite3.Connection]:
+    return read_only(path, "OpenCode")
 
 
 def is_store(path: Path) -> bool:

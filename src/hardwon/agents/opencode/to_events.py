@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from hardwon.agents.events import At, Called, Event, Prompt, Reply, Report, Returned, ToolKind
+from hardwon.agents.events import At, Called, Event, Prompt, Reply, Report, Returned, Shown, ToolKind
 from hardwon.agents.json_fields import Record, list_at, number_at, record_at, text_at, texts_at, value_at
 from hardwon.agents.opencode.slash_commands import typed
 from hardwon.agents.opencode.stores import Message
@@ -17,6 +17,8 @@ _KINDS: dict[str, ToolKind] = {
 }
 _REFUSALS = ("The user rejected", "The user dismissed", "The user has specified a rule", "Tool execution aborted")
 _FEEDBACK = "with the following feedback:"
+# Our plugin adds its context to the end of a tool's output, in this tag.
+_CONTEXT_OPENING = "\n\n<hook_context>\n"
 _TASK_WRAPPING = re.compile(r"\Atask_id: .*|</?task(?:_result| [^<>\n]{0,200})?>|<task_metadata>[^<]*</task_metadata>")
 
 
@@ -32,14 +34,22 @@ def words_of(parts: list[Record]) -> str:
     return "\n\n".join(text_at(part, "text") for part in own).strip()
 
 
+def human_words(parts: list[Record], templates: Sequence[str]) -> str:
+    """What the person typed of a message in the user's role."""
+    words = typed(words_of(parts), templates)
+    # `opencode run` puts an argument that has spaces in quotes.
+    if re.fullmatch(r'"(?:[^"\\]|\\.)*+"', words, re.DOTALL):
+        return words[1:-1].replace('\\"', '"')
+    return words
+
+
 def events_of(at: At, message: Message, parts: list[Record], templates: Sequence[str]) -> Iterator[Event]:
     if message.info.get("role") == "user":
-        words = typed(words_of(parts), templates)
-        # `opencode run` puts an argument that has spaces in quotes.
-        if re.fullmatch(r'"(?:[^"\\]|\\.)*+"', words, re.DOTALL):
-            words = words[1:-1].replace('\\"', '"')
-        if words:
+        if words := human_words(parts, templates):
             yield Prompt(at, words)
+        for part in parts:
+            if part.get("synthetic") and text_at(part, "text").startswith("<hardwon"):
+                yield Shown(at, text_at(part, "text"))
     elif message.info.get("summary") is not True:
         for part in parts:
             if part.get("type") == "tool" and has_ended(part):
@@ -66,7 +76,10 @@ def _tool_events(at: At, part: Record) -> Iterator[Event]:
             yield Prompt(At(at.session, f"{at.id} {call}", at.time, at.cwd), reason)
         return
     failed = state.get("status") == "error" or bool(number_at(state, "metadata", "exit"))
-    yield Returned(at, call, "failed" if failed else "ok", text_at(state, "output") or error)
+    output, _, context = text_at(state, "output").partition(_CONTEXT_OPENING)
+    yield Returned(at, call, "failed" if failed else "ok", output or error)
+    if context:
+        yield Shown(at, context)
     if name == "question":
         asked = zip(list_at(given, "questions"), list_at(state, "metadata", "answers"), strict=False)
         for place, (question, answer) in enumerate(asked):

@@ -1,18 +1,18 @@
 """What we add to an agent's files. An addition only turns one text into another; it never touches the disk."""
 
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from hardwon.agents.hook_calls import Hook
-from hardwon.agents.launch import Launch, Shell, is_our_hook, is_our_server
+from hardwon.agents.launch import Launch, is_our_server
 from hardwon.agents.setup import jsonc
 from hardwon.agents.setup.jsonc import Keys
 
 SERVER = "hardwon"
-HOOK_SECONDS = 5
+# The version of a file's format, which some agents want beside the hooks.
+VERSION: Keys = ("version",)
 
 Part = Literal["hooks", "MCP server", "skills", "ignore rules", "worktree hook"]
 
@@ -40,7 +40,7 @@ class Addition(Protocol):
 
 
 @dataclass(frozen=True)
-class _InJson:
+class InJson:
     """`comments` is whether the agent allows them: a file that it could not read itself is left alone."""
 
     path: Path
@@ -66,7 +66,8 @@ class _InJson:
         return value
 
 
-def _put(text: str, keys: Keys, value: object) -> str:
+def put_at(text: str, keys: Keys, value: object) -> str:
+    """Set a value, making the containers on its way."""
     text = text if text.strip() else "{}\n"
     document = jsonc.loads(text)
     if jsonc.at(document, keys) == value:
@@ -77,7 +78,8 @@ def _put(text: str, keys: Keys, value: object) -> str:
     return jsonc.put(text, keys, value)
 
 
-def _take(text: str, keys: Keys, keep: Collection[Keys]) -> str:
+def take_at(text: str, keys: Keys, keep: Collection[Keys]) -> str:
+    """Remove a value, and the containers that this leaves empty, except those in `keep`."""
     text = jsonc.remove(text, keys)
     while (keys := keys[:-1]) and keys not in keep and not jsonc.at(jsonc.loads(text), keys):
         text = jsonc.remove(text, keys)
@@ -105,7 +107,7 @@ def server_changes(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[
 
 
 @dataclass(frozen=True)
-class JsonServer(_InJson):
+class JsonServer(InJson):
     """Our MCP server, in the object `table`."""
 
     table: str = "mcpServers"
@@ -117,15 +119,15 @@ class JsonServer(_InJson):
 
     def put(self, text: str, launch: Launch) -> str:
         found = self.look(text, (self.table, SERVER), dict)
-        return _put(text, (self.table, SERVER), server_changes(found, self.entry(launch)))
+        return put_at(text, (self.table, SERVER), server_changes(found, self.entry(launch)))
 
     def take(self, text: str, keep: Collection[Keys]) -> str:
         ours = is_our_server(self.look(text, (self.table, SERVER), dict))
-        return _take(text, (self.table, SERVER), keep) if ours else text
+        return take_at(text, (self.table, SERVER), keep) if ours else text
 
 
 @dataclass(frozen=True)
-class JsonApproval(_InJson):
+class JsonApproval(InJson):
     """Our server's name, in the list of those that the agent may start."""
 
     key: str = ""
@@ -136,62 +138,8 @@ class JsonApproval(_InJson):
 
     def put(self, text: str, launch: Launch) -> str:
         names = self.look(text, (self.key,), list)
-        return text if SERVER in names else _put(text, (self.key, len(names)), SERVER)
+        return text if SERVER in names else put_at(text, (self.key, len(names)), SERVER)
 
     def take(self, text: str, keep: Collection[Keys]) -> str:
         names = self.look(text, (self.key,), list)
-        return _take(text, (self.key, names.index(SERVER)), keep) if SERVER in names else text
-
-
-@dataclass(frozen=True)
-class JsonHooks(_InJson):
-    """Our hooks, each in a group of its own. `second` is one second in the agent's unit of time."""
-
-    agent: str = ""
-    hooks: Sequence[Hook] = ()
-    shell: Shell = "sh"
-    second: int = 1
-    named: bool = False
-    part: Part = "hooks"
-
-    def held(self, text: str) -> bool:
-        return bool(self._ours(text))
-
-    def put(self, text: str, launch: Launch) -> str:
-        wanted = {hook.event: self._group(hook, launch) for hook in self.hooks}
-        ours = self._ours(text)
-        # Agents remember an approval by the hook's position, so one that is right stays where it is.
-        right = {str(keys[1]): keys for keys in ours if jsonc.at(self.document(text), keys[:3]) == wanted.get(keys[1])}
-        for keys in reversed(ours):
-            if keys not in right.values():
-                text = self._without(text, keys, ())
-        for event, group in wanted.items():
-            if event not in right:
-                text = _put(text, ("hooks", event, len(self.look(text, ("hooks", event), list))), group)
-        return text
-
-    def take(self, text: str, keep: Collection[Keys]) -> str:
-        for keys in reversed(self._ours(text)):
-            text = self._without(text, keys, keep)
-        return text
-
-    def _group(self, hook: Hook, launch: Launch) -> dict[str, Any]:
-        handler = {"name": SERVER} if self.named else {}
-        command = launch.hook_command(self.agent, self.shell)
-        return ({"matcher": hook.matcher} if hook.matcher else {}) | {
-            "hooks": [{**handler, "type": "command", "command": command, "timeout": HOOK_SECONDS * self.second}]
-        }
-
-    def _ours(self, text: str) -> list[tuple[str, str, int, str, int]]:
-        return [
-            ("hooks", event, group_index, "hooks", index)
-            for event, groups in self.look(text, ("hooks",), dict).items()
-            for group_index, group in enumerate(groups if isinstance(groups, list) else ())
-            if isinstance(handlers := jsonc.at(group, ("hooks",)), list)
-            for index, handler in enumerate(handlers)
-            if is_our_hook(jsonc.at(handler, ("command",)))
-        ]
-
-    def _without(self, text: str, handler: Keys, keep: Collection[Keys]) -> str:
-        alone = len(jsonc.at(self.document(text), handler[:4])) == 1
-        return _take(text, handler[:3] if alone else handler, keep)
+        return take_at(text, (self.key, names.index(SERVER)), keep) if SERVER in names else text

@@ -9,8 +9,9 @@ from pathlib import Path
 from hardwon.agents.agent import Agent, Site
 from hardwon.agents.launch import Launch
 from hardwon.agents.setup import jsonc
-from hardwon.agents.setup.additions import SERVER, Addition, Part
+from hardwon.agents.setup.additions import SERVER, VERSION, Addition, Part
 from hardwon.agents.setup.jsonc import Keys
+from hardwon.agents.setup.own_files import OwnFile
 from hardwon.agents.setup.receipts import Receipt, Receipts
 from hardwon.errors import BadInput, TooLarge, Unavailable
 from hardwon.files import encoding_of, write_atomically
@@ -35,6 +36,11 @@ class Target:
     @property
     def personal(self) -> bool:
         return all(addition.personal for addition in self.additions)
+
+    @property
+    def is_own_file(self) -> bool:
+        """Whether the whole file is ours, rather than a part of it."""
+        return isinstance(self.additions[0], OwnFile)
 
     @property
     def linked(self) -> bool:
@@ -121,9 +127,12 @@ def receipt_for(edit: Edit) -> Receipt:
     if edit.before is None:
         return Receipt()
     try:
-        empty = list(_empty_containers(jsonc.loads(_split(edit.before)[1]), ()))
+        document = jsonc.loads(_split(edit.before)[1])
     except ValueError:
-        empty = []
+        document = None
+    empty = list(_empty_containers(document, ()))
+    if jsonc.at(document, VERSION) is not None:
+        empty.append(VERSION)
     return Receipt(existed=True, blank=not edit.before.strip(), empty=empty)
 
 

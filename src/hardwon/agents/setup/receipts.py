@@ -14,7 +14,10 @@ from hardwon.files import write_atomically
 
 
 class Receipt(msgspec.Struct):
-    """`empty` lists the containers that the file had with nothing in them, and `clones` those that need our part."""
+    """`empty` lists what the file had that would look like our leftovers: empty containers, and its `version`.
+
+    `clones` lists those that need our part.
+    """
 
     existed: bool = False
     blank: bool = False

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
-from hardwon.agents.events import Cursor, Reader, Transcript
+from hardwon.agents.events import Cursor, Reader, Shown, Transcript
 from hardwon.agents.table import AGENTS
 from hardwon.capture.sessions.events import Follower, Pending, Thread
 from hardwon.capture.sessions.harvest import Harvest
@@ -27,13 +27,14 @@ T = TypeVar("T")
 class Start:
     """Where a reading begins. `last` is the stored excerpt that the agent's next words would extend.
 
-    Without a `share`, the whole transcript is the project's.
+    Without a `share`, the whole transcript is the project's. `shown` is what it was told but does not record.
     """
 
     transcript: Transcript
     bookmark: Bookmark
     last: Excerpt | None
     share: Share | None = None
+    shown: tuple[Shown, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def stretches(start: Start, redactor: Redactor, worktrees: Sequence[str]) -> Ite
                 cursor.restarted = False
                 follower = Follower(transcript.agent, redactor, worktrees, Thread(), Pending(), None)
             ours = filter(start.share.includes, events) if start.share else events
-            yield moved_to(follower.follow(ours), here())
+            yield moved_to(follower.follow([*start.shown, *ours]), here())
     except BadInput as error:
         yield moved_to(Harvest(), replace(mark, stamp=transcript.stamp, problem=redactor(error.message)))
     except OSError as error:

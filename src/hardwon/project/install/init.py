@@ -12,8 +12,8 @@ from hardwon.agents.records import user_home
 from hardwon.agents.setup import edit_files
 from hardwon.agents.setup.additions import Addition, Part
 from hardwon.agents.setup.edit_files import Edit, Target
+from hardwon.agents.setup.own_files import is_unedited
 from hardwon.agents.setup.receipts import Receipt, Receipts, changing_receipts
-from hardwon.agents.setup.skills import is_unedited
 from hardwon.agents.table import AGENTS
 from hardwon.checkout.repository import Checkout, find_checkout
 from hardwon.choices import one_of
@@ -101,7 +101,10 @@ class _Run:
         self.files.append(FileChange(self.name(target.path), action, target.parts, titles, shared, far))
 
     def changed_agents(self) -> list[Agent]:
-        titles = {title for file in self.files if file.parts != ("skills",) for title in file.agents}
+        """A file that two agents read speaks for them only if no file of their own says which was meant."""
+        changed = [file.agents for file in self.files if file.parts != ("skills",)]
+        named = {agents[0] for agents in changed if len(agents) == 1}
+        titles = named.union(*(agents for agents in changed if named.isdisjoint(agents)))
         return [agent for agent in AGENTS.values() if agent.title in titles]
 
     def result(self, agents: Iterable[Agent]) -> Changes:
@@ -117,7 +120,7 @@ def set_up(directory: Path, env: Mapping[str, str], names: Sequence[str] = (), *
     if checkout.root == user_home(env).resolve():
         raise BadInput("This is your home folder, not a project.", "Run `hardwon init` inside a repository.")
     here = Site(checkout.root, env)
-    agents = _named(names) or [agent for agent in AGENTS.values() if agent.in_use(here)]
+    agents = _chosen(names, here)
     if dry_run:
         return _register(_Run(checkout, Receipts(), dry=True), agents, checkout.worktrees)
     with changing_receipts(data_home(env)) as receipts:
@@ -129,7 +132,7 @@ def set_up_new_worktree(directory: Path, env: Mapping[str, str]) -> Changes:
     """Give a worktree what the clone's others have. It stays clean: nothing that git would show is touched."""
     checkout = find_checkout(directory, env)
     others = [root for root in checkout.worktrees if root != checkout.root]
-    agents = [agent for agent in AGENTS.values() if any(is_registered(agent, Site(root, env)) for root in others)]
+    agents = [agent for agent in AGENTS.values() if any(is_registered(agent, checkout, root) for root in others)]
     with changing_receipts(data_home(env)) as receipts:
         return _register(_Run(checkout, receipts, dry=False), agents, [checkout.root], private_only=True)
 
@@ -151,7 +154,7 @@ def agent_health(ws: Workspace) -> list[AgentHealth]:
         return []
     site, wanted, report = Site(ws.checkout.root, ws.env), is_set_up(ws.checkout), []
     for agent in AGENTS.values():
-        in_use, done = agent.in_use(site), wanted and is_registered(agent, site)
+        in_use, done = agent.in_use(site), wanted and is_registered(agent, ws.checkout, site.root)
         if not (in_use or done):
             continue
         owed = _register(_Run(ws.checkout, Receipts(), dry=True), [agent], [ws.checkout.root])
@@ -164,9 +167,13 @@ def agent_health(ws: Workspace) -> list[AgentHealth]:
     return report
 
 
-def _named(names: Sequence[str]) -> list[Agent]:
-    plain = [one_of(name, AGENTS, "an agent", "agent") for name in names]
-    return [agent for name, agent in AGENTS.items() if name in plain]
+def _chosen(names: Sequence[str], site: Site) -> list[Agent]:
+    """The named agents, or else those in use, and those that come in the same programs."""
+    chosen = {one_of(name, AGENTS, "an agent", "agent") for name in names}
+    if not chosen:
+        chosen = {name for name, agent in AGENTS.items() if agent.in_use(site)}
+    shipped = {AGENTS[name].ships_with for name in chosen}
+    return [agent for name, agent in AGENTS.items() if name in chosen or name in shipped]
 
 
 def _git_target(addition: Addition) -> Target:
@@ -204,10 +211,9 @@ def _add(run: _Run, target: Target, shared: bool) -> bool:
     except HardwonError as error:
         run.refuse(target, error)
         return False
-    if target.parts == ("skills",):
-        if not is_unedited(edit.after or ""):
-            run.notes.append(f"{run.name(target.path)} has your own text, and stays as it is.")
-    elif shared and not shutil.which("hardwon", path=env.get("PATH", "")):
+    if target.is_own_file and not is_unedited(edit.after or ""):
+        run.notes.append(f"{run.name(target.path)} has your own text, and stays as it is.")
+    elif shared and target.parts != ("skills",) and not shutil.which("hardwon", path=env.get("PATH", "")):
         run.notes.append(_OFF_PATH)
     if edit.after != edit.before:
         run.receipts.files.setdefault(str(target.path), edit_files.receipt_for(edit))
@@ -230,7 +236,7 @@ def _unregister(run: _Run) -> Changes:
         if not run.problems:
             _take(run, _git_target(Exclusions(checkout.common_dir / "info/exclude")), "private")
     cleaned = [agent.title for agent in run.changed_agents()]
-    # A folder of skills that two agents read says nothing of which was set up.
+    # A file that two agents read says nothing of which was set up.
     run.files = [
         replace(file, agents=tuple(t for t in file.agents if t in cleaned) or file.agents) for file in run.files
     ]
@@ -248,7 +254,7 @@ def _take(run: _Run, target: Target, reach: init_git.Reach) -> None:
             run.notes.append(f"{name} stays as it is, for your other projects.")
             return
     if reach == "tracked":
-        if target.parts == ("skills",) or (not receipt and init_git.is_as_committed(checkout, target.path)):
+        if target.is_own_file or (not receipt and init_git.is_as_committed(checkout, target.path)):
             if edit_files.holds(target) and not run.elsewhere(target.path):
                 run.notes.append(f"{name} is committed for your team, and stays as it is.")
             return
@@ -261,6 +267,6 @@ def _take(run: _Run, target: Target, reach: init_git.Reach) -> None:
         if edit_files.mentions_us(target):
             run.refuse(target, error)
         return
-    if target.parts == ("skills",) and edit.after:
+    if target.is_own_file and edit.after:
         run.notes.append(f"{name} has your own text, and stays as it is.")
     run.receipts.files.pop(str(target.path), None)

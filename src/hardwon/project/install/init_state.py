@@ -4,6 +4,8 @@ A hook or a server that runs is no proof: some agents start our server in every 
 after `uninstall`.
 """
 
+from pathlib import Path
+
 from hardwon.agents.agent import Agent, Site
 from hardwon.agents.setup import edit_files
 from hardwon.agents.setup.receipts import read_receipts
@@ -33,5 +35,17 @@ def files_start_us(checkout: Checkout) -> bool:
     )
 
 
-def is_registered(agent: Agent, site: Site) -> bool:
-    return any(map(edit_files.holds, edit_files.targets_of([agent], [site])))
+def is_registered(agent: Agent, checkout: Checkout, root: Path) -> bool:
+    """Whether this agent was set up in the worktree at `root`.
+
+    A file that two agents read does not tell, and one in the home does only if it was written for this clone.
+    """
+    receipts = read_receipts(data_home(checkout.env)).files
+    for target in edit_files.targets_of(AGENTS.values(), [Site(root, checkout.env)]):
+        if target.agents != (agent,):
+            continue
+        in_home, receipt = not target.additions[0].path.is_relative_to(root), receipts.get(str(target.path))
+        for_other_clones = in_home and receipt is not None and str(checkout.main_root) not in receipt.clones
+        if not for_other_clones and edit_files.holds(target):
+            return True
+    return False

@@ -1,8 +1,7 @@
 """What happens when an agent's hook fires."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -13,21 +12,13 @@ from hardwon.errors import BadInput
 from hardwon.model import Author
 from hardwon.project.install.init_state import is_set_up
 from hardwon.project.sessions import inject, live_sessions, sync
+from hardwon.project.sessions.double_hooks import HookReply, answer_once
 from hardwon.project.workspace import Workspace, open_workspace
 from hardwon.store import project_state
 
 __all__ = ["HookCall", "HookReply", "capture", "failure_notice", "fire", "last_fired", "read", "workspace_of"]
 
 _NOTE_EVERY = timedelta(seconds=30)
-
-
-@dataclass(frozen=True)
-class HookReply:
-    """`output` is what the hook prints. Call `finish` after that, with whether it reached the agent."""
-
-    output: bytes
-    finish: Callable[[bool], None]
-    off: bool = False
 
 
 def read(agent: str, payload: bytes, env: Mapping[str, str] = {}) -> HookCall:
@@ -76,6 +67,10 @@ def _note_fired(ws: Workspace, agent: str) -> None:
 def fire(ws: Workspace, call: HookCall) -> HookReply:
     if ws.env.get("HARDWON_OFF", "").lower() in ("1", "true", "yes"):
         return HookReply(b"", lambda delivered: sync.turn_off(ws, call.session_id), off=True)
+    return answer_once(call, lambda: _answer(ws, call))
+
+
+def _answer(ws: Workspace, call: HookCall) -> HookReply:
     injection = inject.inject(ws, call)
 
     def finish(delivered: bool) -> None:
@@ -92,3 +87,5 @@ def capture(ws: Workspace, call: HookCall) -> None:
     """Read what the call's transcript has gained."""
     if call.transcript_path:
         sync.capture_transcript(ws, call.agent, call.transcript_path, finished=call.kind == "session_end")
+    else:
+        sync.capture_session(ws, call.agent, call.session_id)

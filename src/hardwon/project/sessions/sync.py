@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hardwon.agents.events import Transcript
+from hardwon.agents.events import Folders, Transcript
 from hardwon.agents.records import head_of
 from hardwon.capture.clean_prose import plain
 from hardwon.capture.sessions import captured, discovery
+from hardwon.capture.sessions.handed_over import handed_over
 from hardwon.capture.sessions.parallel import readings
 from hardwon.capture.sessions.reader import Stretch, address_of, readers
 from hardwon.capture.sessions.save import Tally, keep_stretches
@@ -93,8 +94,20 @@ def _capture_with_agents_sessions(
 
 def capture_transcript(ws: Workspace, agent_name: str, path: Path, finished: bool = False) -> SyncReport:
     """What a hook says has grown, with any new commits. A transcript that is not on disk yet is no error."""
-    tally, reader = Tally(), readers().get(agent_name)
+    reader = readers().get(agent_name)
     found = list(reader.recognise(path.resolve(), head_of(path))) if reader and path.is_file() else []
+    return _capture_for_hook(ws, found, finished)
+
+
+def capture_session(ws: Workspace, agent_name: str, session_id: str) -> SyncReport:
+    """The same, for a hook that names its session but no transcript."""
+    reader = readers().get(agent_name)
+    kept = reader.find(ws.env, Folders(ws.checkout.worktrees)) if reader and ws.checkout else ()
+    return _capture_for_hook(ws, [one for one in kept if one.name == session_id], finished=False)
+
+
+def _capture_for_hook(ws: Workspace, found: list[Transcript], finished: bool) -> SyncReport:
+    tally = Tally()
     shares: _Shares = dict.fromkeys(found)
     if ws.checkout:
         with ws.db.read() as tx:
@@ -125,7 +138,10 @@ def _capture_sessions(ws: Workspace, shares: _Shares, tally: Tally, progress: Pr
         with ws.db.read() as tx:
             stamps = transcripts.stamps(tx, [path for path, _ in waiting])
             starts = captured.starts(tx, [one for address, one in waiting.items() if stamps.get(address) != one.stamp])
-        starts = [replace(start, share=shares[start.transcript]) for start in starts]
+            starts = [
+                replace(start, share=shares[start.transcript], shown=handed_over(tx, start.transcript))
+                for start in starts
+            ]
         with closing(readings(starts, ws.db.redactor, worktrees, parallel)) as each:
             most = _TRANSACTION_WEIGHT * (_IN_PARALLEL if parallel else 1)
             overtaken = _read(ws, each, len(starts), most, tally, progress)
