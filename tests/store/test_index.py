@@ -7,7 +7,7 @@ from hardwon.model import Ref
 from hardwon.project.sessions import embed
 from hardwon.project.workspace import open_project
 from hardwon.store import entries, index, projects
-from hardwon.store.index import backlog, matrix
+from hardwon.store.index import backlog, matrix, vectors
 from hardwon.store.reindex import reindex
 from hardwon.text.tokens import terms
 from tests.support.recall import CENTS, chat, teach, without_model
@@ -43,6 +43,33 @@ def test_a_filter_applies_before_the_cut(ws):
     chat(ws, *["cache cache cache", "cache"] * 12)
     teach(ws, "The report builder keeps a cache of every rendered invoice on disk.")
     assert found(ws, "cache", index.Filter(standings=("claim",)), limit=1) == ["K001"]
+
+
+def test_a_filter_that_allows_nothing_finds_nothing(ws):
+    teach(without_model(ws), CENTS)
+    assert found(ws, "cents", index.Filter(standings=())) == []
+
+
+def test_the_size_follows_a_deletion_within_its_transaction(ws):
+    teach(without_model(ws), CENTS)
+    with ws.db.write() as tx:
+        assert index.size(tx) == 1
+        index.drop(tx, [Ref("entry", 1)])
+        assert index.size(tx) == 0
+
+
+def test_one_item_of_many_passages_does_not_crowd_the_others_out(ws, monkeypatch):
+    monkeypatch.setattr(matrix, "_EXACT_UP_TO", 10)
+    monkeypatch.setattr(matrix, "_SHORTLIST", 10)
+    chat(without_model(ws), "A long plan.", "Yes.", "A short note.", "Yes.")
+    near = np.ones(8, dtype=np.float32)
+    with ws.db.write() as tx:
+        long, short = backlog.next_items(tx, "model", 2)
+        vectors.put(tx, "model", {long: np.tile(near, (400, 1)), short: -near[None]})
+    with ws.db.read() as tx:
+        assert len(vectors.nearest(tx, "model", near / np.sqrt(8), index.Filter(), 2, least=-2)) == 2
+        # More than either engine takes as the parameters of one statement.
+        assert len(vectors.of_items(tx, "model", (Ref("excerpt", number) for number in range(70_000)))) == 2
 
 
 def test_a_lost_index_is_noticed_and_made_again(box, ws):

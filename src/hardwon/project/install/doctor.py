@@ -123,6 +123,9 @@ def examine(directory: Path, env: Mapping[str, str], try_worker: Callable[[], st
     except HardwonError as error:
         yield Check("store", "failed", str(error))
         return
+    except OSError as error:
+        yield Check("store", "failed", f"{error.filename or data_home(env)}: cannot be used ({error.strerror}).")
+        return
     if not damage:
         yield Check("store", "ok", f"Sound, in {ws.home}.")
 

@@ -1,18 +1,20 @@
 """Backups, and getting going again when the store or its index is damaged."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
 from filelock import FileLock
 
-from hardwon.errors import HardwonError, StoreDamaged
+from hardwon.errors import HardwonError, StoreDamaged, Unavailable
 from hardwon.logbook import log_failure
 from hardwon.model import Clock, utc_now
 from hardwon.project.workspace import Workspace, local_store
 from hardwon.store import index
-from hardwon.store.engine import backups, repair
+from hardwon.store.engine import backups, losses, repair
 from hardwon.store.engine.database import STORE_FILE
+from hardwon.store.engine.engines import read_only
 from hardwon.text.dates import local_minute
 
 BACK_UP_EVERY = timedelta(days=1)
@@ -21,26 +23,44 @@ BACK_UP_EVERY = timedelta(days=1)
 def back_up_if_due(ws: Workspace) -> Path:
     """Returns the latest backup."""
     path, now = ws.home / STORE_FILE, ws.db.clock()
-    for latest in backups.backups_of(path)[:1]:
-        if now - backups.taken_at(latest) < BACK_UP_EVERY:
-            return latest
+    for backup in backups.backups_of(path):
+        # One that is dated in the future was made while the clock was wrong.
+        if abs(now - backups.taken_at(backup)) < BACK_UP_EVERY:
+            return backup
     return backups.back_up(path, now)
 
 
 def restore_advice(home: Path) -> str | None:
     """What to do about a damaged store whose knowledge is still missing."""
-    if not (lost := repair.unrestored(home)):
+    loss = losses.unrestored(home)
+    if loss is None:
         return None
-    aside, backup = lost
-    if backup is None:
+    if loss.backup is None:
         return (
-            f"A damaged store is kept in {aside}, and there is no backup from before. `hardwon sync` reads the "
-            "sessions and nodes again, and `hardwon doctor --restore` clears this notice."
+            f"The store was damaged, and there is no backup from before. What was left of it is in {loss.folder}. "
+            "`hardwon sync` reads the sessions and nodes again, and `hardwon doctor --restore` clears this notice."
         )
     return (
-        f"A damaged store is kept in {aside}. Run `hardwon doctor --restore` to go back to the backup of "
-        f"{local_minute(backups.taken_at(backup))}; what has been written since the damage is kept."
+        f"The store was damaged. Run `hardwon doctor --restore` to go back to the backup of "
+        f"{local_minute(backups.taken_at(loss.backup))}; what has been written since the damage is kept. "
+        f"To do without, delete {loss.folder}."
     )
+
+
+@contextmanager
+def repair_lock(home: Path) -> Iterator[None]:
+    """Held while the store is checked or replaced."""
+    if refusal := read_only(home / STORE_FILE):
+        raise refusal
+    lock = FileLock(home / "repair.lock")
+    try:
+        lock.acquire()
+    except OSError as error:
+        raise Unavailable(f"{lock.lock_file}: cannot be written ({error.strerror}).") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _index_fault(home: Path, clock: Clock) -> str | None:
@@ -53,14 +73,20 @@ def _index_fault(home: Path, clock: Clock) -> str | None:
 
 def mend(home: Path, clock: Clock = utc_now) -> str | None:
     """Check the whole store and mend what is damaged. Returns what was done, or None if all was sound."""
-    if not (home / STORE_FILE).exists():
+    store = home / STORE_FILE
+    losses.forget_use_if_deleted(store)
+    if not store.exists() and not losses.was_in_use(store):
         return None
-    with FileLock(home / "repair.lock"):
-        fault = backups.damage_in(home / STORE_FILE)
+    with repair_lock(home):
+        was_in_use = losses.was_in_use(store)
+        fault = backups.damage_in(store)
+        if fault == backups.EMPTY and not was_in_use:
+            return None
         # Newer versions of SQLite look inside the keyword index too.
         if fault is None or "fts5" in fault.lower():
             with suppress(StoreDamaged):
-                if not (fault := fault or _index_fault(home, clock)):
+                fault = fault or _index_fault(home, clock)
+                if fault is None:
                     return None
                 repair.rebuild_index(local_store(home), clock)
                 return f"The search index was damaged ({fault}) and has been rebuilt."

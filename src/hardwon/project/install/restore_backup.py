@@ -1,19 +1,17 @@
 """Going back to a backup without losing what has been written since."""
 
 import tempfile
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock
 
 from hardwon.errors import NotFound, StoreDamaged
 from hardwon.model import SYSTEM, Clock, utc_now
 from hardwon.project.entries import import_export
+from hardwon.project.install import recovery
 from hardwon.project.workspace import Workspace, local_store
 from hardwon.settings import Settings
 from hardwon.store import projects
-from hardwon.store.engine import backups, repair
+from hardwon.store.engine import backups, losses, repair
 from hardwon.store.engine.database import ProjectStore, Store
 from hardwon.text.redaction.redactor import Redactor
 
@@ -31,9 +29,8 @@ def _bare(home: Path, store: Store, project_id: str, clock: Clock) -> Workspace:
     return Workspace(home, ProjectStore(store, project_id, SYSTEM, clock, Redactor()), None, Settings(), {})
 
 
-def _carry_over(home: Path, interim: Store, clock: Clock) -> None:
-    restored = Store.in_folder(home)
-    with closing(restored), tempfile.TemporaryDirectory(dir=home) as folder:
+def _carry_over(home: Path, interim: Store, restored: Store, clock: Clock) -> None:
+    with tempfile.TemporaryDirectory(dir=home) as folder:
         for project in projects.every(interim):
             keys = repair.keys_of(interim, project.id)
             target = projects.find_or_create(restored, keys, project.name, project.git_remote, clock())
@@ -43,18 +40,23 @@ def _carry_over(home: Path, interim: Store, clock: Clock) -> None:
 
 def restore(home: Path, clock: Clock = utc_now) -> Restored:
     """After a damaged store was set aside: go back to the backup from before, and add what was written since."""
-    with FileLock(home / "repair.lock"):
-        if not (lost := repair.unrestored(home)):
+    recovery.mend(home, clock)
+    with recovery.repair_lock(home):
+        loss = losses.unrestored(home)
+        if loss is None:
             raise NotFound("No damaged store is waiting to be restored.", "`hardwon doctor` checks the one in use.")
-        if (backup := lost[1]) is None:
-            repair.settle(home)
-            raise NotFound(f"There is no backup from before the damage. The damaged store stays in {lost[0]}.")
-        if fault := backups.damage_in(backup):
+        if loss.backup is None:
+            losses.settle(loss)
+            raise NotFound(f"There is no backup from before the damage. What was left stays in {loss.folder}.")
+        if fault := backups.damage_in(loss.backup):
             raise StoreDamaged(
-                f"The backup {backup} is damaged too: {fault}.", f"Older ones are in {home / 'backups'}."
+                f"The backup {loss.backup} is damaged too: {fault}.", f"Older ones are in {home / 'backups'}."
             )
-        local_store(home).close()
-        displaced = repair.restore(home, backup, clock())
-        with closing(Store.in_folder(displaced)) as interim:
-            _carry_over(home, interim, clock)
-    return Restored(backup, displaced)
+        displaced = home / repair.REPLACED / backups.stamp(clock())
+        interim = local_store(home)
+        # The store in use stays in place until the other one is complete.
+        with repair.restoring(home, loss.backup, displaced) as restored:
+            _carry_over(home, interim, restored, clock)
+            interim.close()
+        losses.settle(loss)
+    return Restored(loss.backup, displaced)

@@ -1,5 +1,6 @@
 """Copies of a SQLite store."""
 
+import re
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
@@ -8,14 +9,22 @@ from pathlib import Path
 from filelock import FileLock
 
 from hardwon.errors import StoreDamaged, Unavailable
+from hardwon.store.engine.engines import read_only
 
 KEPT_BACKUPS = 3
+EMPTY = "it is empty"
 _STAMP = "%Y%m%dT%H%M%S%fZ"
+_NAME = re.compile(r"[0-9]{8}T[0-9]{12}Z\.db")
 
 
 def backups_of(store: Path) -> list[Path]:
-    """Newest first."""
-    return sorted((store.parent / "backups").glob("*Z.db"), reverse=True)
+    """The store's backups, newest first."""
+    return copies_in(store.parent / "backups")
+
+
+def copies_in(folder: Path) -> list[Path]:
+    """The backups in a folder, newest first. A file that a person put there is neither used nor deleted."""
+    return sorted((file for file in folder.glob("*Z.db") if _NAME.fullmatch(file.name)), reverse=True)
 
 
 def stamp(time: datetime) -> str:
@@ -27,13 +36,15 @@ def taken_at(copy: Path) -> datetime:
 
 
 def damage_in(store: Path) -> str | None:
-    """The first fault that SQLite finds in a file's structure."""
+    """The first fault that SQLite finds in a file's structure, or that it holds nothing at all."""
     try:
         with closing(sqlite3.connect(store, timeout=60)) as connection:
             verdict: str = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
+            if connection.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
+                return EMPTY
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise Unavailable(f"The store {store} cannot be checked: {error}.") from None
+            raise read_only(store) or Unavailable(f"The store {store} cannot be checked: {error}.") from None
         verdict = str(error)
     return None if verdict == "ok" else " ".join(verdict.split())
 
@@ -56,8 +67,12 @@ def back_up(store: Path, now: datetime, *, keep: int = KEPT_BACKUPS) -> Path:
             finally:
                 for leftover in folder.glob("partial*"):
                     leftover.unlink()
-            for old in [other for other in backups_of(store) if other != backup][keep - 1 :]:
+            others = [other for other in backups_of(store) if other != backup]
+            # One that is dated after this one was made while the clock was wrong, and must not be kept for ever.
+            others.sort(key=lambda other: other.name > backup.name)
+            for old in others[keep - 1 :]:
                 old.unlink()
     except (OSError, sqlite3.Error) as error:
-        raise Unavailable(f"The store cannot be backed up to {folder}: {error}.", "Free some disk space.") from None
+        hint = "Free some disk space, and check that you may write there."
+        raise Unavailable(f"The store cannot be backed up to {folder}: {error}.", hint) from None
     return backup

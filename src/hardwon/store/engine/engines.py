@@ -105,6 +105,15 @@ def engine_at(url: str) -> Engine:
         ) from None
 
 
+def read_only(store: Path) -> Unavailable | None:
+    """The error to give if this process may not write to a SQLite store, which even reading it needs."""
+    for path in (store.parent, store, *store.parent.glob(f"{store.name}-*")):
+        if path.exists() and not os.access(path, os.R_OK | os.W_OK):
+            hint = "Change its permissions, or set HARDWON_HOME to another folder."
+            return Unavailable(f"{path} is read-only or belongs to another user, so hardwon cannot work in it.", hint)
+    return None
+
+
 def _explained(engine: Engine, error: DBAPIError) -> HardwonError:
     cause = first_line(error.orig)
     if engine.dialect.name != "sqlite":
@@ -114,7 +123,12 @@ def _explained(engine: Engine, error: DBAPIError) -> HardwonError:
         )
     code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
     store = f"The store {engine.url.database}"
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+    if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) and (
+        refusal := read_only(Path(str(engine.url.database)))
+    ):
+        return refusal
+    # A file that is emptied under a running process has no tables any more.
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or cause.startswith("no such table"):
         return StoreDamaged(f"{store} is damaged: {cause}.", "Run `hardwon doctor`.")
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
         return Unavailable(f"{store} cannot be written: {cause}.", "Free some disk space; nothing stored is lost.")

@@ -8,8 +8,8 @@ from sqlalchemy.exc import DBAPIError
 
 from hardwon.errors import Unavailable, first_line
 from hardwon.model import utc_now
-from hardwon.store.engine import backups
-from hardwon.store.engine.engines import transaction
+from hardwon.store.engine import backups, losses
+from hardwon.store.engine.engines import STORE_FILE, transaction
 
 # The latest revision. It stands here too so that opening a current store does not import Alembic.
 HEAD = "0002"
@@ -20,7 +20,8 @@ _ADVISORY_LOCK = 0x68776F6E
 _one_at_a_time = threading.Lock()
 
 
-def _revision(connection: Connection) -> str | None:
+def revision_of(connection: Connection) -> str | None:
+    """The format of a database, or None for one without tables. Raises if a newer release wrote it."""
     if not inspect(connection).has_table("alembic_version"):
         return None
     found: str | None = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
@@ -45,27 +46,44 @@ def _prepare_postgresql(connection: Connection) -> None:
         ) from None
 
 
-def _upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, revision: str) -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with _one_at_a_time:
-        command.upgrade(config, HEAD)
+        command.upgrade(config, revision)
 
 
 def bring_up_to_date(engine: Engine) -> None:
+    """Make a new database's tables, or migrate an older one's. A store that has been emptied is reported, once."""
+    file = Path(str(engine.url.database)) if engine.dialect.name == "sqlite" else None
+    # A server's database may have any name, and lie in a folder that is not ours.
+    is_local = file is not None and file.name == STORE_FILE
+    if file and is_local:
+        losses.forget_use_if_deleted(file)
     with transaction(engine, writes=False) as connection:
-        if _revision(connection) == HEAD:
-            return
-    is_sqlite = engine.dialect.name == "sqlite"
-    # SQLite changes a table by making it again, and dropping the old one would cascade.
-    with transaction(engine, writes=True, foreign_keys=False) as connection:
-        if not is_sqlite:
-            _prepare_postgresql(connection)
-        if (found := _revision(connection)) != HEAD:
-            if found and is_sqlite:
-                backups.back_up(Path(str(engine.url.database)), utc_now())
-            _upgrade(connection)
-    engine.dispose()
+        is_current = revision_of(connection) == HEAD
+    was_emptied = False
+    if not is_current:
+        # SQLite changes a table by making it again, and dropping the old one would cascade.
+        with transaction(engine, writes=True, foreign_keys=False) as connection:
+            if file is None:
+                _prepare_postgresql(connection)
+            found = revision_of(connection)
+            if file and is_local and found is None and losses.was_in_use(file):
+                was_emptied = True
+                losses.record(file, file.parent / losses.DAMAGED / backups.stamp(utc_now()))
+            if found != HEAD:
+                if file and found:
+                    backups.back_up(file, utc_now())
+                upgrade(connection, HEAD)
+        engine.dispose()
+    if file and is_local:
+        losses.note_in_use(file)
+    if was_emptied:
+        raise Unavailable(
+            f"The store {file} is damaged: it was found empty or missing, and a new one has begun.",
+            "`hardwon doctor` says how to get its knowledge back.",
+        )

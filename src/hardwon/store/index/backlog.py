@@ -59,5 +59,8 @@ def turn(db: ProjectStore, wait: bool) -> Iterator[bool]:
         return
     key = zlib.crc32(f"embedding {db.project_id}".encode())
     with db.store.reading() as connection:
-        taken = connection.scalar(select((func.pg_advisory_xact_lock if wait else func.pg_try_advisory_xact_lock)(key)))
-        yield wait or bool(taken)
+        if wait:
+            connection.execute(select(func.pg_advisory_xact_lock(key)))
+            yield True
+        else:
+            yield bool(connection.scalar(select(func.pg_try_advisory_xact_lock(key))))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, or_, select
+from sqlalchemy import ColumnElement, bindparam, false, or_, select
 
 from hardwon.model import EntryType, Ref
 from hardwon.store.engine.database import Tx
@@ -56,7 +56,8 @@ def conditions(only: Filter) -> list[ColumnElement[bool]]:
     """To be run with the filter's `values`."""
     column = documents.c
     # As an expression, so that no planner walks the whole project instead of starting from the few matches.
-    found = [column.project_id + "" == bindparam("project"), or_(*(column.standing == each for each in only.standings))]
+    found = [column.project_id + "" == bindparam("project")]
+    found.append(or_(false(), *(column.standing == each for each in only.standings)))
     if only.entry_types is not None:
         found.append(or_(column.entry_type.is_(None), *(column.entry_type == each for each in only.entry_types)))
     if only.origin:

@@ -26,6 +26,7 @@ from sqlalchemy import (
 
 from hardwon.model import Ref
 from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches
 from hardwon.store.index.filters import Filter, Hit, conditions
 from hardwon.store.tables.index import documents
 
@@ -70,6 +71,11 @@ def add(tx: Tx, terms_by_document: Mapping[int, Sequence[str]]) -> None:
     rows = [(id_, tag + f" {tag}".join(terms)) for id_, terms in sorted(terms_by_document.items())]
     if rows:
         tx.conn.exec_driver_sql(statement, rows)
+    count_afresh(tx)
+
+
+def count_afresh(tx: Tx) -> None:
+    """Have `size` count again. The revision alone does not tell of a change within one transaction."""
     _sizes.pop(tx.project_id, None)
 
 
@@ -94,17 +100,20 @@ def frequencies(tx: Tx, terms: Iterable[str]) -> dict[str, int]:
             unknown.append(tag + term)
     if len(_common) > _MAX_REMEMBERED:
         _common.clear()
-    for tagged, count in tx.conn.execute(_COUNTS[tx.conn.dialect.name], {"terms": unknown}) if unknown else ():
-        found[tagged.removeprefix(tag)] = count
-        if count >= _COMMON:
-            _common[tx.project_id, tagged.removeprefix(tag)] = count, total
+    for batch in in_batches(unknown):
+        for tagged, count in tx.conn.execute(_COUNTS[tx.conn.dialect.name], {"terms": batch}):
+            term = tagged.removeprefix(tag)
+            found[term] = count
+            if count >= _COMMON:
+                _common[tx.project_id, term] = count, total
     return found
 
 
 def _affordable(counts: Mapping[str, int], postings: int) -> list[str]:
     """The rarest terms. They decide the ranking, while the common ones would take nearly all the time."""
     chosen: list[str] = []
-    for term in sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:MAX_TERMS]:
+    present = [term for term in counts if counts[term]]
+    for term in sorted(present, key=lambda term: counts[term])[:MAX_TERMS]:
         postings -= counts[term]
         if chosen and postings < 0:
             break

@@ -63,6 +63,11 @@ def extended(blocks: tuple[Block, ...], more: Block) -> tuple[Block, ...]:
     return (*blocks, more)
 
 
+def is_searched_whole(blocks: tuple[Block, ...]) -> bool:
+    """Whether there are so few rows that `closest` scores them all."""
+    return sum(len(block.documents) for block in blocks) <= _EXACT_UP_TO
+
+
 def _shortlist(blocks: tuple[Block, ...], vector: NDArray[np.float32], count: int) -> list[NDArray[np.bool_]]:
     asked = _signs(vector[None])
     distances = [np.bitwise_count(block.signs ^ asked).sum(axis=0, dtype=np.uint16) for block in blocks]
@@ -77,7 +82,7 @@ def closest(
     picks: Sequence[NDArray[np.bool_] | slice]
     if among is not None:
         picks = [np.isin(block.documents, among) for block in blocks]
-    elif sum(len(block.documents) for block in blocks) > _EXACT_UP_TO:
+    elif not is_searched_whole(blocks):
         picks = _shortlist(blocks, vector, max(_SHORTLIST, count * 10))
     else:
         picks = [slice(None)] * len(blocks)

@@ -4,24 +4,25 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
 from sqlalchemy.exc import DBAPIError
 
 from hardwon.model import ENTRY_TYPES, Entry, Excerpt, Ref
 from hardwon.store import project_state
 from hardwon.store.engine.database import Tx
-from hardwon.store.engine.sql import in_batches
+from hardwon.store.engine.sql import in_batches, upsert
 from hardwon.store.index import keywords
 from hardwon.store.tables.entries import entries
 from hardwon.store.tables.excerpts import excerpts
 from hardwon.store.tables.index import create_keywords, documents
+from hardwon.store.tables.projects import marks, projects
 from hardwon.text.tokens import terms
 
 # Raised whenever terms or passages are made differently. An index of an earlier format is made again.
 FORMAT = 1
 _FORMAT_STATE_KEY = "index.format"
+_NO_INDEX = 0
 _MAX_FILES = 12
-_FILTERED_ON = ("standing", "entry_type", "origin", "session_id", "time", "current_until")
 
 
 def text_of(item: Entry | Excerpt) -> str:
@@ -36,14 +37,24 @@ def text_of(item: Entry | Excerpt) -> str:
 
 
 def _filtered_on(item: Entry | Excerpt) -> dict[str, Any]:
-    values: tuple[object, ...]
+    """The columns of an item's document that filters ask about."""
     if isinstance(item, Excerpt):
-        values = "excerpt", None, item.kind, item.session_id, item.time, None
-    else:
-        until = None if item.pinned else item.last_relevant_at + ENTRY_TYPES[item.entry_type].window
-        standing = item.claim_class if item.standing else "retired"
-        values = standing, item.entry_type, item.origin, None, item.last_relevant_at, until
-    return dict(zip(_FILTERED_ON, values, strict=True))
+        return {
+            "standing": "excerpt",
+            "entry_type": None,
+            "origin": item.kind,
+            "session_id": item.session_id,
+            "time": item.time,
+            "current_until": None,
+        }
+    return {
+        "standing": item.claim_class if item.standing else "retired",
+        "entry_type": item.entry_type,
+        "origin": item.origin,
+        "session_id": None,
+        "time": item.last_relevant_at,
+        "current_until": None if item.pinned else item.last_relevant_at + ENTRY_TYPES[item.entry_type].window,
+    }
 
 
 def _digest(text: str) -> int:
@@ -60,7 +71,8 @@ def _put(tx: Tx, kind: str, items: Sequence[Entry | Excerpt]) -> None:
         if old is None or old.digest != digest:
             identity = {"project_id": tx.project_id, "kind": kind, "item_id": item.id}
             new.append(values | identity | {"digest": digest, "model": ""})
-            replaced += [old.id] if old else []
+            if old:
+                replaced.append(old.id)
         elif any(getattr(old, name) != value for name, value in values.items()):
             restated.append(values | {"document": old.id})
     if restated:
@@ -80,7 +92,8 @@ def put(tx: Tx, items: Sequence[Entry | Excerpt]) -> None:
 
 
 def drop(tx: Tx, refs: Sequence[Ref]) -> None:
-    """Take erased items out."""
+    """Take deleted items out."""
+    keywords.count_afresh(tx)
     for kind in {ref.kind for ref in refs}:
         for batch in in_batches(ref.id for ref in refs if ref.kind == kind):
             of_kind = delete(documents).filter_by(project_id=tx.project_id, kind=kind)
@@ -94,10 +107,14 @@ def scrub(tx: Tx) -> None:
 
 
 def reset(connection: Connection) -> None:
-    """Throw away every project's index, even one too damaged to read. Each project then needs `reindex`."""
+    """Throw away every project's index, even one too damaged to read. Each then counts as outdated."""
     connection.exec_driver_sql("DROP TABLE IF EXISTS keywords")
     create_keywords(connection)
     connection.execute(delete(documents))
+    project_ids = connection.scalars(select(projects.c.id))
+    upsert(
+        connection, marks, [{"project_id": id_, "key": _FORMAT_STATE_KEY, "value": _NO_INDEX} for id_ in project_ids]
+    )
 
 
 def start_afresh(tx: Tx) -> None:
@@ -111,12 +128,13 @@ def is_outdated(tx: Tx) -> bool:
     return bool(project_state.get(tx, _FORMAT_STATE_KEY, 1) != FORMAT)
 
 
+def _rows_in(tx: Tx, table: Table) -> int:
+    return tx.conn.execute(select(func.count()).where(table.c.project_id == tx.project_id)).scalar_one()
+
+
 def damage(tx: Tx) -> str | None:
     """What is wrong with the index, if anything. It reads all of it, and on SQLite needs a write transaction."""
-    stored, indexed = (
-        sum(tx.conn.scalar(select(func.count()).where(table.c.project_id == tx.project_id)) or 0 for table in tables)
-        for tables in ((entries, excerpts), (documents,))
-    )
+    stored, indexed = _rows_in(tx, entries) + _rows_in(tx, excerpts), _rows_in(tx, documents)
     try:
         with tx.conn.begin_nested():
             if tx.conn.dialect.name == "sqlite":

@@ -12,6 +12,7 @@ from sqlalchemy import Double, Select, bindparam, cast, delete, func, insert, se
 
 from hardwon.model import Ref
 from hardwon.store.engine.database import Tx
+from hardwon.store.engine.sql import in_batches
 from hardwon.store.index import matrix
 from hardwon.store.index.filters import Filter, Hit, conditions
 from hardwon.store.tables.index import PgVector, documents, vectors
@@ -80,7 +81,7 @@ def _caught_up(tx: Tx, model: str, loaded: _Loaded) -> _Loaded:
 
 
 def blocks(tx: Tx, model: str) -> tuple[matrix.Block, ...]:
-    """The project's vectors, brought up to date. Those of erased text linger, unreachable, until the next reload."""
+    """The project's vectors, brought up to date. Those of deleted text linger, unreachable, until the next reload."""
     if not _on_sqlite(tx):
         return ()
     # A store restored from a backup is another file under the same name, and numbers its rows anew.
@@ -117,7 +118,9 @@ def _nearest_in_memory(tx: Tx, model: str, vector: Vector, only: Filter, limit: 
     for count in (limit * 2 + 30, limit * 2 + 500):
         cosines = matrix.closest(held, vector, count)
         hits = _passing(tx, cosines, only, least)
-        if len(hits) >= limit or len(cosines) < count or min(cosines.values()) < least:
+        # A shortlist of passages may hold few items, although the project has more.
+        saw_all = len(cosines) < count and matrix.is_searched_whole(held)
+        if len(hits) >= limit or saw_all or min(cosines.values()) < least:
             return hits[:limit]
     allowed = select(documents.c.id).filter_by(project_id=tx.project_id).where(*conditions(only))
     among = np.array(tx.conn.scalars(allowed, only.values(tx)).all(), dtype=np.int64)
@@ -144,9 +147,10 @@ def of_items(tx: Tx, model: str, refs: Iterable[Ref]) -> dict[Ref, Vector]:
     found: dict[Ref, Vector] = {}
     wanted = set(refs)
     for kind in {ref.kind for ref in wanted}:
-        items = [ref.id for ref in wanted if ref.kind == kind]
-        asked = {"project": tx.project_id, "kind": kind, "items": items, "model": model}
-        if not (rows := tx.conn.execute(_OF_ITEMS, asked).all()):
+        asked = {"project": tx.project_id, "kind": kind, "model": model}
+        batches = in_batches(sorted(ref.id for ref in wanted if ref.kind == kind))
+        rows = [row for items in batches for row in tx.conn.execute(_OF_ITEMS, asked | {"items": items})]
+        if not rows:
             continue
         if _on_sqlite(tx):
             packed = matrix.unpacked([row[1] for row in rows])

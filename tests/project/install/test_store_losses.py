@@ -1,0 +1,150 @@
+"""Stores that were emptied, damaged before a migration or damaged twice, and data folders that cannot be written."""
+
+import gzip
+import sqlite3
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from hardwon.errors import Unavailable
+from hardwon.project.entries import add, lifecycle
+from hardwon.project.install import recovery, restore_backup
+from hardwon.project.sessions import embed
+from hardwon.project.workspace import local_store
+from hardwon.store import index
+from hardwon.store.engine import backups
+from tests.project.install.test_recovery import FIRST, SECOND, found, troubles
+from tests.support.permissions import run_unprivileged
+
+THIRD = "Webhook deliveries are retried five times with exponential backoff."
+
+
+def closed_store(box):
+    box.store.close()
+    local_store.cache_clear()
+    return box.data / "hardwon.db"
+
+
+def contents(box):
+    return {entry.content for entry in lifecycle.list_entries(box.open())}
+
+
+def overwrite_page_of(file, table):
+    with closing(sqlite3.connect(file)) as connection:
+        [page] = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [table]).fetchone()
+    with file.open("r+b") as data:
+        data.seek((page - 1) * 4096)
+        data.write(b"\xa5" * 4096)
+
+
+@pytest.fixture
+def backed_up(box):
+    add.add(box.open(), FIRST, "decision")
+    return recovery.back_up_if_due(box.open())
+
+
+@pytest.mark.parametrize("lose", [lambda file: file.write_bytes(b""), Path.unlink], ids=["emptied", "deleted"])
+def test_a_lost_store_is_reported_and_its_backup_outlives_the_rotation(box, backed_up, lose):
+    lose(closed_store(box))
+    with pytest.raises(Unavailable, match="empty or missing"):
+        box.open()
+    add.add(box.open(), SECOND, "decision")
+    for _ in range(backups.KEPT_BACKUPS + 1):
+        box.clock.advance(days=2)
+        recovery.back_up_if_due(box.open())
+    assert "doctor --restore" in recovery.restore_advice(box.data)
+    restore_backup.restore(box.data)
+    assert contents(box) == {FIRST, SECOND} and recovery.restore_advice(box.data) is None
+
+
+def test_restoring_needs_no_other_command_first_nor_hard_links(box, backed_up, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "hardlink_to", refuse)
+    closed_store(box).write_bytes(b"")
+    restore_backup.restore(box.data)
+    assert contents(box) == {FIRST}
+
+
+def test_without_a_backup_an_emptied_store_is_reported_and_a_deleted_one_is_not(box):
+    add.add(box.open(), FIRST, "decision")
+    closed_store(box).unlink()
+    assert contents(box) == set() and recovery.restore_advice(box.data) is None
+    closed_store(box).write_bytes(b"")
+    assert "no backup" in troubles(box)["store"][1]
+
+
+def test_a_damaged_backup_is_passed_over_and_two_losses_are_both_made_good(box, backed_up):
+    overwrite_page_of(backups.back_up(box.data / "hardwon.db", box.clock()), "entries")
+    for content in (SECOND, THIRD):
+        closed_store(box).write_bytes(b"")
+        recovery.mend(box.data)
+        add.add(box.open(), content, "decision")
+        backups.back_up(box.data / "hardwon.db", box.clock())
+    while recovery.restore_advice(box.data):
+        restore_backup.restore(box.data)
+    assert contents(box) == {FIRST, SECOND, THIRD}
+
+
+def test_a_restore_that_fails_leaves_the_store_and_can_be_repeated(box, backed_up, monkeypatch):
+    closed_store(box).write_bytes(b"")
+    recovery.mend(box.data)
+    add.add(box.open(), SECOND, "decision")
+    with monkeypatch.context() as broken:
+        broken.delattr(restore_backup.import_export, "import_file")
+        with pytest.raises(AttributeError):
+            restore_backup.restore(box.data)
+    assert contents(box) == {SECOND}
+    restore_backup.restore(box.data)
+    assert contents(box) == {FIRST, SECOND}
+
+
+def test_a_store_of_the_first_format_with_a_damaged_index_keeps_its_knowledge(box):
+    box.data.mkdir()
+    file = box.data / "hardwon.db"
+    file.write_bytes(gzip.decompress((Path(__file__).parents[2] / "fixtures/format-1/hardwon.db.gz").read_bytes()))
+    overwrite_page_of(file, "documents")
+    assert "All its knowledge" in recovery.mend(box.data)
+    assert "floats lose pennies" in found(box, "floats pennies")[0]
+
+
+def test_a_damaged_store_of_a_newer_release_is_left_alone(box, backed_up):
+    file = closed_store(box)
+    with closing(sqlite3.connect(file)) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    overwrite_page_of(file, "documents")
+    before = file.read_bytes()
+    with pytest.raises(Unavailable, match="newer hardwon"):
+        recovery.mend(box.data)
+    assert file.read_bytes() == before
+
+
+def test_a_rebuild_of_the_index_that_was_cut_short_is_finished_later(box, backed_up):
+    with box.store.writing() as connection:
+        index.reset(connection)
+    embed.embed_all(box.open())
+    assert found(box, "thumbnails") == [FIRST]
+
+
+def test_backups_go_on_after_a_wrong_clock_and_spare_a_persons_own_copy(box, backed_up):
+    own = backed_up.with_name("before the trip to NZ.db")
+    own.write_bytes(backed_up.read_bytes())
+    future = backups.back_up(box.data / "hardwon.db", box.clock() + timedelta(days=900))
+    made = []
+    for _ in range(backups.KEPT_BACKUPS):
+        box.clock.advance(days=2)
+        made.append(recovery.back_up_if_due(box.open()))
+    assert backups.backups_of(box.data / "hardwon.db") == made[::-1]
+    assert own.exists() and not future.exists()
+
+
+def test_a_read_only_data_folder_is_named(box, backed_up):
+    closed_store(box)
+    box.data.chmod(0o500)
+    for command in ("doctor", "entries"):
+        status, printed = run_unprivileged(box, command)
+        assert status == 1 and f"{box.data} is read-only" in printed
+    box.data.chmod(0o700)
