@@ -38,6 +38,7 @@ CALLS = [
     ["supersede", "K001", "K004", "--reason", "It moved."],
     *(["dismiss", "K001"], ["dismiss-stale"], ["forget", "K004", "--yes"]),
     ["import", "../lines.jsonl"],
+    *(["publish"], ["rules", "K003"]),
     ["token", "list"],
 ]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hardwon.model import ENTRY_TYPES, Entry, Fact
 from hardwon.wiki import claim_lines, context
 from hardwon.wiki.prose_rules import accepted, surviving
-from hardwon.wiki.topics import find_topics
+from hardwon.wiki.topics.find import find_topics
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 PIECES = ["\n", "\n\n", "## ", "- ", "```", "`", "|", ":", ". ", "word ", "Redis ", "部署", "'s", context.MARKER, " "]

@@ -11,6 +11,7 @@ from hardwon.project.entries import lifecycle
 from hardwon.project.wiki import pages
 from hardwon.project.wiki.compile import compile_, preview, rebuild
 from hardwon.project.wiki.health import health
+from hardwon.project.wiki.publish import export_wiki
 from hardwon.store import preferences
 from hardwon.wiki.context import MARKER
 from tests.support.keys import github_token
@@ -230,10 +231,10 @@ def test_the_exported_wiki_links_its_files_and_replaces_only_its_own(box, tmp_pa
     for text in STRIPE:
         learn(box, text)
     compile_(box.open())
-    pages.export_wiki(box.open(), tmp_path / "site")
-    pages.export_wiki(box.open(), tmp_path / "site")
+    export_wiki(box.open(), tmp_path / "site")
+    export_wiki(box.open(), tmp_path / "site")
     assert "[Stripe](concept/stripe.md)" in (tmp_path / "site/index.md").read_text()
     assert "[Key Decisions](../key-decisions.md)" in (tmp_path / "site/concept/stripe.md").read_text()
     (tmp_path / "site/index.md").write_text("Mine.")
     with pytest.raises(Refused):
-        pages.export_wiki(box.open(), tmp_path / "site")
+        export_wiki(box.open(), tmp_path / "site")

@@ -78,3 +78,9 @@ def test_topics_are_found_in_scripts_without_spaces(box):
         "测试时请勿直接连接共享的数据库实例。",
     )
     assert concepts(box, *texts) == {"concept/数据库": ("数据库", 3)}
+
+
+def test_a_word_that_any_note_has_names_no_topic(box):
+    without_vectors(box)
+    causes = ("the cache key left out the locale", "two sort orders had one rank", "the proxy drops idle sockets")
+    assert concepts(box, *(f"Root cause: {cause} in `src/app/part{n}.py`." for n, cause in enumerate(causes))) == {}

@@ -21,7 +21,7 @@ COMMANDS: dict[str, dict[str, str]] = {
     "Capturing": {
         "add": "Record a piece of knowledge.",
         "sync": "Read new sessions and commits, and index them.",
-        "import": "Read entries, or a whole project, from JSON Lines.",
+        "import": "Read Markdown notes, or entries or a whole project as JSON Lines.",
         "export": "Write the project as JSON Lines, or its wiki as Markdown.",
         "forget": "Erase an item, a session or some text for good.",
     },
@@ -31,6 +31,8 @@ COMMANDS: dict[str, dict[str, str]] = {
         "pages": "List the wiki's pages.",
         "page": "Print one page.",
         "edit": "Edit an entry, a fact, a page or the hand-written context.",
+        "publish": "Keep a readable copy of the wiki in the repository.",
+        "rules": "Propose proven rules as a diff to AGENTS.md or CLAUDE.md.",
         "history": "List past compilations, or show what one changed.",
         "regenerate": "Render a generated page again.",
         "rebuild": "Compile all active claims afresh.",

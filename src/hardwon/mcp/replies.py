@@ -68,7 +68,8 @@ def health(state: "Health") -> str:
         f"{state.pending_entries} pending, {state.stale_entry_count} stale, {state.dismissed_entries} dismissed."
     )
     consent = ["Tell the user what is pending, and compile only if they agree."] if state.pending_entries else []
-    return "\n".join([summary, *(f"- {advice}" for advice in state.recommendations), *consent])
+    gaps = [f"- {gap.kind.capitalize()}: {gap.text}" for gap in state.gaps]
+    return "\n".join([summary, *(f"- {advice}" for advice in state.recommendations), *gaps, *consent])
 
 
 def compiled(result: "Compiled") -> str:

@@ -18,6 +18,7 @@ from hardwon.pipelines import skills
 from hardwon.pipelines.chunks import cut
 from hardwon.pipelines.site import Site
 from hardwon.text.plain import digest
+from hardwon.wiki.share.folder import is_exported
 
 # With its instructions, a prompt stays under the 30,000 characters at which Claude Code cuts what a command prints.
 CHUNK_CHARACTERS = 24_000
@@ -128,6 +129,8 @@ def unread(site: Site, starts: Sequence[Path], excluded: Sequence[str] = ()) -> 
             text = read_text(file, MAX_PAGE_BYTES, name).strip()
         except BadInput as error:
             unreadable.append(str(error))
+            continue
+        if is_exported(text):
             continue
         known, version = state.get(name, {}), digest(text)
         if known.get("version") == version and known.get("complete"):

@@ -26,7 +26,8 @@ def _write(site: Site, prompt: str, material: str | Mapping[str, Any], patience:
 def _shown(claim: Entry) -> dict[str, Any]:
     text = "\n".join([claim.content, *(f"- {fact.text}" for fact in claim.facts)])
     scope = {"paths": list(claim.paths)} if claim.paths else {}
-    return {"id": claim.label, "title": claim.title, "text": without_middle(text, _CLAIM_CHARACTERS)} | scope
+    fixed = {"fixed": True} if claim.fixed else {}
+    return {"id": claim.label, "title": claim.title, "text": without_middle(text, _CLAIM_CHARACTERS)} | scope | fixed
 
 
 class ModelWriter:

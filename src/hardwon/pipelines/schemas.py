@@ -9,9 +9,9 @@ from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, Valid
 
 from hardwon.errors import BadInput
 from hardwon.model import ENTRY_TYPES, EntryType, NodeKind
+from hardwon.text.plain import without_terminal_codes
 
 _DEEPEST = 20
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 _FENCED = re.compile(r"^[ \t]*(?:```+|~~~+)[\w-]*[ \t]*\n(.*)\n[ \t]*(?:```+|~~~+)[ \t]*$", re.DOTALL | re.MULTILINE)
 
 _ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -148,6 +148,6 @@ def mismatch(error: ValidationError) -> str:
 
 def read_answer(text: str, schema: type[Schema], redact: Callable[[str], str]) -> Schema:
     try:
-        return schema.model_validate(with_strings(_json_in(text), lambda part: redact(_TERMINAL_CODES.sub("", part))))
+        return schema.model_validate(with_strings(_json_in(text), lambda part: redact(without_terminal_codes(part))))
     except ValidationError as error:
         raise BadAnswer(f"schema mismatch ({schema.__name__}): {mismatch(error)}") from None

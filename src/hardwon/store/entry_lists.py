@@ -86,6 +86,7 @@ def is_pending(tx: Tx) -> ColumnElement[bool]:
     uncompiled_claim = and_(
         entries.c.claim_class == "claim",
         entries.c.compiled_at.is_(None),
+        entries.c.id.not_in(feedback.withheld(tx)),
         # The wiki must not state both sides of a conflict.
         *(entries.c.id.not_in(ids) for ids in conflicts.between_claims(tx)),
     )

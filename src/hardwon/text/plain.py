@@ -7,6 +7,9 @@ import unicodedata
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _UPPER_CONTROLS = re.compile("[\x7f-\x9f]")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s|$)|[。！？\n]")
+_TERMINAL_CODES = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+)
 _TITLE_LENGTH = 80
 
 
@@ -22,6 +25,11 @@ def storable(text: str) -> str:
 def inert_json(text: str) -> str:
     """The same JSON with the upper control characters escaped too. JSON allows them, and terminals obey them."""
     return _UPPER_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+
+
+def without_terminal_codes(text: str) -> str:
+    """Without escape sequences, and without control characters but for tabs and line feeds."""
+    return _TERMINAL_CODES.sub("", text)
 
 
 def fair_length(text: str) -> int:

@@ -6,6 +6,7 @@ from itertools import dropwhile, groupby, takewhile
 
 from hardwon.model import Entry, Fact
 from hardwon.text import fences
+from hardwon.wiki.caveats import NO_CAVEAT, Caveat
 
 LINE_WORDS = 60
 _OPENING_WORDS = 45
@@ -112,13 +113,14 @@ def gist(claim: Entry, words: int = LINE_WORDS) -> str:
     return f"**{title.rstrip('.:').replace('**', '')}**: {shortened(opening, words)}"
 
 
-def citation(claim: Entry) -> str:
+def citation(claim: Entry, caveat: Caveat = NO_CAVEAT) -> str:
     scope = f"(in {', '.join(f'`{one_line(path)}`' for path in claim.paths[:3])}) " if claim.paths else ""
-    return f"{scope}({claim.label}){' (unverified)' if claim.confidence < 0.5 else ''}"
+    unverified = " (unverified)" if claim.confidence < 0.5 else ""
+    return f"{scope}({claim.label}){unverified}{caveat.labels}"
 
 
-def line(claim: Entry, words: int = LINE_WORDS) -> str:
-    return f"- {gist(claim, words)} {citation(claim)}"
+def line(claim: Entry, words: int = LINE_WORDS, caveat: Caveat = NO_CAVEAT) -> str:
+    return f"- {gist(claim, words)} {citation(claim, caveat)}"
 
 
 def is_brief(claim: Entry) -> bool:
@@ -147,6 +149,6 @@ def _fact_lines(claim: Entry) -> Iterator[str]:
         yield from (f"{'  ' * bool(lead)}- {text} ({claim.label}.{number})" for number, text in facts)
 
 
-def in_full(claim: Entry, level: int) -> str:
+def in_full(claim: Entry, level: int, caveat: Caveat = NO_CAVEAT) -> str:
     text = "\n".join(_fact_lines(claim)) or _nested(body(claim), level)
-    return f"{'#' * level} {one_line(claim.title)} {citation(claim)}\n\n{text}"
+    return f"{'#' * level} {one_line(claim.title)} {citation(claim, caveat)}\n\n{text}"

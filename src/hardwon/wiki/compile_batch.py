@@ -1,7 +1,7 @@
 """What a compile takes in, and the one transaction in which it does so."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from hardwon.checkout.nodes.ids import with_node_ids
 from hardwon.checkout.repository import Checkout
@@ -14,7 +14,9 @@ from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import in_batches
 from hardwon.store.wiki import claims, compilations
 from hardwon.store.wiki.compilations import Outline
-from hardwon.wiki import context, document, generated_pages
+from hardwon.wiki import caveats, context, document, generated_pages
+
+_UNSEEN = "wiki.unseen"
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,19 @@ class KeptBack:
 
 @dataclass(frozen=True)
 class Batch:
-    """`again` are compiled claims that a rebuild takes afresh; `retired` counts those that have left the context."""
+    """`again` are compiled claims that a rebuild takes afresh; `retired` counts those that have left the context.
+
+    `on_branches` has the ids of the entries that wait for a branch to be merged, each with that branch.
+    With `shown`, a person has seen what is pending.
+    """
 
     pending: tuple[Entry, ...]
     kept_back: tuple[KeptBack, ...]
     again: tuple[Entry, ...]
     retired: int
     rebuild: bool
+    on_branches: Mapping[int, str] = field(default_factory=dict)
+    shown: bool = False
 
     @property
     def publishes(self) -> bool:
@@ -69,9 +77,16 @@ def _kept_back(tx: Tx, evidence: Sequence[Entry]) -> list[KeptBack]:
     return found
 
 
-def plan(tx: Tx, checkout: Checkout | None, only: Collection[int] | None = None, rebuild: bool = False) -> Batch:
-    """`only` confines the batch to the entries that a person was shown."""
-    pending = [entry for entry in entry_lists.matching(tx, entry_lists.PENDING) if only is None or entry.id in only]
+def waiting_for_branches(checkout: Checkout | None, pending: Sequence[Entry]) -> dict[int, str]:
+    """A node does not say where it was learnt, so teammates would take what holds on one branch for true on all."""
+    found = {entry.id: caveats.unmerged_branch_of(checkout, entry) for entry in pending}
+    return {number: branch for number, branch in found.items() if branch}
+
+
+def plan(tx: Tx, checkout: Checkout | None, rebuild: bool = False) -> Batch:
+    pending = entry_lists.matching(tx, entry_lists.PENDING)
+    on_branches = waiting_for_branches(checkout, pending)
+    pending = [entry for entry in pending if entry.id not in on_branches]
     kept_back = _kept_back(tx, [entry for entry in pending if entry.claim_class == "evidence"])
     kept_ids = {kept.evidence.id for kept in kept_back}
     return Batch(
@@ -80,6 +95,7 @@ def plan(tx: Tx, checkout: Checkout | None, only: Collection[int] | None = None,
         tuple(generated_pages.published_here(tx, checkout)) if rebuild else (),
         retired_since(tx, compilations.latest(tx)),
         rebuild,
+        on_branches,
     )
 
 
@@ -116,6 +132,16 @@ def settle_kept_back(tx: Tx, batch: Batch) -> None:
             lifecycle.hold(tx, kept.evidence, f"it repeats {kept.claim.label}")
 
 
+def unseen(tx: Tx) -> set[int]:
+    """The ids of the entries that no person wrote, and that a compile published without showing them."""
+    return set(project_state.get(tx, _UNSEEN, []))
+
+
+def _note_unseen(tx: Tx, batch: Batch) -> None:
+    automatic = {entry.id for entry in batch.pending if not entry.reviewed and entry.origin != "person"}
+    project_state.put(tx, _UNSEEN, sorted(unseen(tx) - automatic if batch.shown else unseen(tx) | automatic))
+
+
 def publish(tx: Tx, checkout: Checkout | None, budget: int, batch: Batch) -> context.Generated:
     """Make the batch compiled claims whose node files are pending, and record the compilation."""
     before, outline = document_before(tx, checkout, budget, batch), outline_of(tx, batch)
@@ -130,6 +156,7 @@ def publish(tx: Tx, checkout: Checkout | None, budget: int, batch: Batch) -> con
     )
     entry_history.record(tx, *(entry_history.made(tx, claim.id, "compiled", why) for claim in named))
     project_state.remove(tx, generated_pages.HIDDEN)
+    _note_unseen(tx, batch)
 
     generated = document.render(tx, checkout, budget, outline)
     after = document.with_hand_written(tx, checkout, generated.text).context_document

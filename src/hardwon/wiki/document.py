@@ -2,28 +2,29 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from hardwon.checkout.anchors.check import still_there
 from hardwon.checkout.nodes.view import as_seen
 from hardwon.checkout.problems import problem_of
 from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout
 from hardwon.errors import BadInput
 from hardwon.model import Entry
-from hardwon.store import conflicts, entries
+from hardwon.store import entries
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import claims, compilations, renderings
 from hardwon.store.wiki.compilations import Outline
 from hardwon.store.wiki.texts import CONTEXT, Text
-from hardwon.wiki import context, handwritten_texts, own_words
+from hardwon.wiki import caveats, context, handwritten_texts, overview, own_words
 from hardwon.wiki.cache import Cache
 from hardwon.wiki.claim_lines import word_count
 from hardwon.wiki.context import Generated
 from hardwon.wiki.prose_rules import cited_in
 
 _SNAPSHOTS_COMPARED = 5
+_OVERVIEWS_SHARE = 0.2
 
 _rendered: Cache[Generated] = Cache(16)
+_checked: Cache[Generated] = Cache(16)
 
 
 @dataclass(frozen=True)
@@ -50,27 +51,37 @@ def render(
     last: Outline | None,
     adding: Sequence[Entry] = (),
     *,
-    check_anchors: bool = False,
+    check_code: bool = True,
 ) -> Generated:
-    """The generated part, as it would be with `adding` compiled too. Only claims that might fit are loaded."""
+    """The generated part, as it would be with `adding` compiled too. Only claims that might fit are loaded.
+
+    Without `check_code` it is quicker, and says nothing of the checkout's code and branches.
+    """
     totals = Counter(claims.count_by_type(tx))
     loaded = {claim.id: claim for kind in totals for claim in claims.strongest(tx, kind, max(200, budget // 6))}
     if last and (missing := set(last.recent) - loaded.keys()):
         loaded |= {claim.id: claim for claim in claims.published(tx, missing)}
     here = [*active_here(tx, checkout, [*loaded.values(), *claims.superseded_in_nodes(tx)]), *adding]
-    here = still_there(checkout, here) if check_anchors else here
+    vetted = caveats.vet(tx, checkout if check_code else None, here)
+    opening = ""
+    if check_code and vetted.claims:
+        hand_written = with_hand_written(tx, checkout, "").hand_written
+        opening = tx.redactor(overview.from_files(checkout, hand_written, int(budget * _OVERVIEWS_SHARE)))
     totals.subtract(claim.entry_type for claim in loaded.values())
-    totals.update(claim.entry_type for claim in here)
-    return context.generate(
-        here,
+    totals.update(claim.entry_type for claim in vetted.claims)
+    made = context.generate(
+        vetted.claims,
         +totals,
         budget=budget,
         now=tx.now,
+        overview=opening,
         last=last,
         prose=renderings.all_prose(tx, CONTEXT).get(CONTEXT),
         manual_slugs=handwritten_texts.manual_slugs(tx, checkout),
-        disputed={side for found in conflicts.every_open(tx) for side in (found.newer_id, found.older_id)},
+        caveats=vetted.caveats,
     )
+    called_wrong = tuple(claim.id for claim in vetted.called_wrong)
+    return replace(made, called_wrong=called_wrong, code_gone=tuple(claim.id for claim in vetted.code_gone))
 
 
 def view_of(checkout: Checkout | None) -> tuple[object, object]:
@@ -79,10 +90,12 @@ def view_of(checkout: Checkout | None) -> tuple[object, object]:
 
 
 def generated(tx: Tx, checkout: Checkout | None, budget: int) -> Generated:
-    """For read transactions."""
+    """For read transactions: the quick rendering, for a caller that checks each claim against the code itself."""
     view, head = view_of(checkout)
     depends_on = (head, budget, handwritten_texts.manual_slugs(tx, checkout))
-    return _rendered.get(tx, view, depends_on, lambda: render(tx, checkout, budget, compilations.latest(tx)))
+    return _rendered.get(
+        tx, view, depends_on, lambda: render(tx, checkout, budget, compilations.latest(tx), check_code=False)
+    )
 
 
 def with_hand_written(tx: Tx, checkout: Checkout | None, generated_part: str) -> Context:
@@ -97,14 +110,21 @@ def with_hand_written(tx: Tx, checkout: Checkout | None, generated_part: str) ->
     return Context(document, hand_written, generated_part, own.version, words, sections, problems)
 
 
+def generated_here(tx: Tx, checkout: Checkout | None, budget: int) -> Generated:
+    """For read transactions: the generated part, true to the checkout's code and branches as they are now."""
+    quick = generated(tx, checkout, budget)
+    if checkout is None:
+        return quick
+    vetted = caveats.vet(tx, checkout, quick.claims)
+    hand_written = with_hand_written(tx, checkout, "").hand_written
+    view, head = view_of(checkout)
+    depends_on = (head, quick.text, hand_written, tuple(vetted.claims), tuple(vetted.caveats.items()))
+    return _checked.get(tx, view, depends_on, lambda: render(tx, checkout, budget, compilations.latest(tx)))
+
+
 def current(tx: Tx, checkout: Checkout | None, budget: int) -> Context:
-    """For read transactions. What is about code that this checkout no longer has is left out."""
-    usual = generated(tx, checkout, budget)
-    if still_there(checkout, usual.claims) == list(usual.claims):
-        return with_hand_written(tx, checkout, usual.text)
-    return with_hand_written(
-        tx, checkout, render(tx, checkout, budget, compilations.latest(tx), check_anchors=True).text
-    )
+    """For read transactions."""
+    return with_hand_written(tx, checkout, generated_here(tx, checkout, budget).text)
 
 
 def own_part(tx: Tx, checkout: Checkout | None, budget: int, edited: str) -> str:

@@ -8,25 +8,28 @@ from typing import TYPE_CHECKING
 
 from hardwon.checkout.anchors import check
 from hardwon.checkout.repository import Checkout
-from hardwon.model import Anchor, Entry, Ref
+from hardwon.model import Entry, Ref
 from hardwon.store import nodes, project_state
 from hardwon.store.engine.database import ProjectStore, Tx
 from hardwon.store.engine.sql import in_batches
 from hardwon.store.wiki import claims, renderings
 from hardwon.store.wiki.renderings import Topic
 from hardwon.text.embeddings import load_embedder
+from hardwon.wiki import caveats
 from hardwon.wiki.articles import Article, articles
 from hardwon.wiki.cache import Cache
 from hardwon.wiki.claim_lines import gist
 from hardwon.wiki.document import active_here, view_of
 from hardwon.wiki.prose_rules import digests
-from hardwon.wiki.topics import LEAST_CLAIMS, find_topics
+from hardwon.wiki.topics.find import LEAST_CLAIMS, find_topics
 
 if TYPE_CHECKING:
-    from hardwon.wiki.clusters import Meanings
+    from hardwon.wiki.topics.clusters import Meanings
 
 TOPICS_FROM = "wiki.topics_from"
 HIDDEN = "wiki.hidden"
+# Raise it when topics are found differently, so that stored ones are looked at again.
+_TOPIC_RULES = 2
 
 # Claims added or pulled a moment ago have no stored vectors yet. A few are quicker to embed than to wait for.
 _MOST_EMBEDDED_HERE = 150
@@ -55,7 +58,7 @@ def _meanings(tx: Tx, model: Model, here: Sequence[Entry]) -> "Meanings | None":
     import numpy as np
 
     from hardwon.store.index import vectors
-    from hardwon.wiki.clusters import Meanings
+    from hardwon.wiki.topics.clusters import Meanings
 
     means: dict[int, vectors.Vector] = {}
     for batch in in_batches(here, 1000):
@@ -74,7 +77,7 @@ def _meanings(tx: Tx, model: Model, here: Sequence[Entry]) -> "Meanings | None":
 def topics_of(tx: Tx, model: Model, here: Sequence[Entry], afresh: bool = False) -> Topics:
     """The stored topics, unless the claims have changed since they were found."""
     here = sorted(here, key=lambda claim: claim.id)
-    source = hashlib.sha256(repr((digests(here), [claim.tags for claim in here])).encode()).hexdigest()
+    source = hashlib.sha256(repr((_TOPIC_RULES, digests(here), [claim.tags for claim in here])).encode()).hexdigest()
     earlier = renderings.all_topics(tx)
     if project_state.get(tx, TOPICS_FROM) == source and not afresh:
         return Topics(earlier, source)
@@ -92,11 +95,11 @@ def published_here(tx: Tx, checkout: Checkout | None) -> list[Entry]:
     return active_here(tx, checkout, [*claims.published(tx), *claims.superseded_in_nodes(tx)])
 
 
-def _gone_anchors(tx: Tx, checkout: Checkout | None) -> tuple[Anchor, ...]:
+def _state_of_code(tx: Tx, checkout: Checkout | None) -> tuple[check.State, ...]:
+    """How the compiled claims' anchors stand, which can change with no write to the store and no commit."""
     if checkout is None:
         return ()
-    places = nodes.anchored_places(tx, compiled=True)
-    return tuple(place for place in places if check.check(checkout, place).state == "gone")
+    return tuple(check.check(checkout, place).state for place in nodes.anchored_places(tx, compiled=True))
 
 
 def generated_pages(db: ProjectStore, checkout: Checkout | None, model: Model) -> dict[str, Article]:
@@ -108,15 +111,13 @@ def generated_pages(db: ProjectStore, checkout: Checkout | None, model: Model) -
         topics = topics_of(tx, model, here)
         if len(here) >= LEAST_CLAIMS and project_state.get(tx, TOPICS_FROM) != topics.source:
             unsaved.append(topics)
-        made = articles(
-            check.still_there(checkout, here) if gone else here, topics.found, renderings.all_prose(tx), tx.now
-        )
+        made = articles(caveats.vet(tx, checkout, here), topics.found, renderings.all_prose(tx), tx.now)
         return {slug: article for slug, article in made.items() if slug not in hidden}
 
     with db.read() as tx:
-        (view, head), gone = view_of(checkout), _gone_anchors(tx, checkout)
+        view, head = view_of(checkout)
         hidden = project_state.get(tx, HIDDEN, [])
-        pages = _rendered.get(tx, view, (head, gone, tuple(hidden)), render)
+        pages = _rendered.get(tx, view, (head, _state_of_code(tx, checkout), tuple(hidden)), render)
     if unsaved:
         with db.write() as later:
             if later.revision == tx.revision + 1:

@@ -15,6 +15,7 @@ from hardwon.text.plain import counted
 from hardwon.wiki import document, handwritten_texts, text_changes
 from hardwon.wiki.cache import Cache
 from hardwon.wiki.compile_batch import retired_since
+from hardwon.wiki.health_gaps import Gap, gaps
 
 REVIEW_ITEMS_SHOWN = 20
 _PUBLISHED = replace(entry_lists.ACTIVE, compiled=True)
@@ -34,7 +35,7 @@ class ScoreInputs:
 
 @dataclass(frozen=True)
 class Health:
-    """`review_queue` is the head of a queue of `review_count` items."""
+    """`review_queue` is the head of a queue of `review_count` items. `gaps` cost no points."""
 
     score: int
     healthy: bool
@@ -51,6 +52,7 @@ class Health:
     review_count: int
     review_queue: tuple[ReviewItem, ...]
     recommendations: tuple[str, ...]
+    gaps: tuple[Gap, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,7 @@ def standing(tx: Tx, checkout: Checkout | None, budget: int, problems: Sequence[
 
 def assess(tx: Tx, checkout: Checkout | None, budget: int, problems: Sequence[str] = ()) -> Health:
     """For read transactions."""
-    now, generated = standing(tx, checkout, budget, problems), document.generated(tx, checkout, budget)
+    now, generated = standing(tx, checkout, budget, problems), document.generated_here(tx, checkout, budget)
     found, whole = now.tally, document.with_hand_written(tx, checkout, generated.text)
     return Health(
         score=now.score,
@@ -165,4 +167,5 @@ def assess(tx: Tx, checkout: Checkout | None, budget: int, problems: Sequence[st
         review_count=found.review_count,
         review_queue=_queues.get(tx, None, None, lambda: tuple(queue(tx, REVIEW_ITEMS_SHOWN))),
         recommendations=(*now.chores, *_advice(found, now.inputs.has_context, generated.left_out)),
+        gaps=gaps(tx, whole.hand_written, generated),
     )

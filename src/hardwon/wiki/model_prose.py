@@ -6,17 +6,18 @@ from functools import partial
 
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import HardwonError, Unavailable
-from hardwon.model import ENTRY_TYPES, Entry, Progress
+from hardwon.model import Entry, Progress
 from hardwon.store import entries
 from hardwon.store.engine.database import ProjectStore, Tx
 from hardwon.store.wiki import compilations, renderings
 from hardwon.store.wiki.renderings import Prose, Topic
 from hardwon.store.wiki.texts import CONTEXT
-from hardwon.wiki import compile_batch, document, handwritten_texts
+from hardwon.wiki import caveats, compile_batch, document, handwritten_texts
 from hardwon.wiki.articles import Article, told_in_article
 from hardwon.wiki.claim_lines import word_count
 from hardwon.wiki.compile_batch import Batch
 from hardwon.wiki.prose_rules import Writer, accepted, digests, surviving
+from hardwon.wiki.sections import section_of
 
 ARTICLES_A_COMPILE = 6
 
@@ -56,12 +57,12 @@ def commissions(
     coming = document.render(tx, checkout, budget, compile_batch.outline_of(tx, batch), batch.as_claims)
     if _is_needed(known.get(CONTEXT), coming.claims, batch.rebuild):
         current = "" if batch.rebuild else document.render(tx, checkout, budget, compilations.latest(tx)).text
-        groups = {t.heading: [c for c in coming.claims if c.entry_type == kind] for kind, t in ENTRY_TYPES.items()}
+        groups = {one.heading: [c for c in coming.claims if section_of(c) == one] for one in coming.sections}
         ask = partial(writer.context, current, {name: some for name, some in groups.items() if some}, coming.room)
         wanted.append(Commission(CONTEXT, coming.claims, ask, coming.room))
-    by_id, articles = {claim.id: claim for claim in here}, []
+    by_id, articles = {claim.id: claim for claim in caveats.vet(tx, checkout, here).claims}, []
     for topic in sorted(topics, key=lambda topic: (topic.slug in known, -len(topic.members))):
-        told = told_in_article([by_id[number] for number in topic.members], tx.now)
+        told = told_in_article([by_id[number] for number in topic.members if number in by_id], tx.now)
         if topic.slug not in manual and _is_needed(known.get(topic.slug), told, batch.rebuild):
             articles.append(Commission(topic.slug, told, partial(writer.article, topic.title, told)))
     return wanted + articles[:ARTICLES_A_COMPILE]

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable, Collection
 
-from hardwon.model import ENTRY_TYPES
+from hardwon.wiki.caveats import without_labels
 from hardwon.wiki.context import MARKER
 from hardwon.wiki.prose_rules import RECENT_CHANGES
+from hardwon.wiki.sections import SECTIONS
 
-_HEADINGS = {f"## {heading}" for heading in (RECENT_CHANGES, *(traits.heading for traits in ENTRY_TYPES.values()))}
+_HEADINGS = {f"## {heading}" for heading in (RECENT_CHANGES, *(section.heading for section in SECTIONS))}
 _NOTE = re.compile(
     r"_[\d,]+ more claims? left out; see (?:\[\[[\w-]+\]\]|`[\w -]+`)\._"
     r"|\d{4}-\d\d-\d\d: (?:(?:added|retired|rebuilt from) [\d,]+ claims?(?:, )?)+(?:\.|:|among them:)"
 )
-_CITES = re.compile(r"\(K\d{3,9}(?:, K\d{3,9})*\)\.?(?: \((?:unverified|disputed)\))*$")
+_CITES = re.compile(r"\(K\d{3,9}(?:, K\d{3,9})*\)\.?(?: \(unverified\))?$")
 
 
 def _parted(document: str, tells_a_claim: Callable[[str], bool]) -> tuple[str, str]:
@@ -32,9 +33,9 @@ def _parted(document: str, tells_a_claim: Callable[[str], bool]) -> tuple[str, s
 
 def in_file(document: str) -> tuple[str, str]:
     """A file's own words, and what was pasted into it from `show`, perhaps long ago or on another machine."""
-    return _parted(document, lambda row: _CITES.search(row) is not None)
+    return _parted(document, lambda row: _CITES.search(without_labels(row)) is not None)
 
 
 def in_save(document: str, rendered: Collection[str]) -> str:
     """All but the rows that hardwon `rendered`. A row that somebody has changed is theirs."""
-    return _parted(document, rendered.__contains__)[0]
+    return _parted(document, lambda row: row in rendered or without_labels(row) in rendered)[0]

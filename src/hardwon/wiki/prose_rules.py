@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
-from hardwon.model import ENTRY_TYPES, MAX_PAGE_BYTES, Entry
+from hardwon.model import MAX_PAGE_BYTES, Entry
 from hardwon.store.wiki.renderings import Passage, Prose
 from hardwon.text import fences
 from hardwon.wiki.claim_lines import one_line
+from hardwon.wiki.sections import SECTIONS
 
 RECENT_CHANGES = "Recent Changes"
 _CITATION = re.compile(r"\bK(\d{3,9})\b")
-_OUR_HEADINGS = {traits.heading.casefold() for traits in ENTRY_TYPES.values()}
+_OUR_HEADINGS = {section.heading.casefold() for section in SECTIONS}
 _WRAPPED = re.compile(r"\A```(?:markdown|md)?\n(.*)\n```\Z", re.DOTALL)
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)]) ")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
@@ -36,12 +37,11 @@ def cited_in(text: str) -> tuple[int, ...]:
 
 def digests(claims: Iterable[Entry]) -> dict[int, str]:
     """Of what a model is shown of each claim, so that a refresh or a new source does not count as a change."""
-    return {
-        claim.id: hashlib.sha256(
-            repr((claim.entry_type, claim.title, claim.content, claim.facts, claim.paths)).encode()
-        ).hexdigest()[:12]
-        for claim in claims
-    }
+    found = {}
+    for claim in claims:
+        shown = repr((claim.entry_type, claim.title, claim.content, claim.facts, claim.paths))
+        found[claim.id] = hashlib.sha256(f"{shown}{' fixed' if claim.fixed else ''}".encode()).hexdigest()[:12]
+    return found
 
 
 def _blocks(answer: str) -> Iterator[str]:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from hardwon.checkout.repository import Checkout
-from hardwon.model import ENTRY_TYPES, Entry
+from hardwon.model import Entry
 from hardwon.settings import Settings
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import renderings
 from hardwon.text import fences
 from hardwon.wiki import claim_lines, document, handwritten_texts
 from hardwon.wiki.context import Generated
-from hardwon.wiki.topics import LEAST_CLAIMS
+from hardwon.wiki.topics.find import LEAST_CLAIMS
 
 MOST_CHARACTERS = 2000
 _CLAIMS_WEIGHED = 30
@@ -45,7 +45,7 @@ def _opening(hand_written: str, room: int) -> str:
 
 
 def _page_list(tx: Tx, checkout: Checkout | None, generated: Generated) -> str:
-    sections = [traits.page for kind, traits in ENTRY_TYPES.items() if kind in generated.totals]
+    sections = [section.page for section in generated.sections]
     topics = sorted(renderings.all_topics(tx) if sections else [], key=lambda topic: -len(topic.members))
     if not generated.left_out:
         here = {claim.id for claim in generated.claims}
@@ -84,7 +84,7 @@ def briefing(
     generated = document.generated(tx, checkout, settings.kb_max_context_words)
     hand_written = document.with_hand_written(tx, checkout, "").hand_written
     claims = [claim for claim in generated.claims if claim.entry_type in settings.knowledge_types]
-    claims = [claim for claim in claims if claim.id not in generated.disputed][:_CLAIMS_WEIGHED]
+    claims = [claim for claim in claims if claim.id not in generated.caveats and not claim.fixed][:_CLAIMS_WEIGHED]
     claims = list(servable(claims)) if servable and claims else claims
     pages = _page_list(tx, checkout, generated)
     if not (hand_written or claims or pages):

@@ -8,7 +8,7 @@ from hardwon.cli.entry_text import counted
 from hardwon.cli.here import here
 from hardwon.cli.output import PersonalFlag, say
 from hardwon.project.entries.import_export import export_file, export_to
-from hardwon.project.wiki.pages import export_wiki
+from hardwon.project.wiki.publish import export_wiki
 
 
 def command(

@@ -1,3 +1,4 @@
+from itertools import groupby
 from typing import Annotated
 
 import typer
@@ -33,6 +34,10 @@ def _print(found: Health) -> None:
         say(f"\nTo review ({found.review_count:,})", bold=True)
         for item in found.review_queue[:_REVIEW_SHOWN]:
             say(f"  {item.id}  {item.reason.replace('_', ' ')}: {item.title}")
+    for kind, gaps in groupby(found.gaps, lambda gap: gap.kind):
+        say(f"\n{kind.capitalize()}", bold=True)
+        for gap in gaps:
+            say(f"  {gap.text}")
     if found.recommendations:
         say("\nNext", bold=True)
         for advice in found.recommendations:

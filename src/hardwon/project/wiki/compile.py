@@ -117,7 +117,11 @@ def _nothing_done(ws: Workspace, tx: Tx, notices: list[str]) -> Compiled:
 
 
 def _kept_back_notices(batch: Batch, verb: str) -> list[str]:
-    return [
+    waiting = [
+        f"{Ref('entry', number)} waits until the branch {branch} is merged. `hardwon pin` says that it holds anyway."
+        for number, branch in batch.on_branches.items()
+    ]
+    return waiting + [
         f"{kept.evidence.label} {verb} promoted: it "
         + (
             f"contradicts {kept.claim.label}; see `hardwon review`."
@@ -135,14 +139,16 @@ def _compile(
         whole = compile_batch.plan(tx, ws.checkout, rebuild=afresh)
         if shown is None:
             return whole
-        return replace(whole, pending=tuple(entry for entry in whole.pending if fingerprint(entry) in shown))
+        return replace(
+            whole, pending=tuple(entry for entry in whole.pending if fingerprint(entry) in shown), shown=True
+        )
 
     budget, model = ws.settings.kb_max_context_words, generated_pages.Model(ws.settings.embedding_model, ws.env)
     progress("Finding topics", 0, None)
     with ws.db.read() as tx:
         batch, planned_at = plan(tx), tx.revision
         if not batch.publishes and not batch.kept_back:
-            return _nothing_done(ws, tx, [])
+            return _nothing_done(ws, tx, _kept_back_notices(batch, "was not"))
         here = [*(batch.again or generated_pages.published_here(tx, ws.checkout)), *batch.as_claims]
         topics = generated_pages.topics_of(tx, model, here, afresh)
         wanted = model_prose.commissions(tx, ws.checkout, writer, budget, batch, here, topics.found) if writer else []

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from hardwon.checkout import links
 from hardwon.checkout.links import Link
@@ -289,14 +288,3 @@ def resolve_links(ws: Workspace, markdown: str) -> list[Link]:
     slugs = set(_generated(ws)) if "[[" in markdown else set()
     with ws.db.read() as tx:
         return links.resolve(tx, markdown, slugs | handwritten_texts.manual_slugs(tx, ws.checkout))
-
-
-def export_wiki(ws: Workspace, folder: Path) -> list[Path]:
-    """Write the context and every page as Markdown files that link to each other, and return the files."""
-    from hardwon.wiki import markdown_export
-
-    if ws.checkout and folder.resolve().is_relative_to(ws.checkout.knowledge_base):
-        raise BadInput(f"{folder} is inside the knowledge base.", "Export to another folder.")
-    pages, whole = all_pages(ws), get_context(ws)
-    with ws.db.read() as tx:
-        return markdown_export.export(tx, folder, whole.context_document, pages)

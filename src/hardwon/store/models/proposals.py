@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, select, true, update
+from sqlalchemy import ColumnElement, delete, func, select, true, update
 
 from hardwon.model import Entry, NodeKind
 from hardwon.store.engine.database import Tx
@@ -12,6 +12,7 @@ from hardwon.store.engine.sql import upsert
 from hardwon.store.entries import where as entries_where
 from hardwon.store.tables.entries import entries
 from hardwon.store.tables.proposals import candidates, proposed_passages
+from hardwon.store.tables.transcripts import sessions
 
 _COMMIT = "commit-"
 
@@ -56,6 +57,13 @@ def sent(tx: Tx, session_id: str) -> set[str]:
 def save_sent(tx: Tx, session_id: str, digests: Iterable[str]) -> None:
     row = {"project_id": tx.project_id, "session_id": session_id, "digests": sorted(digests)}
     upsert(tx.conn, proposed_passages, [row])
+
+
+def count_unread_sessions(tx: Tx) -> int:
+    """How many captured sessions no model has read any part of."""
+    read = select(proposed_passages.c.session_id).filter_by(project_id=tx.project_id)
+    query = select(func.count()).select_from(sessions).filter_by(project_id=tx.project_id, off=False)
+    return tx.conn.execute(query.where(sessions.c.id.not_in(read))).scalar_one()
 
 
 def failures_in(tx: Tx, session_id: str) -> list[tuple[datetime, str]]:

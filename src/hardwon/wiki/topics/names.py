@@ -26,27 +26,21 @@ _UNSPECIFIC = """
     code convention decide decision discovery pattern bug dependency minute hour day week month year src
 """
 _UNSPECIFIC_STEMS = frozenset(terms(_UNSPECIFIC))
-_BEFORE_NOUNS = frozenset(
-    (
-        "the",
-        "a",
-        "an",
-        "our",
-        "its",
-        "each",
-        "every",
-        "all",
-        "of",
-        "for",
-        "in",
-        "on",
-        "with",
-        "from",
-        "by",
-        "use",
-        "uses",
-    )
+# Nouns that any program's notes are full of. Alone they name no subject, though "pull request" does.
+_TOO_BROAD = """
+    argument array behaviour behavior block check claim codebase column command component condition content context
+    count cure data definition detail directory dist entry error failure feature field finding flag folder format
+    function implementation input instance integration internal item key level limit list location logic message method
+    mode module object operation option output overview parameter path plan process property reference request response
+    root rule section setup size source state status string structure summary symptom system target task type update
+    usage user variable verification version
+"""
+_TOO_BROAD_STEMS = frozenset(terms(_TOO_BROAD))
+_BEFORE_NOUNS = frozenset({"the", "a", "an", "our", "its", "each", "every", "all"}) | frozenset(
+    {"of", "for", "in", "on", "with", "from", "by", "use", "uses"}
 )
+# The folders that lead to a file, such as src/ or pkg/, say where it is and not what it is about.
+_FOLDERS = re.compile(r"(?<![\w.@/-])[\w.@-]*(?:/[\w.@-]+)*/(?=[\w.-])")
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+(?:(?:[._'’]|\+\+|#)[^\W{_CJK}]*)*|[^\w\s`*/-]")
 _OPENING = 300
@@ -62,6 +56,15 @@ class Phrase:
     weights: dict[int, int] = field(default_factory=dict)
     spellings: Counter[str] = field(default_factory=Counter)
     noun_signs: int = 0
+
+    @property
+    def tagged(self) -> set[int]:
+        """The claims that somebody has filed under this phrase."""
+        return {number for number, weight in self.weights.items() if weight == TAG}
+
+    @property
+    def is_too_broad(self) -> bool:
+        return all(stem in _TOO_BROAD_STEMS for stem in self.key) and len(self.tagged) < 2
 
     @property
     def title(self) -> str:
@@ -85,7 +88,7 @@ def _key(word: str) -> str | None:
 def _found(text: str) -> Iterator[tuple[tuple[str, ...], str, bool]]:
     """Each phrase's key, its spelling, and whether it stands where a noun would."""
     before, before_key, before_noun = ".", None, False
-    for token in _TOKEN.findall(text):
+    for token in _TOKEN.findall(_FOLDERS.sub(", the ", text)):
         if "\u3040" <= token[0] <= "\u9fff":
             for size in (2, 3, 4):
                 pieces = (token[at : at + size] for at in range(len(token) - size + 1))

@@ -87,7 +87,7 @@ class Meanings:
 
     def fit(self, names: Sequence[str], members: Collection[int]) -> list[float] | None:
         """How well each name suits all of these claims, and not just one. None without the model."""
-        if not names or not (embedder := self._embedder()):
+        if not names or not self._rows(members) or not (embedder := self._embedder()):
             return None
         cosines = embedder.embed(names) @ self._vectors[self._rows(members)].T
         return [float(each) for each in (cosines.mean(axis=1) + cosines.min(axis=1)) / 2]

@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING
 from hardwon.checkout.page_files import is_slug
 from hardwon.model import Entry
 from hardwon.store.wiki.renderings import Topic
-from hardwon.wiki.topic_names import TITLE, Phrase, phrases_of
+from hardwon.wiki.topics.names import TITLE, Phrase, phrases_of
 
 if TYPE_CHECKING:
-    from hardwon.wiki.clusters import Meanings
+    from hardwon.wiki.topics.clusters import Meanings
 
 LEAST_CLAIMS = 3
 MOST_TOPICS = 40
 _MOST_WEIGHED = 400
 _MOST_NAMES = 40
 _LEAST_FIT = 0.33
+# The same for a word that the claims share, which need only not be beside their point.
+_LEAST_FIT_OF_SHARED = 0.15
 
 _Found = tuple[str, set[int]]
 
@@ -40,6 +42,8 @@ def _strength(phrase: Phrase, members: set[int]) -> float:
 
 
 def _is_a_name(phrase: Phrase) -> bool:
+    if phrase.is_too_broad:
+        return False
     return phrase.noun_signs * 2 >= len(phrase.weights) and not re.search(r"[^e]ed$", phrase.title)
 
 
@@ -61,6 +65,15 @@ def _fullest_name(phrase: Phrase, members: set[int], longer: Sequence[Phrase]) -
     return max(within, key=lambda other: (len(other.key), len(other.weights)), default=phrase).title
 
 
+def _is_their_subject(phrase: Phrase, members: set[int], meanings: "Meanings | None") -> bool:
+    """Claims that are alike can share a word and be about something else. A tag or a proper name is taken on trust."""
+    is_proper = not any(spelling.islower() for spelling in phrase.spellings)
+    if meanings is None or is_proper or len(phrase.tagged) >= LEAST_CLAIMS:
+        return True
+    fit = meanings.fit([phrase.title], members)
+    return fit is None or fit[0] >= _LEAST_FIT_OF_SHARED
+
+
 def _by_words(
     phrases: Sequence[Phrase], total: int, meanings: "Meanings | None", known_titles: set[str]
 ) -> list[_Found]:
@@ -72,13 +85,14 @@ def _by_words(
     weighed = []
     for phrase, members in recurring[:_MOST_WEIGHED]:
         core, closeness = meanings.core(members) if meanings else (members, None)
+        core = core | phrase.tagged
         if len(core) >= LEAST_CLAIMS:
             score = _strength(phrase, core) * (closeness or 0.35) * (2 if phrase.title in known_titles else 1)
             weighed.append((score, phrase, core))
     longer = [phrase for phrase, _ in recurring[: 5 * _MOST_WEIGHED] if len(phrase.key) > 1]
     found: list[_Found] = []
     for _, phrase, core in sorted(weighed, key=lambda row: -row[0]):
-        if len(found) < MOST_TOPICS and _is_new(core, found):
+        if len(found) < MOST_TOPICS and _is_new(core, found) and _is_their_subject(phrase, core, meanings):
             found.append((_fullest_name(phrase, core, longer), core | (meanings.near(core) if meanings else set())))
     return found
 
@@ -130,6 +144,8 @@ def _keeping_names(found: Sequence[_Found], earlier: Sequence[Topic], present: s
 
 def find_topics(claims: Sequence[Entry], meanings: "Meanings | None", earlier: Sequence[Topic] = ()) -> list[Topic]:
     by_id, phrases = {claim.id: claim for claim in claims}, phrases_of(claims, LEAST_CLAIMS)
+    too_broad = {phrase.title for phrase in phrases if phrase.is_too_broad}
+    earlier = [topic for topic in earlier if topic.title not in too_broad]
     found = _by_words(phrases, len(claims), meanings, {topic.title for topic in earlier})
     if meanings and len(found) < MOST_TOPICS:
         # A finding covers many subjects, so its vector is close to everything in the project.

@@ -1,0 +1,1 @@
+"""The wiki as files for people who do not run hardwon."""
