@@ -40,6 +40,23 @@ def parse(text: str, name: str, *, as_text: bool = False) -> Document:
     return Document(load_mapping(yaml, name, first_line=opening.count("\n") + 1, as_text=as_text), body)
 
 
+def parse_loosely(text: str, name: str) -> tuple[dict[str, Any], str]:
+    """The values by their plain keys, as text, and the body, of a note that an agent or another tool wrote."""
+    try:
+        document = parse(text, name, as_text=True)
+        values, body = dict(document.values), document.body
+    except BadInput:
+        # Agents write `description: a: b` unquoted, which is not YAML, and which their own client reads.
+        refuse_merge_markers(text, name)
+        head, found, body = text.removeprefix("---").partition("\n---")
+        if not found or not text.startswith("---"):
+            raise
+        values = {key: value.strip() for key, _, value in (line.partition(":") for line in head.splitlines())}
+    if isinstance(nested := values.get("metadata"), dict):
+        values |= nested
+    return {plain_key(key): value for key, value in values.items()}, body
+
+
 def render(values: Mapping[str, Any], body: str) -> str:
     return f"---\n{''.join(dump_key(key, value) for key, value in values.items())}---\n\n{body.strip()}\n"
 

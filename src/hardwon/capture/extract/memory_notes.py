@@ -7,7 +7,6 @@ from pathlib import Path
 from hardwon.agents.records import modified_at
 from hardwon.capture.clean_prose import Place, plain, without_our_notes
 from hardwon.checkout import frontmatter
-from hardwon.errors import BadInput
 from hardwon.files import read_text
 from hardwon.model import MAX_PAGE_BYTES, Draft, EntryType, Source
 from hardwon.text.redaction.redactor import Redactor
@@ -46,18 +45,8 @@ def drafts_in(path: Path, agent: str, redactor: Redactor, place: Place) -> list[
 
 
 def _parsed(text: str, name: str) -> tuple[dict[str, str], str]:
-    try:
-        document = frontmatter.parse(text, name, as_text=True)
-        values, body = dict(document.values), document.body
-    except BadInput:
-        # Agents write `description: a: b` unquoted, which is not YAML, and which their own client reads.
-        head, found, body = text.removeprefix("---").partition("\n---")
-        if not found or not text.startswith("---"):
-            raise
-        values = {key: value for key, _, value in (line.partition(":") for line in head.splitlines())}
-    if isinstance(nested := values.get("metadata"), dict):
-        values |= nested
-    named = {frontmatter.plain_key(key): value.strip() for key, value in values.items() if isinstance(value, str)}
+    values, body = frontmatter.parse_loosely(text, name)
+    named = {key: value.strip() for key, value in values.items() if isinstance(value, str)}
     return named | ({"type": named["type"].lower()} if "type" in named else {}), body
 
 

@@ -26,11 +26,15 @@ def _import(ws: Workspace, file: Path, progress: Progress) -> Imported:
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help="A JSON Lines file; - reads standard input.", allow_dash=True)],
+    file: Annotated[
+        Path, typer.Argument(help="A Markdown file, a folder of them, or JSON Lines (- is stdin).", allow_dash=True)
+    ],
     personal: PersonalFlag = False,
     json: JsonFlag = False,
 ) -> None:
-    """A line like {"content": "...", "entry_type": "decision"} is an entry that you add.
+    """Markdown notes become evidence, which the next compile offers to publish.
+
+    In JSON Lines, a line like {"content": "...", "entry_type": "decision"} is an entry that you add.
 
     Importing a file again doubles nothing, and finishes an import that was interrupted.
     """
@@ -42,7 +46,7 @@ def command(
     passed_over = f" Passed over {done.known} already known, or forgotten here." if done.known else ""
     say(f"Imported {counted(done.added)}.{passed_over}")
     if done.evidence:
-        say(f"{done.evidence} did not pass the gates: see `hardwon entries --class evidence`.")
+        say(f"{done.evidence} came in as evidence: see `hardwon entries --class evidence`, then `hardwon compile`.")
     if done.conflicts:
         say(f"Opened {counted({'conflict': done.conflicts})}: see `hardwon conflicts`.")
     if done.redacted:

@@ -11,7 +11,7 @@ from hardwon.cli.output import at_terminal, progress_bars, say, warn
 from hardwon.cli.setup_text import confirm, listed, print_changes, print_remarks
 from hardwon.errors import BadInput
 from hardwon.model import Entry
-from hardwon.project.entries import lifecycle
+from hardwon.project.entries import lifecycle, old_history
 from hardwon.project.install import init, welcome
 from hardwon.project.install.init import Changes
 from hardwon.project.install.welcome import Welcome
@@ -56,6 +56,8 @@ def command(
             embed.embed_all(ws, progress)
     client.ensure_started()
     _print_learnt(learnt)
+    if too_old := old_history.announcement(ws):
+        say(too_old)
     accepted = _offer(ws, learnt.candidates, ask=at_terminal() and not yes)
     _print_next(changes, learnt, accepted)
     if changes.problems:
@@ -138,4 +140,5 @@ def _print_next(changes: Changes, learnt: Welcome, accepted: int) -> None:
     if accepted:
         say("  Publish what you accepted, for your team:  hardwon compile")
     if changes.agents:
+        say("  Make a wiki:  have your agent run the kb-bootstrap skill, and then kb-curate")
         say("  Start a new agent session and work as usual. What is relevant comes back by itself.")

@@ -6,7 +6,7 @@ import typer
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, progress_bars, say, warn
 from hardwon.errors import HardwonError, Unavailable
-from hardwon.project.entries import check
+from hardwon.project.entries import check, old_history
 from hardwon.project.install import recovery
 from hardwon.project.sessions import embed, sync
 from hardwon.project.sessions.sync import SyncReport
@@ -28,6 +28,7 @@ def command(
     with progress_bars() as progress:
         report = sync.sync(ws, paths or (), progress, parallel=True)
         check.queue_gone_anchors(ws)
+        too_old = old_history.announcement(ws)
         warnings = [*report.problems[:_MOST_PROBLEMS]]
         if len(report.problems) > _MOST_PROBLEMS:
             warnings.append(f"{len(report.problems) - _MOST_PROBLEMS} more could not be read; --json lists them.")
@@ -41,7 +42,7 @@ def command(
             recovery.back_up_if_due(ws)
         except Unavailable as error:
             warnings.append(str(error))
-    for warning in warnings:
+    for warning in filter(None, (*warnings, too_old)):
         warn(warning)
     if as_json:
         print_json(report)

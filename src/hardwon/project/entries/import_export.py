@@ -17,6 +17,7 @@ from hardwon.knowledge.transfer.export_format import End, Header, WholeEntry
 from hardwon.knowledge.transfer.import_lines import read_lines
 from hardwon.knowledge.transfer.import_records import Numbers
 from hardwon.model import Draft, Progress, no_progress
+from hardwon.project.entries import import_notes, old_history
 from hardwon.project.wiki.handwritten import Text, apply_text, hand_written
 from hardwon.project.workspace import Workspace
 from hardwon.store import tombstones
@@ -168,8 +169,27 @@ def _restore(ws: Workspace, kind: str, batch: list[Any], numbers: Numbers, tally
     tally.other["known"] += len(batch) - new
 
 
+def _imported(ws: Workspace, tally: _Tally) -> Imported:
+    counts = {name: tally.other[name] for name in ("known", "evidence", "conflicts", "redacted")}
+    notices = (*tally.notices, *filter(None, [old_history.announcement(ws)]))
+    return Imported(added=dict(+tally.added), notices=notices, **counts)
+
+
+def _import_notes(ws: Workspace, path: Path, progress: Progress) -> Imported:
+    """Nobody has vouched for each line of a note, so it comes in as evidence."""
+    notes = import_notes.read_notes(ws, path)
+    tally, done = _Tally(notices=notes.notices), 0
+    for batch in in_batches(notes.drafts, _BATCH):
+        _add_drafts(ws, batch, tally)
+        done += len(batch)
+        progress("Importing", done, len(notes.drafts))
+    return _imported(ws, tally)
+
+
 def import_file(ws: Workspace, path: Path, progress: Progress = no_progress, *, name: str | None = None) -> Imported:
-    """An export, or entries as a person would add them. Safe to run again, also after it was interrupted."""
+    """An export, entries as a person would add them, or Markdown notes. It is safe to run again, also if cut short."""
+    if import_notes.holds_notes(path):
+        return _import_notes(ws, path, progress)
     name = name or str(path)
     progress("Checking", 0, None)
     survey = _survey(path, name)
@@ -195,5 +215,4 @@ def import_file(ws: Workspace, path: Path, progress: Progress = no_progress, *, 
         import_records.restore_successions(tx, numbers)
         # After the entries, some of which may have been added anew since their words were forgotten.
         tombstones.save(tx, [*stones, *tombstones.every(tx)])
-    counts = {name: tally.other[name] for name in ("known", "evidence", "conflicts", "redacted")}
-    return Imported(added=dict(+tally.added), notices=tuple(tally.notices), **counts)
+    return _imported(ws, tally)

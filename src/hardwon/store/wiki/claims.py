@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from sqlalchemy import ColumnElement, and_, exists, func, select, update
 
-from hardwon.model import Entry, EntryType
+from hardwon.model import Entry, EntryType, Freshness
 from hardwon.store import entry_lists
 from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import in_batches
@@ -53,6 +53,13 @@ def mark_compiled(tx: Tx, ids: Iterable[int]) -> None:
     marked = update(entries).filter_by(project_id=tx.project_id).values(compiled_at=tx.now, revision=tx.revision)
     for batch in in_batches(ids):
         tx.conn.execute(marked.where(entries.c.id.in_(batch)))
+
+
+def count_arrivals(tx: Tx, after_id: int, freshness: Freshness) -> int:
+    """How many live entries of this freshness have a higher id."""
+    wanted = entry_lists.conditions(tx, entry_lists.Filter(freshness=freshness, standing=True))
+    query = select(func.count()).select_from(entries).filter_by(project_id=tx.project_id)
+    return tx.conn.execute(query.where(entries.c.id > after_id, *wanted)).scalar_one()
 
 
 def linking(tx: Tx) -> list[Entry]:
