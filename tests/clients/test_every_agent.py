@@ -10,7 +10,8 @@ from hardwon.project.wiki.compile import compile_
 from tests.support.claude_sessions import stored_entries, stored_excerpts
 from tests.support.clients import claude, codex, copilot, gained, gemini, opencode, set_up, wait_for
 from tests.support.hooks import eventually, failures
-from tests.support.scripted_model import Use
+from tests.support.sandbox import PROGRAM
+from tests.support.scripted_model import Until, Use
 
 # The client that is taught, the lesson, words from it, and a prompt that needs it but lacks those words.
 LESSONS = [
@@ -108,6 +109,25 @@ def test_copilot_is_answered_and_read_when_only_claude_codes_hooks_are_there(box
     assert "integer cents" in asked.text
     (excerpt,) = eventually(lambda: [one for one in stored_excerpts(box) if one.reply])
     assert (excerpt.agent, excerpt.said) == ("copilot", LESSONS[0][3])
+
+
+@pytest.mark.parametrize(
+    ("run", "agent", "file", "tool"),
+    [
+        (claude, "claude-code", ".mcp.json", "mcp__hardwon__add_knowledge"),
+        (opencode, "opencode", "opencode.json", "hardwon_add_knowledge"),
+    ],
+    ids=["in a result", "by a request"],
+)
+def test_a_server_started_in_the_home_folder_asks_the_client_for_its_roots(box, model, run, agent, file, tool):
+    set_up(box, agent, needing=[run.__name__])
+    script = box.root / "from-home"
+    script.write_text(f'#!/bin/sh\ncd && exec "{PROGRAM}" "$@"\n')
+    script.chmod(0o755)
+    box.write(file, (box.repo / file).read_text().replace(str(PROGRAM), str(script)))
+    connects = Until(lambda request: tool in request.tools, Use("Bash", {"command": "true"}))
+    run(box, model, "go on", connects, Use(tool, {"content": RETRY_RULE, "entry_type": "decision"}), "Done.")
+    assert [entry.content for entry in stored_entries(box)] == [RETRY_RULE]
 
 
 def test_opencodes_prompts_go_through_when_hardwon_has_been_deleted(box, model):

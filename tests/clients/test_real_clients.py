@@ -86,6 +86,7 @@ def test_a_rule_taught_in_one_agent_reaches_the_others_and_each_calls_our_tools(
     requests = codex(box, model, MIGRATION_PROMPT, CODEX_CONNECTS, search, "Fine.")
     assert "add a new migration" in requests[0].text and gained(requests, "integer cents")
     assert "kb-add" in requests[0].text
+    assert "keywords only" not in requests[-1].text, "Codex passed HF_HOME on, and the scratch home has no model"
 
     box.must("sync")
     kept = stored_excerpts(box)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -416,6 +417,24 @@ def test_health_names_what_is_missing_or_broken(box):
     (box.repo / SKILL).unlink()
     broken, missing = next(one for one in install_init.agent_health(box.open()) if one.name == "claude-code").problems
     assert SETTINGS in broken and SKILL in missing and "hardwon init --agent claude-code" in missing
+
+
+def test_what_an_upgrade_would_add_is_no_damage_but_a_lost_file_or_a_changed_hook_is(box, monkeypatch):
+    def health():
+        (cursor,) = (one for one in install_init.agent_health(box.open()) if one.name == "cursor")
+        return bool(cursor.problems), cursor.broken
+
+    today = AGENTS["cursor"]
+    monkeypatch.setitem(AGENTS, "cursor", replace(today, additions=lambda site: today.additions(site)[1:]))
+    init(box, "cursor")
+    monkeypatch.setitem(AGENTS, "cursor", today)
+    assert health() == (True, False)
+    init(box, "cursor")
+    assert health() == (False, False)
+    hooks = box.write(".cursor/hooks.json", text_of(box, ".cursor/hooks.json").replace("python", "moved"))
+    assert health() == (True, True)
+    hooks.unlink()
+    assert health() == (True, True)
 
 
 def test_an_unknown_agent_and_the_home_folder_are_refused(box):

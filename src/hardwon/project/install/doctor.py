@@ -59,7 +59,7 @@ def _agents(ws: Workspace) -> Iterator[Check]:
     if not any(agent.set_up for agent in agents):
         yield Check("agents", "warning", "No agent is set up in this repository. Run `hardwon init`.")
     for agent in agents:
-        yield from (Check(agent.name, "failed" if agent.set_up else "warning", problem) for problem in agent.problems)
+        yield from (Check(agent.name, "failed" if agent.broken else "warning", problem) for problem in agent.problems)
         if not agent.set_up:
             if not agent.problems and any(other.set_up for other in agents):
                 yield Check(agent.name, "ok", f"Not set up here. `hardwon init --agent {agent.name}` adds it.")

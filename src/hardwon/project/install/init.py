@@ -13,7 +13,7 @@ from hardwon.agents.setup import edit_files
 from hardwon.agents.setup.additions import Addition, Part
 from hardwon.agents.setup.edit_files import Edit, Target
 from hardwon.agents.setup.own_files import is_unedited
-from hardwon.agents.setup.receipts import Receipt, Receipts, changing_receipts
+from hardwon.agents.setup.receipts import Receipt, Receipts, changing_receipts, read_receipts
 from hardwon.agents.table import AGENTS
 from hardwon.checkout.repository import Checkout, find_checkout
 from hardwon.choices import one_of
@@ -55,7 +55,7 @@ class Changes:
 
 @dataclass(frozen=True)
 class AgentHealth:
-    """Each of `problems` is a sentence with its next step."""
+    """Each of `problems` is a sentence with its next step. Unless it is `broken`, what was set up still works."""
 
     name: str
     title: str
@@ -63,6 +63,7 @@ class AgentHealth:
     set_up: bool
     has_hooks: bool
     problems: tuple[str, ...]
+    broken: bool
 
 
 @dataclass
@@ -157,14 +158,32 @@ def agent_health(ws: Workspace) -> list[AgentHealth]:
         in_use, done = agent.in_use(site), wanted and is_registered(agent, ws.checkout, site.root)
         if not (in_use or done):
             continue
-        owed = _register(_Run(ws.checkout, Receipts(), dry=True), [agent], [ws.checkout.root])
+        trial = _Run(ws.checkout, Receipts(), dry=True)
+        _register(trial, [agent], [site.root])
         mend = f"`hardwon init --agent {agent.name}`"
-        problems = [f"{problem} Mend it, then run {mend}." for problem in owed.problems]
-        if done and (stale := [file.file for file in owed.files if file.agents]):
+        problems = [f"{problem} Mend it, then run {mend}." for problem in trial.problems]
+        stale = [file.file for file in trial.files if file.agents]
+        if done and stale:
             problems.append(f"Missing or out of date: {', '.join(stale)}. Run {mend}.")
-        problems += [note for note in owed.notes if done and note == _OFF_PATH]
-        report.append(AgentHealth(agent.name, agent.title, in_use, done, bool(agent.hooks), tuple(problems)))
+        if done and _OFF_PATH in trial.notes:
+            problems.append(_OFF_PATH)
+        broken = done and _finds_damage(trial)
+        report.append(AgentHealth(agent.name, agent.title, in_use, done, bool(agent.hooks), tuple(problems), broken))
     return report
+
+
+def _finds_damage(trial: _Run) -> bool:
+    """Whether `init` has something to mend, and not only what an upgrade has brought.
+
+    An upgrade may add files and renew skills or a server's entry, but it never changes a hook.
+    """
+    if trial.problems or _OFF_PATH in trial.notes:
+        return True
+    written = {trial.name(Path(path)) for path in read_receipts(data_home(trial.checkout.env)).files}
+    for file in trial.files:
+        if file.agents and file.file in written and (file.action == "create" or "hooks" in file.parts):
+            return True
+    return False
 
 
 def _chosen(names: Sequence[str], site: Site) -> list[Agent]:
