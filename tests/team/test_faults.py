@@ -17,6 +17,7 @@ from hardwon.project.workspace import open_project
 from hardwon.store import projects
 from hardwon.store.engine.database import Store
 from hardwon.store.team import agreements
+from hardwon.store.wiki import texts
 from tests.support.claude_sessions import ClaudeSession, synced
 from tests.support.postgres import OwnServer, execute
 from tests.support.team import Member, ServerCopy, shared_state
@@ -137,6 +138,7 @@ def test_a_slow_transaction_cannot_commit_behind_a_later_one(ws):
 
     def slow():
         with ws.db.write() as tx:
+            texts.save(tx, texts.Text("notes", "Written slowly."))
             begun.set()
             assert not overtaken.wait(0.5)
             return tx.revision

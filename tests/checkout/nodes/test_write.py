@@ -20,7 +20,7 @@ def compile_then_crash(box, content=RULE, **values):
     """Commit the transaction of a compile, and write no file."""
     ws = box.open()
     entry = add.add(ws, content, "convention").entry
-    with ws.db.write() as tx:
+    with replace(ws.db, node_files=None).write() as tx:
         entries.save(tx, replace(entry, compiled_at=tx.now, **values))
         queue_writes(tx, [entry.id])
 
