@@ -135,7 +135,8 @@ def test_a_subagents_answer_is_one_finding(box, answer):
     own = [*old("Trace payment retries.", REPORT), event("task_complete", last_agent_message=REPORT)]
     codex_rollout(box, *own, session=FORK, day="02", source=SPAWNED, agent_role="explorer")
     (finding,) = learnt(box)
-    assert (finding.origin, finding.title, len(finding.sources)) == ("finding", "Trace payment retries", 1)
+    assert finding.title.startswith("Payment retries: Card payments are retried")
+    assert (finding.origin, len(finding.sources)) == ("finding", 1)
     assert exchanges(box) == [("Look into it", "Asking.")]
 
 

@@ -64,7 +64,8 @@ def test_a_subagents_answer_is_one_finding_with_its_cost(box, mode, output):
     answer = event("assistant.message", content=REPORT, parentToolCallId="c1")
     copilot_log(box, start, answer, event("subagent.completed", toolCallId="c1", totalTokens=900), end)
     (finding,) = learnt(box)
-    assert (finding.title, finding.research_tokens, len(finding.facts)) == ("Trace payment retries", 900, 1)
+    assert finding.title.startswith("Payment retries: Card payments are retried")
+    assert (finding.research_tokens, len(finding.facts)) == (900, 1)
 
 
 def test_sessions_are_found_by_their_start_or_their_workspace_file(box):

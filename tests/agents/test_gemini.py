@@ -75,7 +75,7 @@ def test_an_investigators_report_is_a_finding_and_its_own_chat_is_not_kept(box):
     gemini_chat(box, user("1", "Look into it"), model("2", "", asking))
     gemini_chat(box, user("1", "Never do this in a subagent"), folder="other", kind="subagent")
     (finding,) = learnt(box)
-    assert finding.title == "Trace payment retries" and len(finding.facts) == 2
+    assert finding.title.startswith("Payment retries: ") and len(finding.facts) == 2
     assert exchanges(box) == [("Look into it", "")]
 
 

@@ -124,7 +124,8 @@ def test_a_subagents_answer_is_a_finding_from_its_parent_or_else_from_its_own_ex
     export("ses_1", "assistant", tool("task", output=output, description="Trace retries", subagent_type="explore"))
     synced(box, child.parent)
     (finding,) = learnt(box)
-    assert (finding.title, len(finding.facts), len(finding.sources)) == ("Trace retries", 1, 1)
+    assert finding.title.startswith("Retries: Card payments are retried")
+    assert (len(finding.facts), len(finding.sources)) == (1, 1)
 
 
 def test_the_older_tree_of_files_is_read(box):

@@ -26,11 +26,13 @@ class Prompt(Struct, frozen=True):
     """A person's own words, with no machine text left in them.
 
     Rejection reasons, command arguments and queued messages are prompts too. An answer comes with its `question`.
+    `headless`: it was given on a command line, as a script does.
     """
 
     at: At
     text: str
     question: str = ""
+    headless: bool = False
 
 
 class Reply(Struct, frozen=True):

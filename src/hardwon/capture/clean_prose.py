@@ -11,7 +11,7 @@ from hardwon.text.home_paths import without_homes
 
 _TERMINAL = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
-_OUR_BLOCK = re.compile(r"<hardwon-notes>.*?(?:</hardwon-notes>|\Z)", re.DOTALL)
+_OUR_BLOCK = re.compile(r"<(hardwon-(?:notes|reminder))>.*?(?:</\1>|\Z)", re.DOTALL)
 
 _CHEER = r"(?:perfect|great|excellent|good|nice|awesome|ok(?:ay)?|alright|got it|found it|sure|interesting|i see)"
 _LOOK = (
@@ -41,7 +41,7 @@ def plain(text: str) -> str:
 
 
 def without_our_notes(text: str) -> str:
-    return _OUR_BLOCK.sub("", text).strip() if "<hardwon-notes>" in text else text
+    return _OUR_BLOCK.sub("", text).strip() if "<hardwon-" in text else text
 
 
 def is_narration(sentence: str) -> bool:
@@ -84,6 +84,13 @@ class Place:
                 inside = posixpath.normpath(file[len(root) + 1 :].replace("\\", "/"))
                 return None if inside.startswith(("../", "/")) else inside
         return None
+
+    def folder(self, cwd: str) -> tuple[str, str]:
+        """The root that holds a working directory, and the directory relative to it, which is empty for the root."""
+        for root in self.roots:
+            if f"{cwd}/".startswith((f"{root}/", f"{root}\\")):
+                return root, cwd[len(root) :].replace("\\", "/").strip("/")
+        return cwd, ""
 
     def portable(self, text: str) -> str:
         return without_homes(without_roots(text, self.roots))

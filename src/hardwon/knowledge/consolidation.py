@@ -36,6 +36,11 @@ def _share(one: set[str], other: set[str]) -> float:
     return len(one & other) / (len(one | other) or 1)
 
 
+def _subject(finding: Entry) -> set[str]:
+    """A finding's title names its subject, and after a colon says what was found."""
+    return set(terms(finding.title.partition(": ")[0]))
+
+
 def overlaps(known: Entry, arriving: Entry) -> bool:
     """Half the facts are about the same things, or the titles agree and a fact or most of the files are shared."""
     matched = len(_matches(known, arriving))
@@ -47,7 +52,7 @@ def overlaps(known: Entry, arriving: Entry) -> bool:
     if 2 * matched >= max(1, min(len(known.facts), len(arriving.facts))) and (matched > 1 or len(arriving.facts) == 1):
         return True
     files = _share({anchor.path for anchor in known.anchors}, {anchor.path for anchor in arriving.anchors})
-    return _share(set(terms(known.title)), set(terms(arriving.title))) >= 0.6 and (matched > 0 or files >= 0.5)
+    return _share(_subject(known), _subject(arriving)) >= 0.6 and (matched > 0 or files >= 0.5)
 
 
 def retire_numbers(tx: Tx, entry: Entry) -> None:

@@ -47,7 +47,8 @@ def test_a_report_becomes_self_contained_facts_with_its_cost_and_anchors(box):
         "Retries (`src/retry.py`): Backs off by: doubling the wait; adding jitter",
         "Settings: `TIMEOUT`: Default 30, Unit seconds",
     ]
-    assert (entry.title, entry.entry_type, entry.confidence) == ("Find retry logic", "discovery", 0.4)
+    assert entry.title == "Retry logic: It gives up after five attempts"
+    assert (entry.entry_type, entry.confidence) == ("discovery", 0.4)
     assert (entry.claim_class, entry.research_tokens) == ("evidence", 4321)
     assert {(anchor.path, anchor.fact) for anchor in entry.anchors} == {("src/retry.py", 1), ("src/retry.py", 2)}
 
@@ -56,7 +57,7 @@ def test_a_report_that_arrives_in_a_later_reading_still_has_its_task(box):
     session = ClaudeSession(box).user("Look around.").call("Task", description="Map the queue", subagent_type="Explore")
     assert learnt(box) == []
     session.result("Jobs wait in Redis under the key jobs:pending.")
-    assert [entry.title for entry in learnt(box)] == ["Map the queue"]
+    assert [entry.title for entry in learnt(box)] == ["Queue: Jobs wait in Redis under the key jobs:pending"]
 
 
 @pytest.mark.parametrize(
@@ -97,3 +98,15 @@ def test_an_enormous_report_is_cut_to_fit_an_entry(box):
     report = "\n".join(f"{' ' * (n % 50)}- 模块{n}负责{'处理订单' * 200}。" for n in range(300))
     ClaudeSession(box).user("Look around.").explores("Map everything", report)
     assert len(learnt(box)) == 1
+
+
+def test_a_finding_is_titled_by_its_answer_and_opens_without_chatter():
+    report = (
+        "Good, that's only a tooltip.\n\nNow I have comprehensive information.\n\n"
+        "Based on my exploration of the code, I've traced the whole path.\n\n"
+        "## Files\n\n- `mail/send.py`\n- `mail/queue.py`\n\n"
+        "## Summary\n\nInvoice mail is sent by a nightly job, never from a request."
+    )
+    finding = findings.finding_in(report, "Explore the invoice mail")
+    assert finding.title == "Invoice mail: Invoice mail is sent by a nightly job, never from a request"
+    assert finding.facts == ("Files: `mail/send.py`; `mail/queue.py`", finding.summary)

@@ -76,3 +76,33 @@ def test_two_errors_in_a_row_each_get_their_own_fix(box, failed):
         "running `pip install pyyaml`.",
         "running `cp env.example .env`.",
     ]
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        lambda session: session.passes("SKIP=yaml python app.py"),
+        lambda session: session.passes("python app.py --no-check"),
+        lambda session: session.passes("git config core.hooksPath /dev/null").passes("python app.py"),
+        lambda session: session.edit("app.py", "import yaml", "import yaml  # noqa").passes("python app.py"),
+        lambda session: session.edit("tests/test_a.py", "assert yaml", "# assert yaml").passes("python app.py"),
+        lambda session: session.passes("rm tests/test_yaml.py").passes("python app.py"),
+    ],
+    ids=["variable", "flag", "step", "edit", "commented out", "test deleted"],
+)
+def test_getting_round_a_check_is_no_fix(box, failed, then):
+    then(failed)
+    assert learnt(box) == []
+
+
+def test_a_warning_and_a_bare_verdict_identify_no_failure(box):
+    output = "[Parser] Warning: Could not parse the reply\nhusky - pre-commit script failed (code 1)"
+    ClaudeSession(box).user("Commit.").fails("make ci", output).passes("npm install").passes("make ci")
+    assert learnt(box) == []
+
+
+def test_a_line_that_the_passing_run_prints_too_is_not_the_error(box):
+    always = "Could not load the optional plugin fancy-output"
+    session = ClaudeSession(box).user("Build.").fails("make", f"{always}\nlibfoo is too old")
+    session.passes("apt install libfoo2").passes("make", f"{always}\nBuilt.")
+    assert [fix.failure for fix in learnt(box)] == ["make\nlibfoo is too old"]

@@ -4,6 +4,7 @@ from tests.support.claude_sessions import ClaudeSession, learnt, stored_entries,
 
 CAUSE = "The root cause is that the connection pool is created before the fork, so the workers share one socket."
 RESTATED = "The root cause is that workers share one socket, because the connection pool gets created before forking."
+CURE = "The fix is to open it lazily in each child."
 NEWS = "Moving the cron schedule to midnight avoids the backup window."
 
 SHOWINGS = {
@@ -16,7 +17,7 @@ SHOWINGS = {
 
 @pytest.mark.parametrize("show", SHOWINGS.values(), ids=SHOWINGS)
 def test_what_the_agent_was_shown_does_not_move_an_entry_or_come_back_as_an_excerpt(box, show):
-    ClaudeSession(box, days_ago=9).user("Why do queries hang?").agent(CAUSE)
+    ClaudeSession(box, days_ago=9).user("Why do queries hang?").agent(f"{CAUSE} {CURE}")
     before = learnt(box)
     session = show(ClaudeSession(box).user("The workers hang again."))
     synced(box)

@@ -31,3 +31,14 @@ def test_another_error_of_the_same_command_gets_nothing(ws, error):
 def test_a_known_issue_that_quotes_the_error_counts_as_its_fix(ws):
     teach(ws, "'FATAL: remaining connection slots are reserved' means that pgbouncer is down; restart it.", "bug")
     assert "pgbouncer" in failed(ws, "make migrate", "FATAL: remaining connection slots are reserved")
+
+
+@pytest.mark.parametrize(
+    ("error", "remedy"),
+    [("error: 3 files need formatting", "as `git commit --no-verify`"), ("Warning: slow disk", "after running `sync`")],
+    ids=["a shortcut", "a routine line"],
+)
+def test_a_harmful_or_groundless_fix_from_an_older_store_is_not_offered(ws, error, remedy):
+    content = f'`git commit` failed with "{error}". It passed {remedy}.'
+    teach(ws, content, "bug", origin="fix", confidence=0.4, failure=f"git commit\n{error}")
+    assert failed(ws, "git commit", error) == ""

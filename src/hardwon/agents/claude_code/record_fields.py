@@ -70,6 +70,7 @@ class Record(Struct, rename="camel", gc=False):
     timestamp: str | float | None = None
     cwd: str | None = None
     git_branch: str | None = None
+    entrypoint: str | None = None
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None

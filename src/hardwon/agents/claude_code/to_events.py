@@ -116,7 +116,7 @@ class Reading:
         if words := _words_in(texts):
             if not returned:
                 yield from self._rewound(at, record.parent_uuid)
-            yield Prompt(at, words)
+            yield Prompt(at, words, headless=record.entrypoint == "sdk-cli")
         elif texts[0].startswith(PLAN_HANDOVER):
             yield Reply(at, texts[0].removeprefix(PLAN_HANDOVER).partition(_AFTER_PLAN)[0])
 

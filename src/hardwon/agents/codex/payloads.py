@@ -1,6 +1,5 @@
 """Reading Codex's hook payloads."""
 
-import re
 import shlex
 from pathlib import Path
 
@@ -8,15 +7,10 @@ from hardwon.agents.codex.words import human_words
 from hardwon.agents.hook_calls import HookCall, Payload, failed, prompted, touched
 from hardwon.agents.json_fields import text_at
 from hardwon.agents.patches import patched_files
+from hardwon.text.error_lines import complains, near_ends
 
 _VIEWERS = ("cat", "sed", "head", "tail", "nl", "bat", "Get-Content")
 _SEARCHERS = ("rg", "grep", "find", "ls")
-_FAILURE = re.compile(
-    r"\w(?:Error|Exception)\b|\berror\b|\bERR(?:OR)?\b|\bfatal\b|\bpanic(?:ked)?\b|(?<!\b0 )\bfail(?:ed|ure)?\b"
-    r"|not found|No such file|denied|\bcannot\b|\bcan't\b|\bunable to\b|\bcould not\b|\brefused\b|\bunknown\b"
-    r"|\binvalid\b|\bmissing\b|\bundefined\b|\bNo (?:module|rule)\b",
-    re.IGNORECASE,
-)
 _TAIL = 4000
 
 
@@ -35,7 +29,7 @@ def tool_used(call: HookCall, payload: Payload) -> HookCall:
     if words[0] in _VIEWERS:
         return touched(call, *(word for word in words[1:] if call.cwd and _is_file(call.cwd / word)))
     output = text_at(payload, "tool_response")
-    return failed(call, command, output) if _FAILURE.search(output[-_TAIL:]) else call
+    return failed(call, command, output) if any(map(complains, near_ends(output[-_TAIL:]))) else call
 
 
 def _words(command: str) -> list[str]:

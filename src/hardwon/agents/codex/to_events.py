@@ -72,6 +72,7 @@ class Reading:
             cwd=text_at(meta, "cwd"),
             branch=text_at(meta, "git", "branch"),
             subagent=bool(source),
+            headless=text_at(meta, "source") == "exec",
             # Codex also starts subagents of its own, to review, compact and guard.
             role=role if record_at(source, "thread_spawn") else "",
             parent=parent,
@@ -152,7 +153,7 @@ class Reading:
         name = f"{state.get('turn', '')}:{state['said']}"
         state["prompts"] = [*state.get("prompts", [])[-_MOST_PROMPTS:], name]
         self._task = first_sentence(words)
-        yield Prompt(self._at(name), words, attached_comments(text))
+        yield Prompt(self._at(name), words, attached_comments(text), headless=state.get("headless", False))
 
     def _item(self, item: Record) -> Iterator[Event]:
         kind = text_at(item, "type")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from hardwon.capture.clean_prose import is_narration
+from hardwon.capture.extract import finding_titles
 from hardwon.capture.extract.rules import gives_orders
 from hardwon.model import MAX_ENTRY_BYTES
 from hardwon.text import fences
@@ -50,6 +51,14 @@ _FILLER = re.compile(
     r"|if you(?:'d)? (?:want|need|like)|hope this|feel free|done\b|task complete)",
     re.I,
 )
+# A subagent thinking aloud before its report, or telling how it went about it.
+_CHATTER = re.compile(
+    r"(?:(?:good|great|perfect|excellent|ok(?:ay)?|alright|interesting|hmm|wait)\b[,.!—]|now,? (?:i|let)\b"
+    r"|(?:based on|after) (?:my|an?|\w+ing)\b.{0,100}\bI(?:'ve| have| can)\b|\(.*\)$"
+    r"|i(?:'ve| have)? (?:now |\w+ly )?(?:traced|compared|mapped|searched|looked|investigated|checked|identified why)"
+    r"|i(?:'ve| have)? (?:now )?(?:found|have|got|identified) (?!that )[^`:]*[.!:]$)",
+    re.IGNORECASE,
+)
 # What a subagent says of its own conduct, or of how well a job was done, holds for that moment only.
 _VERDICT = re.compile(
     r"i (?:have not|haven't|did not|didn't) (?:create|modif|change|edit|touch)|production-ready|no discrepancies"
@@ -59,12 +68,11 @@ _VERDICT = re.compile(
 
 @dataclass(frozen=True)
 class Finding:
-    title: str
-    facts: tuple[str, ...]
+    """`summary` is the fact that best answers the task."""
 
-    @property
-    def summary(self) -> str:
-        return self.facts[0]
+    title: str
+    summary: str
+    facts: tuple[str, ...]
 
 
 @dataclass
@@ -92,18 +100,16 @@ def finding_in(report: str, task: str) -> Finding | None:
     sizes = accumulate(len(fact.encode()) for fact in ranked)
     best = {fact for fact, size in zip(ranked, sizes, strict=True) if size <= MAX_ENTRY_BYTES // 2}
     facts = [fact for fact in facts if fact in best]
-    return Finding(clip(_title(report, task) or facts[0], 100), tuple(facts))
+    subject = finding_titles.subject_of(task) or _first_heading(report)
+    summary = finding_titles.best_answer(facts, subject)
+    return Finding(finding_titles.title_of(subject, summary), summary, tuple(facts))
 
 
 def _concreteness(fact: str) -> int:
     return min(4, fact.count("`") // 2) + 2 * bool(_PATH.search(fact)) + min(4, len(fact) // 50)
 
 
-def _title(report: str, task: str) -> str:
-    """The task says what was asked; one of a word or two, such as "explore", says too little."""
-    task = task.replace("_", " ") if " " not in task else task
-    if len(task.split()) > 1:
-        return task
+def _first_heading(report: str) -> str:
     headings = (
         _tidy(found[2]) for line in report.splitlines()[:20] if (found := _HEADING.fullmatch(line)) and found[2]
     )
@@ -215,7 +221,12 @@ class _Outline:
 
 
 def _is_filler(sentence: str) -> bool:
-    return bool(is_narration(sentence) or _FILLER.match(sentence) or _VERDICT.search(sentence.lower()))
+    return bool(
+        is_narration(sentence)
+        or _CHATTER.match(sentence)
+        or _FILLER.match(sentence)
+        or _VERDICT.search(sentence.lower())
+    )
 
 
 def _facts(points: list[_Point]) -> Iterator[str]:

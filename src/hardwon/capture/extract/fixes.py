@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from hardwon.capture.extract import shell_commands
+from hardwon.text import error_lines
 from hardwon.text.sentences import clip
+from hardwon.text.shortcuts import takes_a_shortcut
 
 _MOST_STEPS = 3
 _MOST_OPEN = 4
@@ -16,13 +18,20 @@ _SETTINGS_FILE = re.compile(
     r"\.(?:toml|ya?ml|json|ini|cfg|conf|lock|mod|gradle|properties)$|(?:^|/)(?:\.[\w.-]+|\w*file|requirements\S*)$"
     r"|config|conftest"
 )
+_COMMENT = re.compile(r"\s*(?:#|//|--|$)")
+# Tests, and the files that say which checks run. To take lines out of one is to check less.
+_CHECKING = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|husky|hooks|pre-commit|workflows)(?:[/_.-]|$)")
 
 
 class Step(Struct, array_like=True):
-    """Something done since a failure, in words that follow "after". `in_code`: it only changed source files."""
+    """Something done since a failure, in words that follow "after". `in_code`: it only changed source files.
+
+    `shortcut`: it switched a check off, forced something or skipped a test.
+    """
 
     told: str
     in_code: bool = False
+    shortcut: bool = False
 
 
 class Failure(Struct):
@@ -48,10 +57,10 @@ class Fix:
 
 def note_failure(failures: list[Failure], command: str, error: list[str], own_doing: bool) -> None:
     for earlier in [failure for failure in failures if failure.command == command]:
-        if shell_commands.gist(earlier.error) == shell_commands.gist(error):
+        if error_lines.gist(earlier.error) == error_lines.gist(error):
             own_doing = earlier.own_doing
             failures.remove(earlier)
-        elif shell_commands.names_a_cause(earlier.error):
+        elif error_lines.names_a_cause(earlier.error):
             earlier.moved_on = True
         else:
             failures.remove(earlier)
@@ -81,14 +90,24 @@ def edit_step(file: str, old: str, new: str) -> Step:
         while before and after and before[end] == after[end]:
             del before[end], after[end]
     gone, come = (" ".join(" ".join(lines).split()) for lines in (before, after))
+    commented_out = bool(after) and not any(map(_COMMENT.match, before)) and all(map(_COMMENT.match, after))
+    shortcut = _adds_a_shortcut(gone, come) or bool(gone and (commented_out or not come) and _CHECKING.search(file))
     if max(len(gone), len(come)) > 160 or not (gone or come):
-        return Step(f"editing {name}", in_code)
-    if gone and come:
-        return Step(f"changing `{gone}` to `{come}` in {name}", in_code)
-    return Step(f"adding `{come}` to {name}" if come else f"removing `{gone}` from {name}", in_code)
+        told = f"editing {name}"
+    elif gone and come:
+        told = f"changing `{gone}` to `{come}` in {name}"
+    elif come:
+        told = f"adding `{come}` to {name}"
+    else:
+        told = f"removing `{gone}` from {name}"
+    return Step(told, in_code, shortcut)
 
 
-def note_success(failures: list[Failure], command: str, output: str) -> Iterator[Fix]:
+def _adds_a_shortcut(before: str, after: str) -> bool:
+    return takes_a_shortcut(after) and not takes_a_shortcut(before)
+
+
+def note_success(failures: list[Failure], command: str, output: str, hides_status: bool) -> Iterator[Fix]:
     """The fixes that a command's passing proves. If it proves none, it may be a step toward one."""
     ended = [
         failure
@@ -96,19 +115,28 @@ def note_success(failures: list[Failure], command: str, output: str) -> Iterator
         if failure.command == command or shell_commands.is_variant(failure.command, command, failure.error)
     ]
     if not ended:
-        if shell_commands.changes_something(command):
-            note_step(failures, Step(f"running `{clip(command, 240)}`", shell_commands.formats(command)))
+        looks_closer = any(command.startswith(f"{failure.command} |") for failure in failures)
+        if shell_commands.changes_something(command) and not looks_closer:
+            shortcut = takes_a_shortcut(command) or bool(
+                command.startswith(("rm ", "git rm ")) and _CHECKING.search(command.split()[-1])
+            )
+            note_step(failures, Step(f"running `{clip(command, 240)}`", shell_commands.formats(command), shortcut))
         return
     for failure in ended:
-        # Behind a pipe, a command that fails again still exits with 0.
-        if shell_commands.gist(failure.error) not in output:
-            failures.remove(failure)
-            if fix := _fix(failure, command):
-                yield fix
+        if hides_status and error_lines.gist(failure.error) in output:
+            continue
+        failures.remove(failure)
+        # A line that the passing run prints too does not identify the failure.
+        failure.error = [line for line in failure.error if line not in output]
+        fix = _fix(failure, command) if failure.error else None
+        if fix:
+            yield fix
 
 
 def _fix(failure: Failure, passed: str) -> Fix | None:
     steps, same = failure.steps, passed == failure.command
+    if _adds_a_shortcut(failure.command, passed) or any(step.shortcut for step in steps):
+        return None
     only_code = all(step.in_code for step in steps)
     if failure.own_doing and only_code and (steps or same):
         return None
@@ -117,7 +145,7 @@ def _fix(failure: Failure, passed: str) -> Fix | None:
     remedy = "" if same else f" as `{clip(passed, 300)}`"
     if steps:
         remedy += " after " + ", then ".join(step.told for step in steps)
-    command, gist = clip(failure.command, 200), clip(shell_commands.gist(failure.error), 200)
+    command, gist = clip(failure.command, 200), clip(error_lines.gist(failure.error), 200)
     return Fix(
         title=f"Fix for `{clip(command, 40)}`: {clip(gist, 70)}",
         content=f'`{command}` failed with "{gist}". It passed{remedy}.',

@@ -1,4 +1,4 @@
-"""Sentences that are surely worth an entry: a standing rule, a settled decision, a root cause.
+"""Sentences that are surely worth an entry: a standing rule or a settled decision.
 
 Whatever is tentative, temporary or leans on the conversation is left to the excerpts.
 """
@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hardwon.model import EntryType
-from hardwon.text.english.cues import AGENT_DECISION, PERSON_CUES, ROOT_CAUSE, Cue
+from hardwon.text.english.cues import AGENT_DECISION, PERSON_CUES, Cue
 from hardwon.text.sentences import Piece, pieces
 
 
@@ -19,19 +19,11 @@ class Statement:
     confidence: float
 
 
-_FORMS = {cue: re.compile(cue.form, re.IGNORECASE) for cue in (*PERSON_CUES, ROOT_CAUSE, AGENT_DECISION)}
-# Every form holds one of these, and looking for them is far cheaper than splitting sentences.
-_PERSON_HINTS = (
-    *("always", "never", " ever", "now on", "forward", "future", "rule", "remember", "convention", "policy", "we "),
-    *("we'", "use", "prefer", "deci", "agreed", "settled", "standardi", "must", "with ", "root cause", "this ", "our "),
-    *("here on", "whenever", "time", "exceptions", "have to", "has to", ", not", "chose", "picked", " out"),
-)
-_CAUSE_HINTS = ("oot cause", "oot Cause", "urns out", "urned out")
-_DECISION_HINTS = ("Settled", "Decided", "Agreed", "ecision", " rule", " policy")
+_FORMS = {cue: re.compile(cue.form, re.IGNORECASE) for cue in (*PERSON_CUES, AGENT_DECISION)}
 _OPENING = re.compile(
     r"(?:(?:no+|nope|yes|ok(?:ay)?|also|and|but|oh|actually|again|please|btw|by the way|fyi|note|important|wrong"
     r"|stop(?! \w+ing)|wait|thanks|one more thing|that's wrong|that is wrong|just|correction"
-    r"|keep in mind(?: that)?|i(?:'ve)? (?:already )?told you(?: before| already)?|(?:like|as) i said"
+    r"|keep in mind(?: that)?|then|so|i(?:'ve)? (?:already )?told you(?: before| already)?|(?:like|as) i said"
     r"|(?:make sure(?: that)? (?:you|to|we)|remember to|be sure to|i (?:want|need) you to"
     r"|(?:can|could) you(?: please)?)(?= always| never))\b[\s,.:;!—-]+){1,6}",
     re.IGNORECASE,
@@ -69,6 +61,8 @@ _QUOTED_LINE = re.compile(r"^\s*>.*$", re.MULTILINE)
 # A longer message is a specification or a paste: its rules are about one task, or someone else's.
 _LONGEST_MESSAGE = 2500
 _LONGEST_STATEMENT = 700
+_LEAST_TASK_WORDS = 4
+_TYPOGRAPHY = str.maketrans("’‘ʼ´\xa0\u202f", "''''  ")
 
 
 def gives_orders(text: str) -> bool:
@@ -77,19 +71,39 @@ def gives_orders(text: str) -> bool:
 
 
 def from_person(message: str) -> Iterator[Statement]:
+    return _statements(_typed_pieces(message), PERSON_CUES, least_words=3)
+
+
+def from_agent(message: str) -> Iterator[Statement]:
+    """The decisions that an agent records as settled."""
+    return _statements(pieces(message), (AGENT_DECISION,), least_words=9)
+
+
+def typed_sentences(message: str) -> list[str]:
+    """A person's own sentences, without what they quoted or pasted."""
+    return [_plain(piece.text) for piece in _typed_pieces(message) if piece.kind in ("prose", "item")]
+
+
+def sets_a_task(message: str) -> bool:
+    """Whether a message asks for work, beside any rules that it states."""
+    stated = " ".join(statement.text for statement in from_person(message)).lower()
+    sentences = (_without_opening(sentence).lower() for sentence in typed_sentences(message))
+    return any(len(sentence.split()) >= _LEAST_TASK_WORDS and sentence not in stated for sentence in sentences)
+
+
+def _typed_pieces(message: str) -> list[Piece]:
     if len(message) > _LONGEST_MESSAGE:
         message = _first_and_last_lines(message)
-    lowered = message.lower()
-    if any(hint in lowered for hint in _PERSON_HINTS):
-        yield from _statements(pieces(_own_words(message)), (*PERSON_CUES, ROOT_CAUSE), least_words=3)
+    return pieces(_own_words(message.translate(_TYPOGRAPHY)))
 
 
-def from_agent(message: str, *, may_decide: bool) -> Iterator[Statement]:
-    if any(hint in message for hint in (_CAUSE_HINTS + _DECISION_HINTS if may_decide else _CAUSE_HINTS)):
-        cues = (ROOT_CAUSE, AGENT_DECISION) if may_decide else (ROOT_CAUSE,)
-        for statement in _statements(_under_headings(pieces(message)), cues, least_words=9):
-            if statement.entry_type == "decision" or not gives_orders(statement.text):
-                yield statement
+def _plain(sentence: str) -> str:
+    return sentence.replace("**", "").translate(_TYPOGRAPHY)
+
+
+def _without_opening(sentence: str) -> str:
+    opening = _OPENING.match(sentence)
+    return sentence[opening.end() :] if opening else sentence
 
 
 def _first_and_last_lines(message: str) -> str:
@@ -105,31 +119,18 @@ def _own_words(message: str) -> str:
     return message[: paste.start()] if paste else message
 
 
-def _under_headings(parts: list[Piece]) -> list[Piece]:
-    """A heading "Root cause" says of the sentence under it what that sentence could have said itself."""
-    joined: list[Piece] = []
-    for part in parts:
-        if joined and joined[-1].kind == "heading" and joined[-1].text.lower().strip(": ") == "root cause":
-            joined[-1] = Piece(f"Root cause: {part.text}", part.kind, part.block)
-        else:
-            joined.append(part)
-    return joined
-
-
 def _statements(parts: list[Piece], cues: Sequence[Cue], least_words: int) -> Iterator[Statement]:
     used = -1
     for place, part in enumerate(parts):
         if place <= used or part.kind in ("code", "heading"):
             continue
-        sentence = part.text.replace("**", "").replace("’", "'").replace("\xa0", " ")
-        if opening := _OPENING.match(sentence):
-            sentence = sentence[opening.end() :]
+        sentence = _without_opening(_plain(part.text))
         cue = next((cue for cue in cues if _FORMS[cue].match(sentence)), None)
         if not cue or not _stands_alone(sentence, least_words):
             continue
         following = parts[place + 1] if place + 1 < len(parts) else None
-        if following and _continues(part, following, cue):
-            sentence, used = f"{sentence} {following.text.replace('**', '')}", place + 1
+        if following and _continues(part, following):
+            sentence, used = f"{sentence} {_plain(following.text)}", place + 1
         if len(sentence) <= _LONGEST_STATEMENT:
             yield Statement(_capitalised(sentence), cue.entry_type, cue.confidence)
 
@@ -139,10 +140,10 @@ def _stands_alone(sentence: str, least_words: int) -> bool:
     return whole and not _PASSING.search(sentence) and not _LEANS.match(sentence)
 
 
-def _continues(part: Piece, following: Piece, cue: Cue) -> bool:
+def _continues(part: Piece, following: Piece) -> bool:
     if following.block != part.block or following.kind != "prose" or following.text.endswith((":", "?")):
         return False
-    explains = cue is ROOT_CAUSE or bool(_GIVES_REASON.match(following.text))
+    explains = bool(_GIVES_REASON.match(following.text))
     return explains and len(part.text) + len(following.text) < 500 and not _PASSING.search(following.text)
 
 

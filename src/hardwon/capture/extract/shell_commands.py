@@ -1,13 +1,14 @@
-"""Reading shell commands and their errors: what is the same command, what only looks, which lines tell the cause."""
+"""Reading shell commands: which are the same, which only look, and which change something."""
 
 import re
 
-from hardwon.text.sentences import clip
+from hardwon.text.error_lines import says_not_found
 
 _GOES_TO = re.compile(r"""\Acd +(?:"[^"]*"|'[^']*'|\S+) *(?:&&|;|\n) *""")
 _SUBSHELL = re.compile(r"\(([^()]*)\)")
 _TRIMS_OUTPUT = re.compile(r" 2>&1| ?\| ?(?:tail|head|cat)\b[^|;&]*")
 _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
+_HIDES_STATUS = re.compile(r"[|;\n]")
 _VARIABLES = re.compile(r"\A(?:env )?(?:\w+=\S* )+")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _WRITES = re.compile(r"(?<![0-9&>])>>? *(?!/dev/null|/tmp/|&)\S|\bsed +-i|\s-delete\b")
@@ -24,18 +25,6 @@ _REPAIRS = re.compile(r"--fix|--write|\b(?:install|add|sync|create|mkdir|rm|cp|u
 _NARROWS = re.compile(
     r"-(?:k|m|t|v+|q|x|s|h|run|-help|-version|-verbose|-dry-run|-ignore|-deselect|-filter|-collect)\b"
 )
-_NOT_FOUND = re.compile(r"not found|not recognized|no such file|permission denied", re.IGNORECASE)
-_EXCEPTION = re.compile(r"\w(?:Error|Exception)\b:")
-# These two are for lower-case text, which is searched several times faster than text in any case.
-_STRONG = re.compile(
-    r"error:(?<=\werror:)|exception:(?<=\wexception:)|\.(?<=\w\.)\w+:\d+:\d+: |not found|no such|denied|refused"
-    r"|cannot|can't|could not|couldn't|unable to|undefined|missing|is not set|must be"
-)
-_WEAK = re.compile(r"fail|error|invalid|unknown|unexpected|requires?\b|timed? ?out")
-_OPENS_AS_ERROR = re.compile(r"(?:\W{0,4}|\S+ )(?:error|fatal|panic|ERR!|E  )", re.IGNORECASE)
-_FRAME = re.compile(r"(?:Error: )?Exit code:? \d+$|Traceback \(|File \"|at \S+ \(|raise |\W*$|Process exited|Wall time")
-_ENDS = 40
-_MOST_LINES = 5
 
 
 def core(command: str) -> str:
@@ -50,6 +39,11 @@ def only_looks(command: str) -> bool:
     bare = _QUOTED.sub("''", command)
     parts = [_VARIABLES.sub("", part.strip()) for part in _SEPARATOR.split(bare) if part.strip()]
     return not _WRITES.search(bare) and all(_LOOKS.match(part) for part in parts)
+
+
+def hides_status(command: str) -> bool:
+    """Whether it exits with 0 even if it fails, as it does behind a pipe."""
+    return bool(_HIDES_STATUS.search(_QUOTED.sub("''", command)))
 
 
 def formats(command: str) -> bool:
@@ -72,34 +66,4 @@ def is_variant(failed: str, passed: str, error: list[str]) -> bool:
     if [word for word in after if word in before] == before:
         return bool(added) and added[0].startswith("-") and not any(map(_NARROWS.match, added)) and len(added) <= 3
     renamed = before[1:] == after[1:] and (len(before) > 1 or before[0] in after[0])
-    return renamed and bool(_NOT_FOUND.search(gist(error)))
-
-
-def _is_strong(line: str) -> bool:
-    return bool(_OPENS_AS_ERROR.match(line) or _STRONG.search(line.lower()))
-
-
-def _is_weak(line: str) -> bool:
-    return bool(_WEAK.search(line.lower()))
-
-
-def telling_lines(output: str) -> list[str]:
-    """The few lines of an error that say what went wrong, in their order. It is told near the start or the end."""
-    lines = output.splitlines()
-    near = lines if len(lines) <= 2 * _ENDS else lines[:_ENDS] + lines[-_ENDS:]
-    said = list(dict.fromkeys(clip(line, 240) for line in near if not _FRAME.match(line.strip())))
-    if len(said) <= 3:
-        return said
-    telling = list(filter(_is_strong, said)) or list(filter(_is_weak, said))
-    return telling[:_MOST_LINES] or said[-2:]
-
-
-def names_a_cause(error: list[str]) -> bool:
-    """Unlike "task failed", which a run prints whatever went wrong."""
-    return bool(_EXCEPTION.search(gist(error)) or _NOT_FOUND.search(gist(error)))
-
-
-def gist(error: list[str]) -> str:
-    return next(
-        (line for tells in (_EXCEPTION.search, _is_strong, _is_weak) for line in error if tells(line)), error[0]
-    )
+    return renamed and says_not_found(error)

@@ -11,7 +11,9 @@ from hardwon.capture.lessons.passages import Passage, Speaker, passages_of
 from hardwon.model import Excerpt
 from hardwon.store import feedback
 from hardwon.store.engine.database import Tx
+from hardwon.store.sessions import timeline
 from hardwon.store.sessions.history import every_excerpt
+from hardwon.text.dates import local_day
 from hardwon.text.tokens import terms
 
 CHARACTERS_A_TOKEN = 4
@@ -45,12 +47,12 @@ class Part:
 def _heading(excerpt: Excerpt) -> str:
     if excerpt.session_id is None:
         return "## Commits"
-    return f"## Session {excerpt.session_id[:8]}, {excerpt.time.astimezone().date()}"
+    return f"## Session {excerpt.session_id[:8]}, {local_day(excerpt.time)}"
 
 
 def _label(excerpt: Excerpt) -> str:
     if excerpt.commit:
-        return f"[{excerpt.label}] {excerpt.commit[:7]}, {excerpt.time.astimezone().date()}"
+        return f"[{excerpt.label}] {excerpt.commit[:7]}, {local_day(excerpt.time)}"
     return f"[{excerpt.label}]"
 
 
@@ -67,7 +69,10 @@ def best_passages(
         for given in feedback.since(tx)
         if given.about.kind == "excerpt" and given.type in feedback.WITHHOLDING and not given.settled
     }
-    wanted = (excerpt for excerpt in every_excerpt(tx, since) if excerpt.id not in doubted)
+    jobs = timeline.of(tx).jobs
+    wanted = (
+        excerpt for excerpt in every_excerpt(tx, since) if excerpt.id not in doubted and excerpt.session_id not in jobs
+    )
     return choose(filter(keep, wanted), tokens)
 
 

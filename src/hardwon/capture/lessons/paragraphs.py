@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from hardwon.text.fences import is_fence
@@ -21,7 +22,7 @@ _LONGEST_SNIPPET = 160
 Kind = Literal["prose", "item", "row", "quote", "heading", "code"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Paragraph:
     """`text` is on one line, without Markdown's marks other than backticks."""
 
@@ -29,7 +30,7 @@ class Paragraph:
     kind: Kind
     heading: str = ""
 
-    @property
+    @cached_property
     def sentences(self) -> list[str]:
         return sentences(self.text)
 

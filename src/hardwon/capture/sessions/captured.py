@@ -1,13 +1,16 @@
 """The sessions that have been captured: which there are, what was said in them, and which must be left alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+import msgspec
+
 from hardwon.agents.events import Transcript
+from hardwon.capture.sessions.events import Thread
 from hardwon.capture.sessions.reader import Start, address_of, thread_in
 from hardwon.store import excerpts
 from hardwon.store.engine.database import Tx
-from hardwon.store.sessions import transcripts
+from hardwon.store.sessions import history, transcripts
 from hardwon.store.sessions.bookmarks import Bookmark, Session
 
 
@@ -18,6 +21,14 @@ def starts(tx: Tx, found: Sequence[Transcript]) -> list[Start]:
     ids = excerpts.ids_by_key(tx, filter(None, keys))
     stored = excerpts.get_many(tx, ids.values())
     return [Start(one, mark, stored.get(ids.get(key, 0))) for one, mark, key in zip(found, marks, keys, strict=True)]
+
+
+def threads(tx: Tx, session_ids: Collection[str]) -> dict[str, Thread]:
+    """What the readings of these sessions' transcripts remember."""
+    found = (
+        msgspec.json.decode(saved, type=Thread) for saved in history.threads_holding(tx, filter(None, session_ids))
+    )
+    return {thread.session: thread for thread in found if thread.session in session_ids}
 
 
 def heard(tx: Tx, spoken: Iterable[Session]) -> dict[str, Session]:

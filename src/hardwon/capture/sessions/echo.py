@@ -43,6 +43,11 @@ def _checksum(term: str) -> int:
     return zlib.crc32(term.encode()) & 0xFFFFFF
 
 
+def checksums(text: str) -> list[int]:
+    """A text's terms, in a form that can be compared but not read."""
+    return sorted(set(map(_checksum, terms(text))))
+
+
 def remember(memory: Memory, shown: str) -> None:
     for line in shown[:_LONGEST_SHOWN].splitlines():
         parts = sentences(line) if len(line) > 600 else [line]

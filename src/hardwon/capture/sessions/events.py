@@ -1,30 +1,43 @@
 """Following one transcript event by event. All its text passes redaction here, before anything cuts it."""
 
+import re
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct, field, structs
 
 from hardwon.agents.events import At, Called, Event, Prompt, Reply, Report, Returned, Rewound, Shown, ToolKind
 from hardwon.capture.clean_prose import Place, plain, without_narration, without_our_notes
-from hardwon.capture.extract import findings, fixes, rules, shell_commands
+from hardwon.capture.extract import findings, fixes, places, rules, shell_commands
 from hardwon.capture.sessions import echo
 from hardwon.capture.sessions.excerpts import Exchanges, Outline
 from hardwon.capture.sessions.harvest import Harvest
 from hardwon.model import Draft, Excerpt, Source
 from hardwon.store.sessions.bookmarks import Session
+from hardwon.text import error_lines
 from hardwon.text.redaction.redactor import Redactor
 from hardwon.text.sentences import clip
-from hardwon.text.wrappers import without_wrappers
+from hardwon.text.wrappers import is_scheduled, without_wrappers
 
 _MOST_CALLS = 32
 _MOST_REPORTS = 50
+_MOST_COMMITS = 50
 _MOST_TOKENS = 100_000_000
 # A longer command is a script, and a longer edit a rewrite: neither is told as a fix.
 _LONGEST_STEP = 2000
 _RAW_CONFIDENCE = 0.4
+_COMMITTED = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.{0,200})", re.MULTILINE)
+
+
+class MadeCommit(Struct, array_like=True):
+    """A commit that the agent made. `subject` holds the checksums of its subject's terms."""
+
+    time: datetime
+    id: str
+    subject: list[int]
 
 
 class Thread(Struct):
@@ -39,6 +52,9 @@ class Thread(Struct):
     editing: bool = False
     # Once any tool has spoken, the agent's words may be a page's or a file's.
     heard_tools: bool = False
+    # A program wrote its only prompt.
+    job: bool = False
+    commits: list[MadeCommit] = []
 
 
 class Call(Struct, array_like=True):
@@ -76,6 +92,7 @@ class Follower:
         self._place = Place.of(worktrees, thread.began_in)
         self._harvest = Harvest()
         self._files: dict[str, str] = {}
+        self._last_edited = list(last.files) if last else []
 
     def follow(self, events: Iterable[Event]) -> Harvest:
         spoken: dict[str, At] = {}
@@ -151,12 +168,16 @@ class Follower:
     def _prompted(self, prompt: Prompt) -> None:
         if not (words := self._safe(without_wrappers(without_our_notes(prompt.text)))):
             return
+        opens = not self.thread.outline.position
         question = " ".join(self._safe(prompt.question).split())
         self._exchanges.said(prompt.at, self._place.portable(f"> {question}\n\n{words}" if question else words))
         self.thread.editing = False
         fixes.note_prompt(self._pending.failures)
-        for statement in rules.from_person(words):
-            self._stated(statement, prompt.at, "person")
+        # The rules in a job's prompt are the job's: "Answer in JSON. Never ask questions."
+        self.thread.job = is_scheduled(words) or (prompt.headless and opens and rules.sets_a_task(words))
+        if not self.thread.job:
+            for statement in rules.from_person(words):
+                self._stated(statement, prompt.at, "person")
 
     def _replied(self, reply: Reply) -> None:
         # A private span or a key may run over several sentences, so none is dropped before redaction.
@@ -164,14 +185,17 @@ class Follower:
         if not (words := self._echoes.removed_from(self._place.portable(words))):
             return
         self._exchanges.replied(reply.at, words)
-        for statement in rules.from_agent(words, may_decide=not self.thread.heard_tools):
-            if not self._echoes.repeat(statement.text, echo.RESEMBLES):
-                self._stated(statement, reply.at, "agent")
+        if not self.thread.heard_tools and not self.thread.job:
+            for statement in rules.from_agent(words):
+                if not self._echoes.repeat(statement.text, echo.RESEMBLES):
+                    self._stated(statement, reply.at, "agent")
 
     def _stated(self, statement: rules.Statement, at: At, speaker: Literal["person", "agent"]) -> None:
-        text = self._place.portable(statement.text)
-        draft = Draft(text, statement.entry_type, "capture", confidence=statement.confidence)
-        self._harvest.drafts.append(replace(draft, source=self._source(at, speaker, text)))
+        said = self._place.portable(statement.text)
+        root, folder = self._place.folder(at.cwd or self.thread.began_in)
+        text, paths = places.confined(said, root, self._safe(folder), self._last_edited)
+        draft = Draft(text, statement.entry_type, "capture", confidence=statement.confidence, paths=paths)
+        self._harvest.drafts.append(replace(draft, source=self._source(at, speaker, said)))
 
     def _called(self, call: Called) -> None:
         self.thread.heard_tools = True
@@ -197,13 +221,25 @@ class Follower:
             self._shown(result.output)
         elif call.kind == "edit" and result.outcome == "ok":
             self._edited(call)
-        elif call.kind == "command" and call.command and (result.outcome == "failed" or self._pending.failures):
-            self._ran(call, result)
+        elif call.kind == "command":
+            self._note_commit(call, result)
+            if call.command and (result.outcome == "failed" or self._pending.failures):
+                self._ran(call, result)
+
+    def _note_commit(self, call: Call, result: Returned) -> None:
+        """A command that was too long to keep is most often a commit with its message."""
+        if "commit" in call.command or not call.command:
+            found = _COMMITTED.findall(result.output)
+            made = [MadeCommit(result.at.time, commit, echo.checksums(subject)) for commit, subject in found]
+            self.thread.commits = [*self.thread.commits, *made][-_MOST_COMMITS:]
 
     def _edited(self, call: Call) -> None:
         for written in call.files:
             if (file := self._files.get(written)) is None:
                 file = self._files[written] = self._safe(written)
+            if not self.thread.editing:
+                self._last_edited = []
+            self._last_edited.append(file)
             self.thread.editing = True
             self._exchanges.edited(file)
             if self._pending.failures:
@@ -215,10 +251,13 @@ class Follower:
             return
         command = self._place.portable(shell_commands.core(self._safe(call.command)))
         if result.outcome == "failed":
-            if error := shell_commands.telling_lines(self._place.portable(self._safe(result.output))):
+            if error := error_lines.telling_lines(self._place.portable(self._safe(result.output))):
                 fixes.note_failure(self._pending.failures, command, error, self.thread.editing)
             return
-        for fix in fixes.note_success(self._pending.failures, command, result.output):
+        output = self._place.portable(result.output)
+        for fix in fixes.note_success(
+            self._pending.failures, command, output, shell_commands.hides_status(call.command)
+        ):
             if not self._echoes.repeat(fix.content) and not rules.gives_orders(fix.content):
                 draft = Draft(fix.content, "bug", "fix", fix.title, confidence=_RAW_CONFIDENCE, failure=fix.failure)
                 self._harvest.drafts.append(replace(draft, source=self._source(result.at, "agent")))

@@ -8,7 +8,7 @@ from hardwon.capture.sessions.harvest import Harvest, Retraction
 from hardwon.capture.sessions.reader import Stretch
 from hardwon.knowledge.add import USUAL, AddOptions, add_many
 from hardwon.knowledge.forgotten import Forgotten, forgotten
-from hardwon.model import Draft, Entry, Excerpt
+from hardwon.model import Draft, Entry, Excerpt, Source
 from hardwon.store import excerpts
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import transcripts, withdrawals
@@ -22,6 +22,8 @@ class Tally:
     sessions: dict[str, Session] = field(default_factory=dict)
     excerpts: set[int] = field(default_factory=set)
     commits: int = 0
+    # Whether any commit is new, though it may give no reason and make no excerpt.
+    new_commits: bool = False
     findings: set[int] = field(default_factory=set)
     evidence: set[int] = field(default_factory=set)
     skipped: int = 0
@@ -52,6 +54,7 @@ def keep_stretches(tx: Tx, stretches: Sequence[Stretch], tally: Tally) -> list[S
     erased = forgotten(tx)
     left_alone = _left_alone(tx, stretches, erased)
     whole, overtaken = Harvest(), []
+    read: list[tuple[str, Excerpt]] = []
     moves = [(run[0].after, _bookmark_after(run[-1], left_alone, erased)) for run in runs.values()]
     for run, moved in zip(runs.values(), transcripts.advance(tx, moves), strict=True):
         if not moved:
@@ -61,12 +64,31 @@ def keep_stretches(tx: Tx, stretches: Sequence[Stretch], tally: Tally) -> list[S
         for stretch in run:
             tally.skipped += stretch.skipped
             _gather(tx, whole, stretch.harvest)
+            read += stretch.harvest.excerpts.items()
     tally.redacted |= whole.redacted
     tally.sessions |= captured.heard(tx, (one for one in whole.sessions.values() if one.id not in left_alone))
     wanted = {key: excerpt for key, excerpt in whole.excerpts.items() if excerpt.session_id not in left_alone}
-    tally.excerpts.update(saved.id for saved in excerpts.save(tx, _without_copies(tx, erased.excerpts(wanted))))
-    keep_drafts(tx, [one for one in whole.drafts if one.source and one.source.session not in left_alone], tally)
+    owned = _without_copies(tx, erased.excerpts(wanted))
+    tally.excerpts.update(saved.id for saved in excerpts.save(tx, owned))
+    turns = [(one, owned.get(key, one).session_id != one.session_id) for key, one in read]
+    drafts = [one for one in whole.drafts if one.source and one.source.session not in left_alone]
+    keep_drafts(tx, _not_copied(drafts, turns), tally)
     return overtaken
+
+
+def _not_copied(drafts: Sequence[Draft], turns: Sequence[tuple[Excerpt, bool]]) -> list[Draft]:
+    """Without the drafts from exchanges that a fork copied. `turns` says of each exchange whether it is such a copy."""
+    forks = {exchange.session_id for exchange, is_copy in turns if is_copy}
+
+    def is_copied(source: Source) -> bool:
+        begun = [
+            (exchange.time, is_copy)
+            for exchange, is_copy in turns
+            if exchange.session_id == source.session and exchange.time <= source.time
+        ]
+        return bool(begun) and max(begun)[1]
+
+    return [one for one in drafts if not (one.source and one.source.session in forks and is_copied(one.source))]
 
 
 def _left_alone(tx: Tx, stretches: Sequence[Stretch], erased: Forgotten) -> set[str]:

@@ -3,12 +3,13 @@
 import math
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 
 from hardwon.capture.lessons import digest as lessons_digest
 from hardwon.capture.lessons.passages import Speaker
 from hardwon.errors import BadInput
 from hardwon.project.workspace import Workspace
+from hardwon.text.dates import midnight
 
 DEFAULT_TOKENS = 10_000
 _LEAST_TOKENS = 100
@@ -59,7 +60,7 @@ def _start_of(since: str, now: datetime) -> datetime:
     if period:
         return now - int(period[1]) * _UNITS[period[2]]
     try:
-        return datetime.combine(date.fromisoformat(since.strip()), time.min).astimezone()
+        return midnight(date.fromisoformat(since.strip()))
     except (ValueError, OverflowError, OSError):
         hint = "Give a period such as 24h, 7d or 2w, or a date such as 2026-03-01."
         raise BadInput(f"{since[:40]!r} is neither a period nor a date.", hint, field="since") from None

@@ -23,6 +23,7 @@ from hardwon.model import Progress, no_progress
 from hardwon.project.models import pipelines
 from hardwon.project.sessions import missed
 from hardwon.project.sessions.sync_commits import capture_commits, capture_notes, narrate
+from hardwon.project.sessions.sync_lessons import capture_lessons
 from hardwon.project.workspace import Workspace
 from hardwon.store import project_state
 from hardwon.store.sessions import transcripts
@@ -69,6 +70,7 @@ def sync(
     tally.problems += missed.unreadable(ws)
     capture_commits(ws, tally, progress)
     capture_notes(ws, tally)
+    capture_lessons(ws, tally, progress)
     return _finish(ws, tally)
 
 
@@ -118,6 +120,7 @@ def _capture_for_hook(ws: Workspace, found: list[Transcript], finished: bool) ->
             tally.sessions |= {session.id: session for session in captured.finish(tx, found[0])}
         capture_notes(ws, tally)
     capture_commits(ws, tally, no_progress)
+    capture_lessons(ws, tally, no_progress)
     return _finish(ws, tally)
 
 

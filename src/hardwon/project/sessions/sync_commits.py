@@ -49,6 +49,7 @@ def _capture_commits(ws: Workspace, checkout: Checkout, tally: Tally, progress: 
         known = project_state.get(tx, mark, {})
     news = commits.news(checkout, known)
     branches, done = dict(news.added), 0
+    tally.new_commits |= bool(branches)
     for batch in in_batches(branches, _COMMITS_AT_ONCE):
         if found := dict(
             commits.excerpts_of(commands.commits(checkout, batch), branches, ws.db.redactor, tally.redacted)

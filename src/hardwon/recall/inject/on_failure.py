@@ -7,14 +7,14 @@ from dataclasses import replace
 from hardwon.model import Entry
 from hardwon.recall.inject.request import INJECTED, SHOWN, Choice, Occasion, objection, whole_note
 from hardwon.recall.items import load, said_at
-from hardwon.recall.match.query import COMPLAINT
 from hardwon.store import index
 from hardwon.store.sessions.injections import Candidate
 from hardwon.text.english.sentence_kinds import EVERYDAY
+from hardwon.text.error_lines import complains, identifies, near_ends
+from hardwon.text.shortcuts import takes_a_shortcut
 from hardwon.text.tokens import terms
 
 FLOOR = 0.7
-_ENDS = 60
 _LOOKED_AT = 6
 # An error of this many terms is known by itself, whichever command meets it.
 _DISTINCTIVE = 6
@@ -32,18 +32,14 @@ def _essence(line: str) -> frozenset[str]:
     return frozenset(terms(_VOLATILE.sub(" ", _COLOURS.sub("", line[:400])))) - _SHELLS
 
 
-def _lines(error: str) -> list[str]:
-    """A cause is told near the start or the end."""
-    lines = [line for line in error.splitlines() if line.strip()]
-    return lines if len(lines) <= 2 * _ENDS else lines[:_ENDS] + lines[-_ENDS:]
-
-
 def _likeness_of_fix(entry: Entry, command: str, seen: Sequence[frozenset[str]]) -> float:
     """The line that the fix quotes must recur word for word: one missing module's fix is not another's."""
     failed, *lines = (entry.failure or "").splitlines()
     known = {line: held for line in lines if (held := _essence(line))}
     recurs = {line for line, held in known.items() if any(held <= other for other in seen)}
     quoted = [line for line in known if line[:60] in entry.content] or list(known)[-1:]
+    if not any(map(identifies, quoted)):
+        return 0.0
     if not quoted or not recurs.issuperset(quoted):
         return 0.5 * len(recurs) / max(len(known), 1)
     before, now = _essence(failed), _essence(command)
@@ -62,10 +58,17 @@ def _likeness_of_bug(entry: Entry, complaints: Sequence[frozenset[str]]) -> floa
     return 0.9 * max((len(line & held) / len(line) for line in complaints if len(line - EVERYDAY) >= 4), default=0)
 
 
+def _is_a_shortcut(entry: Entry) -> bool:
+    """Capture makes no such fix, but a store may hold older ones. What a person has promoted is their choice."""
+    remedy = entry.content.rpartition(" It passed ")[2]
+    failed = (entry.failure or "").partition("\n")[0]
+    return entry.origin == "fix" and not entry.reviewed and takes_a_shortcut(remedy) and not takes_a_shortcut(failed)
+
+
 def for_failure(occasion: Occasion, command: str, error: str) -> Choice:
-    tx, lines = occasion.tx, _lines(error)
+    tx, lines = occasion.tx, near_ends(error)
     seen = [_essence(line) for line in lines]
-    complaints = [held for line, held in zip(lines, seen, strict=True) if COMPLAINT.search(line[:400])]
+    complaints = [held for line, held in zip(lines, seen, strict=True) if complains(line[:400])]
     asked = list(
         dict.fromkeys(term for held in (*complaints, _essence(command), *seen[-5:], *seen[:5]) for term in held)
     )
@@ -83,6 +86,8 @@ def for_failure(occasion: Occasion, command: str, error: str) -> Choice:
     notes, logged, settled = [], [], False
     for score, item in scored:
         verdict = "a different error" if score < FLOOR else objection(occasion, vetted[item.id])
+        if not verdict and _is_a_shortcut(item):
+            verdict = "it gets round a check, and mends nothing"
         if not verdict:
             verdict = "another fix fits better" if settled else SHOWN if item.label in occasion.shown else INJECTED
             settled = True

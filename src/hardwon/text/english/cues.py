@@ -1,4 +1,4 @@
-"""The forms of sentence that state a standing rule, a settled decision or a root cause, each with an example.
+"""The forms of sentence that state a standing rule or a settled decision, each with an example.
 
 Words such as "always" and "must" are mostly not rules, so each cue is a whole form of sentence.
 """
@@ -35,7 +35,8 @@ PERSON_CUES = (
         "Never edit the generated client by hand.",
     ),
     Cue(
-        r".*\b(?:from (?:now|here) on|(?:going|moving) forward(?! with)|as a (?:general )?rule|for future reference"
+        r"(?!.*\bso (?:that )?(?:we|i|it)\b.*forward).*\b"
+        r"(?:from (?:now|here) on|(?:going|moving) forward(?! with)|as a (?:general )?rule|for future reference"
         r"|in (?:the )?future,? (?:please|always|never|don't|do not|use|ask|make sure)|no exceptions\W*$)",
         "convention",
         0.7,
@@ -55,6 +56,14 @@ PERSON_CUES = (
         "convention",
         0.7,
         "We never mock the database in tests.",
+    ),
+    Cue(
+        # A few words may give the circumstances first.
+        r"(?:(?:we(?:'re| are)|while|as long as|until|since) [^,]{2,60}?,? )?"
+        rf"we (?:must not|mustn't|only(?! {_REPORTS}| need| have| want| care)) \w+ \S",
+        "convention",
+        0.6,
+        "While the API is in preview, we only ship minor versions.",
     ),
     Cue(
         rf"(?!.*\bwe (?:have (?!to)|are |were |need an? |{_REPORTS}))"
@@ -116,14 +125,6 @@ PERSON_CUES = (
         0.7,
         "We decided to keep sessions in Redis because restarts lost them.",
     ),
-)
-ROOT_CAUSE = Cue(
-    r"(?:found |so )?(?:the )?(?:real |actual |underlying )?root cause(?: of .{3,100}?)?"
-    r"(?: is| was| turned out to be|:| [—-])\W{1,4}(?!not\b|still\b|unclear|unknown|clear\b|confirmed|the same)\w"
-    r"|(?:it )?turn(?:s|ed) out,? (?:that )?(?!it |this |that ).{5,120} (?:caused by|because) \w",
-    "bug",
-    0.5,
-    "The root cause is that the pool is created before the fork, so workers share one socket.",
 )
 AGENT_DECISION = Cue(
     r"(?:settled|decided|agreed|decision|(?:final|revised|amended|updated|new) (?:decision|rule|policy)[^:]{0,80}): ",

@@ -1,0 +1,116 @@
+"""The ways in which a person tells an agent, in passing, what it should have done or must not do."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Force(IntEnum):
+    """How surely the words are meant for more than the task in hand."""
+
+    REQUEST = 0
+    INSISTENCE = 1
+    COMPLAINT = 2
+
+
+@dataclass(frozen=True)
+class AsideForm:
+    """The pattern's group is what the aside is about, and `as_rule` words that as a rule. Empty if it cannot be."""
+
+    pattern: re.Pattern[str]
+    force: Force
+    as_rule: str
+    example: str
+    forbids: bool = False
+
+
+def _form(pattern: str, force: Force, as_rule: str, example: str, *, forbids: bool = False) -> AsideForm:
+    return AsideForm(re.compile(pattern, re.IGNORECASE), force, as_rule, example, forbids)
+
+
+_YOU = r"(?:.{0,30}\b)?you(?:'ve| have)? (?:still |also |again |once again |just |always )?"
+_DO = (
+    r"(?:add|update|run|write|use|create|include|bump|regenerate|rebuild|delete|remove|put|keep|format|sign|squash"
+    r"|rebase|document|mention|link|check|generate|lint|test)"
+)
+
+# The first that matches a clause counts.
+FORMS = (
+    _form(rf"{_YOU}(?:forgot(?:ten)?|keep forgetting) to (.+)", Force.COMPLAINT, "Always {}", "You forgot to sign it."),
+    _form(
+        rf"(?:{_YOU}(?:forgot(?:ten)?(?: about)?|keep forgetting|missed|skipped|left out)|forgot) (.+)",
+        Force.COMPLAINT,
+        "Do not forget {}",
+        "you forgot the changelog again",
+    ),
+    _form(
+        rf"(?:{_YOU}(?:did ?n'?t|did not)|why (?:did ?n'?t you|did you not)) (.+)",
+        Force.COMPLAINT,
+        "Always {}",
+        "You didn't run the formatter.",
+    ),
+    _form(rf"{_YOU}(?:have ?n'?t|have not|never) (\w+ed .+)", Force.COMPLAINT, "", "You haven't updated the docs."),
+    _form(
+        r"(?:where(?:'s| is| are)|what about) (the .+ again|the (?:\S+ ){0,2}(?:entry|update|bump|notes?))$",
+        Force.COMPLAINT,
+        "Do not forget {}",
+        "Where is the changelog entry?",
+    ),
+    _form(
+        r"((?:\S+ ){1,4}?)(?:is |are |was )?(?:still |again )?(?:missing|not updated|(?:was|is) ?n'?t updated)"
+        r"(?: again)?$",
+        Force.COMPLAINT,
+        "Do not forget {}",
+        "The changelog entry is missing again.",
+    ),
+    _form(r"(?:still )?no (.+ again)$", Force.COMPLAINT, "", "No changelog again."),
+    _form(
+        r"(?:did ?n'?t|does ?n'?t|have ?n'?t) (?:i|we|your?|the) .{0,50}?\b(?:you|to) (.+)",
+        Force.COMPLAINT,
+        "Always {}",
+        "Didn't I tell you to squash the commits?",
+    ),
+    _form(r"(?:don'?t forget|do not forget|remember) to (.+)", Force.INSISTENCE, "Always {}", "Remember to tag it."),
+    _form(r"(?:don'?t|do not) forget (.+)", Force.INSISTENCE, "Do not forget {}", "Don't forget the docs."),
+    _form(
+        r"(?:(?:make sure|ensure) (?:that )?(?:you|we) )?"
+        r"(?:don'?t|do not|never|(?:you|we) (?:should|must)(?: not|n'?t)) (.+)",
+        Force.INSISTENCE,
+        "Do not {}",
+        "Don't commit to main directly.",
+        forbids=True,
+    ),
+    _form(r"stop (\w+ing .+)", Force.COMPLAINT, "Stop {}", "Stop adding docstrings to tests.", forbids=True),
+    _form(r"(?:make sure|ensure|be sure) (.+)", Force.INSISTENCE, "Make sure {}", "Make sure the docs build."),
+    _form(
+        rf"(?:always|(?:you|we) (?:\w+ )?(?:need to|have to|must|should)) ({_DO} .+)",
+        Force.INSISTENCE,
+        "Always {}",
+        "You need to add a changeset.",
+    ),
+    _form(
+        rf"({_DO} .+ (?:when|before|after|whenever|first|too|as well)\b.*)",
+        Force.INSISTENCE,
+        "{}",
+        "Delete the plan when it is done.",
+    ),
+    _form(rf"(?:(?:can|could) you (?:\w+ )??)?({_DO} .+)", Force.REQUEST, "Always {}", "Add a changelog entry."),
+)
+
+CLAUSE_END = re.compile(
+    r"\.{2,} *|[;!\\] *|(?<=[a-z]{2})[.?] +|, (?!when|before|after|because)(?:and |but )?| but "
+    r"| and (?=then|also|don|do not|make sure)"
+)
+OPENING = re.compile(
+    r"(?:(?:no+(?=,)|yes|ok(?:ay)?|also|and|then|but|oh|hey|again|please|pls|btw|great|wait|just|now)\b[\s,:—-]*)+",
+    re.I,
+)
+AGAIN = re.compile(r"\b(?:again|keep \w+ing|every time|as usual)\b", re.IGNORECASE)
+CLOSING = re.compile(r"(?:[\s,]+(?:again|please|too|as well|this time|either))*[\s.?!]*$", re.IGNORECASE)
+# It is about this conversation, or about something that only this conversation knows.
+OF_THE_MOMENT = re.compile(
+    r"\b(?:yet|for now|today|me|my|that one|this one|here|above|anything|any changes|worry|know|think|care|see"
+    r"|understand)\b"
+    r"|^(?:\w+ ){0,2}(?:it|that|this|them|these|those)$|#\d|https?:",
+    re.IGNORECASE,
+)
