@@ -54,3 +54,13 @@ def test_a_heading_that_a_findings_facts_repeat_is_given_once():
     assert "- Retries:\n  - three at most (K001.1)\n  - never for a 400. (K001.3)\n- Logs" in claim_lines.in_full(
         finding, 2
     )
+
+
+def test_a_title_leads_only_if_it_adds_something_and_its_stars_stay_text():
+    body = "Packages are built with `tsc`, because Bun makes no declarations."
+    assert claim_lines.gist(claim(body, "Build packages with tsc, not Bun")) == body
+    assert claim_lines.gist(claim(body, "Keep workspace:* and `a*`")) == f"**Keep workspace:\\* and `a*`**: {body}"
+    mocked = claim(
+        "Mocking the database in integration tests hid a bug.", "Never mock the database in integration tests"
+    )
+    assert claim_lines.gist(mocked).startswith("**Never mock")

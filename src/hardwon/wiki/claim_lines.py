@@ -6,11 +6,15 @@ from itertools import dropwhile, groupby, takewhile
 
 from hardwon.model import Entry, Fact
 from hardwon.text import fences
+from hardwon.text.english.sentence_kinds import DENIES
+from hardwon.text.tokens import terms
 from hardwon.wiki.caveats import NO_CAVEAT, Caveat
 
 LINE_WORDS = 60
 _OPENING_WORDS = 45
 _LINE_CHARACTERS = 600
+_RESTATED = 0.75
+_CODE_OR_STARS = re.compile(r"(`[^`]*`)|\*\*|(\*)")
 _CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+(.*)$", re.MULTILINE)
 _BULLET = re.compile(r"^[ \t]*(?:[-*+>]|\d{1,3}[.)])[ \t]+", re.MULTILINE)
@@ -47,6 +51,15 @@ def _plain(text: str) -> str:
 
 def _opens_with_title(text: str, title: str) -> bool:
     return _plain(text[: 2 * len(title) + 40]).startswith(_plain(title))
+
+
+def _restates(text: str, title: str) -> bool:
+    """Whether the first sentence says what the title does, in much the same words."""
+    if DENIES.search(title) and not DENIES.search(text):
+        return False
+    end = _SENTENCE_END.search(text)
+    own = set(terms(title))
+    return len(own) >= 3 and len(own.intersection(terms(text[: end.end() if end else None]))) >= _RESTATED * len(own)
 
 
 def body(claim: Entry) -> str:
@@ -102,15 +115,16 @@ def _opening(claim: Entry) -> str:
 
 
 def gist(claim: Entry, words: int = LINE_WORDS) -> str:
-    """What the claim says, in one line. The title leads unless the text begins with it anyway."""
+    """What the claim says, in one line. The title leads unless the text begins by saying the same."""
     opening, title = _opening(claim), one_line(claim.title)
     if claim.facts or len(claim.content) > _LINE_CHARACTERS:
         words = min(words, _OPENING_WORDS)
-    if _opens_with_title(opening, title):
+    if _opens_with_title(opening, title) or (not claim.facts and _restates(shortened(opening, words), title)):
         return shortened(opening, words)
     if not opening or _plain(opening) == _plain(title):
         return title
-    return f"**{title.rstrip('.:').replace('**', '')}**: {shortened(opening, words)}"
+    lead = _CODE_OR_STARS.sub(lambda found: "\\*" if found[2] else found[1] or "", title.rstrip(".:"))
+    return f"**{lead}**: {shortened(opening, words)}"
 
 
 def citation(claim: Entry, caveat: Caveat = NO_CAVEAT) -> str:

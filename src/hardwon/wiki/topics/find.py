@@ -85,13 +85,15 @@ def _by_words(
     weighed = []
     for phrase, members in recurring[:_MOST_WEIGHED]:
         core, closeness = meanings.core(members) if meanings else (members, None)
-        core = core | phrase.tagged
+        if len(phrase.tagged) >= LEAST_CLAIMS:
+            core = phrase.tagged
         if len(core) >= LEAST_CLAIMS:
             score = _strength(phrase, core) * (closeness or 0.35) * (2 if phrase.title in known_titles else 1)
             weighed.append((score, phrase, core))
     longer = [phrase for phrase, _ in recurring[: 5 * _MOST_WEIGHED] if len(phrase.key) > 1]
     found: list[_Found] = []
-    for _, phrase, core in sorted(weighed, key=lambda row: -row[0]):
+    # Tags come first: somebody chose them as subjects.
+    for _, phrase, core in sorted(weighed, key=lambda row: (len(row[1].tagged) < LEAST_CLAIMS, -row[0])):
         if len(found) < MOST_TOPICS and _is_new(core, found) and _is_their_subject(phrase, core, meanings):
             found.append((_fullest_name(phrase, core, longer), core | (meanings.near(core) if meanings else set())))
     return found
