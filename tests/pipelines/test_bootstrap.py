@@ -121,3 +121,12 @@ def test_several_starts_are_all_read_once_and_exclusions_hold(box):
     starts = ("--from", "docs", "--from", "notes", "--from", "docs/mail.md")
     found = box.json("bootstrap-incremental", *starts, "--exclude", "docs/old", "--exclude", "*.draft.md", "--dry-run")
     assert found["files"] == ["docs/mail.md", "notes/release.md"]
+
+
+@pytest.mark.parametrize(("file", "unverified"), [("mail/old.py", True), ("mail/example.py", False)])
+def test_what_a_document_says_of_a_file_that_has_gone_is_unverified(box, file, unverified):
+    box.commit(files={"mail/old.py": "SMTP = 1\n"})
+    (box.repo / "mail/old.py").unlink()
+    box.commit()
+    Bootstrap(box.open(), box.repo / "docs").apply(proposal(candidate(body=f"{OUTBOX} It is in `{file}`.")))
+    assert ("confidence: low" in node_files(box)[NODE]) == unverified

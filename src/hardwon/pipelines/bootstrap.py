@@ -1,9 +1,12 @@
 """The bootstrap pipeline: the repository's documents go to the model a chunk at a time, and come back as nodes."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from hardwon.checkout.anchors.mentions import paths_in
 from hardwon.checkout.anchors.record import with_anchors
+from hardwon.checkout.git.commands import git_paths
 from hardwon.checkout.nodes import ids
 from hardwon.knowledge import lifecycle
 from hardwon.knowledge.add import add
@@ -120,15 +123,31 @@ def _as_node(site: Site, tx: Tx, chunk: Chunk, candidate: Candidate, draft: Draf
     return NewNode(node_id, entry.id, files)
 
 
+def _is_out_of_date(site: Site, candidate: Candidate) -> bool:
+    """Whether it names a file that the repository once had and has no more, as old documents do."""
+    named = [path for path in paths_in(candidate.body) if not path.startswith(("/", "..", ":"))]
+    absent = [path for path in named if not os.path.lexists(site.checkout.root / path)]
+    if not absent:
+        return False
+    return bool(git_paths(site.checkout, "log", "-1", "--format=", "--name-only", "--diff-filter=D", "--", *absent))
+
+
 def _keep(site: Site, chunk: Chunk, candidates: Sequence[Candidate]) -> list[NewNode | Skipped]:
     cited = [(candidate, _derived_from(site, candidate, chunk)) for candidate in candidates]
-    sound = [(candidate, files) for candidate, files in cited if files]
+    sound, skipped = [], []
+    for candidate, files in cited:
+        if not files:
+            skipped.append(Skipped(candidate.title, "derived_from names no file of its chunk"))
+        elif _is_out_of_date(site, candidate):
+            sound.append((candidate.model_copy(update={"confidence": "low"}), files))
+        else:
+            sound.append((candidate, files))
     now = site.db.clock()
     drafts = with_anchors(site.checkout, [draft_of(one, Source(now, "model", file=files[0])) for one, files in sound])
     with site.db.write() as tx:
         kept = [_as_node(site, tx, chunk, one, draft) for (one, _), draft in zip(sound, drafts, strict=True)]
     bootstrap_documents.mark_read(site, chunk)
-    return kept + [Skipped(one.title, "derived_from names no file of its chunk") for one, files in cited if not files]
+    return [*kept, *skipped]
 
 
 def bootstrap(
