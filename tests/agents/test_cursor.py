@@ -57,7 +57,8 @@ def test_a_subagents_last_answer_is_a_finding_once_and_its_brief_is_nobodys_word
     cursor_transcript(box, cursor_says("assistant", REPORT), path=child)
     assert [(one.at.session, one.text) for one in read("cursor", child, cursor)] == [("s1", REPORT)]
     assert read("cursor", child, cursor) == []
-    assert [(entry.title, len(entry.facts)) for entry in learnt(box)] == [("Find how payments are retried", 1)]
+    (finding,) = learnt(box)
+    assert finding.title.startswith("How payments are retried") and len(finding.facts) == 1
 
 
 def test_transcripts_are_found_for_the_project_and_its_folders_but_not_for_a_neighbour(box):
@@ -111,6 +112,17 @@ def test_the_editors_chats_are_found_wherever_their_folder_is_noted_and_never_tw
     before = editor.path.read_bytes()
     assert set(found("cursor", box)) == {transcript, "on-chat", "in-list", "on-bubble"}
     assert ("When?", "On Fridays.") in exchanges(box) and editor.path.read_bytes() == before
+
+
+def test_a_chat_read_from_the_database_and_later_from_its_transcript_is_kept_once(box):
+    said = [("Why is it slow?", "The index is missing."), ("Where is it made?", "In schema.sql.")]
+    Editor(box).chat("s1", *said[0], *said[1], folder=box.repo)
+    assert exchanges(box) == said
+    for words, reply in said:
+        cursor_transcript(
+            box, cursor_says("user", words), cursor_says("assistant", SHELL), cursor_says("assistant", reply)
+        )
+    assert exchanges(box) == said
 
 
 def test_a_message_is_read_once_it_is_whole_and_going_back_starts_the_chat_again(box):

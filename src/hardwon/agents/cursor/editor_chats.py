@@ -3,9 +3,12 @@
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from hardwon.agents import editors
+from hardwon.agents.cursor.to_events import turn_id
 from hardwon.agents.events import At, Called, Cursor, Event, Folders, Prompt, Reply, Transcript
 from hardwon.agents.json_fields import Record, list_at, number_at, record_at, text_at
 from hardwon.agents.records import modified_at, read_only, time_of
@@ -30,7 +33,8 @@ def find(agent: str, env: Mapping[str, str], folders: Folders) -> Iterator[Trans
     for user in editors.user_folders(env, "Cursor"):
         path = user / "globalStorage/state.vscdb"
         try:
-            yield from _of_project(agent, path, user, folders) if path.is_file() else ()
+            if path.is_file():
+                yield from _of_project(agent, path, user, folders)
         except BadInput:
             folders.note_unreadable(path, "it is damaged, or not a database of Cursor")
         except OSError as error:
@@ -49,7 +53,7 @@ def _of_project(agent: str, path: Path, user: Path, folders: Folders) -> list[Tr
 
 
 def every_chat(agent: str, path: Path) -> list[Transcript]:
-    """None if this is some other database."""
+    """There are none if this is some other database."""
     with read_only(path, _OWNER) as database:
         return [Transcript(agent, path, str(stamp), chat) for chat, _, stamp in _chats(database)]
 
@@ -105,7 +109,7 @@ def read(transcript: Transcript, cursor: Cursor) -> Iterator[list[Event]]:
         for place in range(state.get("done", 0), len(names)):
             bubble = _value(database, "cursorDiskKV", f"bubbleId:{chat}:{names[place]}")
             time = time_of(bubble.get("createdAt") or bubble.get("timestamp"), time)
-            events += _events_of(At(chat, names[place], time), bubble)
+            events += _events_of(chat, time, bubble, state)
             if "type" in bubble:
                 cursor.known += 1
             else:
@@ -117,9 +121,13 @@ def read(transcript: Transcript, cursor: Cursor) -> Iterator[list[Event]]:
         yield events
 
 
-def _events_of(at: At, bubble: Record) -> Iterator[Event]:
+def _events_of(chat: str, time: datetime, bubble: Record, state: dict[str, Any]) -> Iterator[Event]:
     text = (text_at(bubble, "text") or text_at(bubble, "rawText")).strip()
-    if text:
-        yield Prompt(at, text) if number_at(bubble, "type") == _PERSON else Reply(at, text)
+    is_prompt = bool(text) and number_at(bubble, "type") == _PERSON
+    at = At(chat, turn_id(state, begins=is_prompt), time)
+    if is_prompt:
+        yield Prompt(at, text)
+    elif text:
+        yield Reply(at, text)
     if tool := text_at(bubble, "toolFormerData", "name"):
-        yield Called(at, at.id, "other", tool)
+        yield Called(at, text_at(bubble, "bubbleId"), "other", tool)

@@ -65,8 +65,18 @@ def time_in(text: str) -> datetime | None:
     return None
 
 
+def turn_id(state: dict[str, Any], *, begins: bool) -> str:
+    """The number of the current prompt, counted in `state`, which stands for the ids of a turn's records.
+
+    A chat has the same numbers in its transcript and in the editor's database, so one read from both is kept once.
+    """
+    if begins:
+        state["prompts"] = state.get("prompts", 0) + 1
+    return str(state.get("prompts", 0))
+
+
 class Reading:
-    """A record's number is its id. Its time is that of the last prompt that had one, or else the file's."""
+    """A record's time is that of the last prompt that had one, or else the file's."""
 
     def __init__(self, session: str, modified: datetime, state: dict[str, Any]) -> None:
         self._session, self._modified, self._state = session, modified, state
@@ -78,13 +88,13 @@ class Reading:
         state["records"] = state.get("records", 0) + 1
         if role == "user" and (said_at := time_in(text)):
             state["time"] = said_at.isoformat()
-        at = At(self._session, str(state["records"]), time_of(state.get("time"), self._modified))
+        words = human_words(text) if role == "user" else ""
+        at = At(self._session, turn_id(state, begins=bool(words)), time_of(state.get("time"), self._modified))
         if role == "user":
-            words = human_words(text)
             return [Prompt(at, words)] if words else []
         events: list[Event] = [Reply(at, text)] if text else []
         for place, use in enumerate(tool_uses(record)):
-            events += _tool_events(at, f"{at.id}.{place}", use)
+            events += _tool_events(at, f"{state['records']}.{place}", use)
         return events
 
 

@@ -105,7 +105,8 @@ def capture_session(ws: Workspace, agent_name: str, session_id: str) -> SyncRepo
     """The same, for a hook that names its session but no transcript."""
     reader = readers().get(agent_name)
     kept = reader.find(ws.env, Folders(ws.checkout.worktrees)) if reader and ws.checkout else ()
-    return _capture_for_hook(ws, [one for one in kept if one.name == session_id], finished=False)
+    found = next(([one] for one in kept if one.name == session_id), [])
+    return _capture_for_hook(ws, found, finished=False)
 
 
 def _capture_for_hook(ws: Workspace, found: list[Transcript], finished: bool) -> SyncReport:
