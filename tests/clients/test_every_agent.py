@@ -105,10 +105,12 @@ def test_the_whole_loop_with_each_hook_answered_once(box, model, run, read, sear
 def test_copilot_is_answered_and_read_when_only_claude_codes_hooks_are_there(box, model):
     set_up(box, "claude-code", needing=["copilot"])
     add.add(box.open(), LESSONS[0][1], "convention")
-    (asked,) = copilot(box, model, LESSONS[0][3], "The discount is a whole number.")
+    adding = Use("hardwon-add_knowledge", {"content": RETRY_RULE, "entry_type": "decision"})
+    asked, _ = copilot(box, model, LESSONS[0][3], adding, "The discount is a whole number.")
     assert "integer cents" in asked.text
     (excerpt,) = eventually(lambda: [one for one in stored_excerpts(box) if one.reply])
     assert (excerpt.agent, excerpt.said) == ("copilot", LESSONS[0][3])
+    assert [entry.session_id for entry in stored_entries(box) if entry.content == RETRY_RULE] == [excerpt.session_id]
 
 
 @pytest.mark.parametrize(

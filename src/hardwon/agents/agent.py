@@ -33,13 +33,13 @@ class Site:
 class LiveSession:
     """How to tell the session of an agent that does not name it in its MCP calls.
 
-    `client` is the name that it gives the MCP server. `process_variable` holds its process id, for its hooks.
-    `session_variable` holds the session that it was in when it started the server.
+    `client` is the name that it gives the MCP server. `session_variable` holds the session that it was in when it
+    started the server. `process_variable`, if it has one, tells its hooks its process id.
     """
 
     client: str
-    process_variable: str
     session_variable: str
+    process_variable: str = ""
 
 
 @dataclass(frozen=True)

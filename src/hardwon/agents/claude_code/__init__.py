@@ -44,5 +44,5 @@ AGENT = Agent(
     transcripts,
     instruction_files=(".claude/CLAUDE.md", "CLAUDE.local.md"),
     memory_notes=memory.notes,
-    live_session=LiveSession("claude-code", "CLAUDE_PID", "CLAUDE_CODE_SESSION_ID"),
+    live_session=LiveSession("claude-code", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID"),
 )

@@ -1,7 +1,7 @@
 """GitHub Copilot CLI: its transcripts, hooks and MCP server."""
 
 from hardwon.agents import hook_calls
-from hardwon.agents.agent import Agent, Guest, Site
+from hardwon.agents.agent import Agent, Guest, LiveSession, Site
 from hardwon.agents.copilot import payloads, transcripts
 from hardwon.agents.hook_calls import Hook
 from hardwon.agents.launch import NATIVE_SHELL
@@ -51,4 +51,5 @@ AGENT = Agent(
     reply=payloads.reply,
     guest=Guest(("claude-code",), payloads.is_calling),
     instruction_files=(".github/copilot-instructions.md",),
+    live_session=LiveSession("copilot-cli", "COPILOT_AGENT_SESSION_ID"),
 )

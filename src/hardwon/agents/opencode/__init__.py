@@ -19,6 +19,7 @@ _HOOKS = (
     Hook("tool.execute.after", payloads.tool_used),
     Hook("session.idle", hook_calls.turn_end),
 )
+_APPROVAL = "start it once with npm in reach. Until it has fetched its own plugin kit, any plugin delays its start."
 
 
 def _in_use(site: Site) -> bool:
@@ -43,4 +44,4 @@ def _additions(site: Site) -> list[Addition]:
     ]
 
 
-AGENT = Agent("opencode", "OpenCode", _in_use, _additions, "", _HOOKS, transcripts)
+AGENT = Agent("opencode", "OpenCode", _in_use, _additions, _APPROVAL, _HOOKS, transcripts)
