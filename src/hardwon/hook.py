@@ -14,14 +14,23 @@ import os
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import subprocess
+
 VERSION = "0.1.0"
 
-HAS_WORKER = hasattr(_socket, "AF_UNIX") and os.name == "posix"
+HAS_UNIX_SOCKETS = hasattr(_socket, "AF_UNIX") and os.name == "posix"
 PATIENCE_SECONDS = 2.2
 DEADLINE_SECONDS = 2.6
 WARM_UP_SECONDS = 30
 MAX_REQUEST_BYTES = 32 * 1024 * 1024
 MAX_SOCKET_PATH = 100
+# Where there is no Unix socket, this file in run/ holds the worker's port, its callers' secret and its own.
+PORT_FILE = "worker.port"
+SECRET_BYTES = 32
+# Tells a worker to listen on a port, and to take the lock itself.
+ON_LOOPBACK = "--loopback"
 
 # A reply's first byte.
 ANSWERED = b"+"
@@ -55,20 +64,43 @@ def socket_address(home: str) -> str:
     return address if len(os.fsencode(address)) < MAX_SOCKET_PATH else os.readlink(address)
 
 
+def _lock(file: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        # Windows bars reading what is locked, so the lock lies far beyond the process id.
+        os.lseek(file, 1 << 20, os.SEEK_SET)
+        msvcrt.locking(file, msvcrt.LK_NBLCK, 1)
+        os.lseek(file, 0, os.SEEK_SET)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
 def take_lock(home: str) -> int | None:
     """The worker's lock as an open file, or None while a worker holds it."""
-    import fcntl
-
     os.makedirs(home, 0o700, exist_ok=True)
     os.makedirs(run_file(home, ""), 0o700, exist_ok=True)
     lock = os.open(run_file(home, "worker.lock"), os.O_RDWR | os.O_CREAT, 0o600)
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+        _lock(lock)
+    except (BlockingIOError, PermissionError):
         os.close(lock)
         return None
     os.ftruncate(lock, 0)
+    # Another program may have the port of a worker that died.
+    try:
+        os.unlink(run_file(home, PORT_FILE))
+    except OSError:
+        pass
     return lock
+
+
+def is_running(home: str) -> bool:
+    if (lock := take_lock(home)) is not None:
+        os.close(lock)
+    return lock is None
 
 
 def worker_environment(home: str, env: dict[str, str]) -> dict[str, str]:
@@ -77,28 +109,58 @@ def worker_environment(home: str, env: dict[str, str]) -> dict[str, str]:
     return kept | {"HARDWON_HOME": home, "MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
+def _spawn(home: str, env: dict[str, str], arguments: list[str], inherited: list[int]) -> "subprocess.Popen[bytes]":
+    import subprocess
+
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-X", "utf8", "-m", "hardwon.worker", *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=home,
+        env=worker_environment(home, env),
+        pass_fds=inherited,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+    _thread.start_new_thread(child.wait, ())
+    return child
+
+
 def start_worker(home: str, env: dict[str, str]) -> bool:
     """Start a worker unless there is one. It inherits the lock, so a crowd of callers starts only one."""
     if (lock := take_lock(home)) is None:
         return False
     try:
-        import subprocess
-
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-X", "utf8", "-m", "hardwon.worker"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=home,
-            env=worker_environment(home, env),
-            pass_fds=[lock],
-            start_new_session=True,
-        )
-        os.write(lock, b"%d" % child.pid)
-        _thread.start_new_thread(child.wait, ())
+        if HAS_UNIX_SOCKETS:
+            os.write(lock, b"%d" % _spawn(home, env, [], [lock]).pid)
+            return True
     finally:
         os.close(lock)
+    # Such a system cannot hand a lock on either. Of the workers that a crowd starts, one gets it and the rest leave.
+    child, deadline = _spawn(home, env, [ON_LOOPBACK], []), time.monotonic() + WARM_UP_SECONDS
+    while child.returncode is None and not os.path.exists(run_file(home, PORT_FILE)) and time.monotonic() < deadline:
+        time.sleep(0.01)
     return True
+
+
+def receive_secret(connection: _socket.socket) -> bytes:
+    secret = b""
+    while len(secret) < SECRET_BYTES and (more := connection.recv(SECRET_BYTES - len(secret))):
+        secret += more
+    return secret
+
+
+def _greet(connection: _socket.socket, home: str) -> None:
+    """Any user can reach a port, so each side shows a secret that only this user can read, before a word is sent."""
+    with open(run_file(home, PORT_FILE), "rb") as file:
+        port, ours, theirs = file.read().split()
+    if not is_running(home):
+        raise ConnectionRefusedError
+    connection.connect(("127.0.0.1", int(port)))
+    connection.sendall(ours)
+    if receive_secret(connection) != theirs:
+        raise ConnectionRefusedError
 
 
 def send(home: str, request: dict[str, object], seconds: float, wait: bool = True) -> bytes | None:
@@ -106,10 +168,14 @@ def send(home: str, request: dict[str, object], seconds: float, wait: bool = Tru
 
     Without `wait`, the reply is empty and comes as soon as the request is queued.
     """
-    connection = _socket.socket(_socket.AF_UNIX)
+    has_port = not HAS_UNIX_SOCKETS or os.access(run_file(home, PORT_FILE), os.F_OK)
+    connection = _socket.socket(_socket.AF_INET if has_port else _socket.AF_UNIX)
     try:
         connection.settimeout(max(seconds, 0.01))
-        connection.connect(socket_address(home))
+        if has_port:
+            _greet(connection, home)
+        else:
+            connection.connect(socket_address(home))
         connection.sendall(marshal.dumps(request | {"version": VERSION}, 4))
         connection.shutdown(_socket.SHUT_WR)
         reply = b"".join(iter(lambda: connection.recv(1 << 16), b"")) if wait else ANSWERED
@@ -133,23 +199,6 @@ def ask(home: str, env: dict[str, str], request: dict[str, object], seconds: flo
     return reply
 
 
-def _answer_alone(home: str, env: dict[str, str], request: dict[str, object]) -> bytes:
-    """Without Unix sockets, a process of its own answers this one hook, and then goes on to capture."""
-    import subprocess
-
-    child = subprocess.Popen(
-        [sys.executable, "-P", "-X", "utf8", "-m", "hardwon.worker.once"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=worker_environment(home, env),
-    )
-    assert child.stdin and child.stdout
-    with child.stdin:
-        child.stdin.write(marshal.dumps(request, 4))
-    return child.stdout.readline().strip()
-
-
 def _first_time(home: str, name: str, value: str) -> bool:
     with open(run_file(home, name), "a+", encoding="utf-8", errors="replace") as seen:
         seen.seek(0)
@@ -164,7 +213,7 @@ def _unfreeze(home: str) -> str | None:
     """End a worker that misses two hooks running, so that the next prompt does not wait. None while it warms up."""
     with open(run_file(home, "worker.lock"), encoding="ascii") as file:
         pid, age = file.read(), time.time() - os.fstat(file.fileno()).st_mtime
-    if age < WARM_UP_SECONDS or take_lock(home) is not None:
+    if age < WARM_UP_SECONDS or not is_running(home):
         return None
     if not _first_time(home, "missed", pid):
         os.kill(int(pid), 9)
@@ -201,7 +250,7 @@ def _reply(agent: str, home: str = "") -> bytes:
         return b""
     request: dict[str, object] = {"op": "hook", "agent": agent, "payload": payload, "env": env}
     try:
-        return ask(home, env, request, PATIENCE_SECONDS) if HAS_WORKER else _answer_alone(home, env, request)
+        return ask(home, env, request, PATIENCE_SECONDS)
     except TimeoutError:
         cause = _unfreeze(home)
     except OSError as error:

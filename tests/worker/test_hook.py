@@ -157,18 +157,3 @@ def test_a_long_home_with_accents_and_a_legacy_encoding_works(tmp_path):
     assert elsewhere.stat().st_mode & 0o777 == 0o700
     box.must("stop")
     assert not elsewhere.exists()
-
-
-def test_without_unix_sockets_the_hook_answers_by_itself(box):
-    set_up(box)
-    add.add(box.open(), RULE, "decision")
-    patient = "from hardwon import hook; hook.HAS_WORKER = False; hook.DEADLINE_SECONDS = 100; hook.main()"
-    done = subprocess.run(
-        [sys.executable, "-c", patient, "claude-code"],
-        input=payload(box, prompt=QUESTION),
-        env=box.env,
-        capture_output=True,
-    )
-    assert "half to even" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
-    assert not (box.data / "run" / "worker.sock").exists()
-    eventually(lambda: box.json("logs"))

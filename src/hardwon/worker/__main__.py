@@ -1,10 +1,14 @@
 import os
+import sys
 
+from hardwon import hook
 from hardwon.settings import data_home
-from hardwon.worker.server import serve
+from hardwon.worker.server import serve, take_lock
 
 try:
-    serve(data_home())
+    on_loopback = hook.ON_LOOPBACK in sys.argv
+    if not on_loopback or take_lock(data_home()):
+        serve(data_home(), on_loopback=on_loopback)
 except Exception as error:
     from hardwon.logbook import log_failure
 

@@ -32,10 +32,7 @@ def worker_pid(env: Mapping[str, str] = os.environ) -> int | None:
     home = str(data_home(env))
     lock_file = Path(hook.run_file(home, "worker.lock"))
     for _ in range(100):
-        if not hook.HAS_WORKER or not lock_file.exists():
-            return None
-        if (lock := hook.take_lock(home)) is not None:
-            os.close(lock)
+        if not lock_file.exists() or not hook.is_running(home):
             return None
         if pid := lock_file.read_text(encoding="ascii"):
             return int(pid)
@@ -48,9 +45,8 @@ def ensure_started(env: Mapping[str, str] = os.environ, directory: Path | None =
 
     With `wait`, return once a worker has taken the request up: an outdated one drops it as it leaves.
     """
-    if hook.HAS_WORKER:
-        with suppress(OSError):
-            hook.ask(str(data_home(env)), dict(env), _request("visit", env, directory), REQUEST_SECONDS, wait)
+    with suppress(OSError):
+        hook.ask(str(data_home(env)), dict(env), _request("visit", env, directory), REQUEST_SECONDS, wait)
 
 
 def _wait_for(op: str, env: Mapping[str, str], directory: Path | None) -> int:
@@ -63,8 +59,6 @@ def _wait_for(op: str, env: Mapping[str, str], directory: Path | None) -> int:
 
 def start(env: Mapping[str, str] = os.environ, directory: Path | None = None) -> int:
     """Return the worker's process id once it is warm for this project."""
-    if not hook.HAS_WORKER:
-        raise errors.Unavailable("This system has no Unix sockets, so there is no worker.", "Hooks work without one.")
     return _wait_for("warm", env, directory)
 
 
@@ -72,7 +66,7 @@ def stop(env: Mapping[str, str] = os.environ) -> bool:
     """Return once the worker has gone; False if there was none."""
     if (pid := worker_pid(env)) is None:
         return False
-    for request, seconds in ((signal.SIGTERM, 8), (signal.SIGKILL, 5)):
+    for request, seconds in ((signal.SIGTERM, 8), (getattr(signal, "SIGKILL", signal.SIGTERM), 5)):
         with suppress(ProcessLookupError):
             os.kill(pid, request)
         deadline = time.monotonic() + seconds
@@ -85,8 +79,6 @@ def stop(env: Mapping[str, str] = os.environ) -> bool:
 
 def if_running(op: str, options: Mapping[str, object], env: Mapping[str, str], directory: Path | None) -> Any:
     """The running worker's result, or None if the caller has to do the work itself."""
-    if not hook.HAS_WORKER:
-        return None
     try:
         reply = hook.send(str(data_home(env)), _request(op, env, directory, options=dict(options)), REQUEST_SECONDS)
     except OSError:
@@ -96,8 +88,6 @@ def if_running(op: str, options: Mapping[str, object], env: Mapping[str, str], d
 
 def if_possible(op: str, options: Mapping[str, object], directory: str, env: Mapping[str, str] = os.environ) -> Any:
     """Like `if_running`, but a worker is started if there is none."""
-    if not hook.HAS_WORKER:
-        return None
     request = _request(op, env, Path(directory), options=dict(options))
     try:
         return _result(hook.ask(str(data_home(env)), dict(env), request, REQUEST_SECONDS))
@@ -120,8 +110,6 @@ def search(
 
 def try_out(env: Mapping[str, str] = os.environ) -> str:
     """See that a worker starts and answers, leaving none behind that was not there."""
-    if not hook.HAS_WORKER:
-        return "This system has no Unix sockets, so each hook does its own work."
     was_running = worker_pid(env)
     pid = _wait_for("ping", env, None)
     if was_running:

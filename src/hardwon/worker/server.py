@@ -1,6 +1,7 @@
 """The worker's life: listen, answer, and leave when idle, outdated or told to."""
 
 import marshal
+import os
 import re
 import signal
 import socket
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hardwon import hook
-from hardwon.worker.listener import identity, listening
+from hardwon.worker.listener import Listener, identity, listening
 
 if TYPE_CHECKING:
     from hardwon.worker.requests import Requests
@@ -38,20 +39,16 @@ def _receive(connection: socket.socket) -> Mapping[str, Any] | None:
 
 
 class Server:
-    def __init__(self, home: Path, listener: socket.socket, requests: "Requests", idle_seconds: float) -> None:
+    def __init__(self, home: Path, listener: Listener, requests: "Requests", idle_seconds: float) -> None:
         self.home, self.listener, self.requests, self.idle_seconds = home, listener, requests, idle_seconds
         self.last_request = time.monotonic()
         self.leaving = threading.Event()
         self.installed = identity(hook.__file__)
-        self.address = hook.socket_address(str(home))
-        self.bound = identity(self.address)
+        self.bound = identity(listener.place)
 
     def leave(self) -> None:
         self.leaving.set()
-        with suppress(OSError), socket.socket(socket.AF_UNIX) as wake:
-            # As a signal's handler this runs on the thread that accepts, which must not wait for itself.
-            wake.setblocking(False)
-            wake.connect(self.address)
+        self.listener.wake()
 
     def _outdated(self, request: Mapping[str, Any]) -> bool:
         newer = _release(str(request.get("version"))) > _release(hook.VERSION)
@@ -59,9 +56,13 @@ class Server:
 
     def _needless(self) -> bool:
         idle = time.monotonic() - self.last_request > self.idle_seconds and not self.requests.chores.busy
-        return idle or identity(self.address) != self.bound or not self.home.exists()
+        return idle or identity(self.listener.place) != self.bound or not self.home.exists()
 
     def _answer(self, connection: socket.socket) -> None:
+        if not self.listener.admits(connection):
+            connection.close()
+            return
+        self.last_request = time.monotonic()
         afterwards: Callable[[bool], None] | None = None
         delivered = False
         with connection, self.requests.right_of_way.taken(), suppress(OSError):
@@ -80,17 +81,16 @@ class Server:
             Path(hook.run_file(str(self.home), "missed")).unlink(missing_ok=True)
 
     def run(self) -> None:
-        self.listener.settimeout(min(_LOOK_AROUND_SECONDS, self.idle_seconds))
+        self.listener.server.settimeout(min(_LOOK_AROUND_SECONDS, self.idle_seconds))
         threads: list[threading.Thread] = []
         while not self.leaving.is_set():
             try:
-                connection, _ = self.listener.accept()
+                connection, _ = self.listener.server.accept()
             except TimeoutError:
                 if self._needless():
                     break
                 self.requests.chores.tick()
                 continue
-            self.last_request = time.monotonic()
             thread = threading.Thread(target=self._answer, args=(connection,), daemon=True)
             thread.start()
             threads = [*(other for other in threads if other.is_alive()), thread]
@@ -99,10 +99,21 @@ class Server:
             thread.join(max(0, deadline - time.monotonic()))
 
 
-def serve(home: Path, idle_seconds: float = IDLE_SECONDS) -> None:
+def take_lock(home: Path) -> bool:
+    """Take the lock for as long as this process lives. False if another worker has it."""
+    # Callers take it for a moment, to see whether there is a worker.
+    for _ in range(50):
+        if (lock := hook.take_lock(str(home))) is not None:
+            os.write(lock, b"%d" % os.getpid())
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def serve(home: Path, idle_seconds: float = IDLE_SECONDS, on_loopback: bool = False) -> None:
     """Run until it is time to go. The caller holds the worker's lock."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with listening(home) as listener:
+    with listening(home, on_loopback) as listener:
         # Imported only now, so that callers queue at the socket meanwhile.
         from hardwon.worker.requests import Requests
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from hardwon import hook
 from hardwon.cli.entry_edit import judge
 from hardwon.cli.here import here
 from hardwon.cli.output import at_terminal, progress_bars, say, warn
@@ -15,7 +14,6 @@ from hardwon.project.entries import lifecycle, old_history
 from hardwon.project.install import init, welcome
 from hardwon.project.install.init import Changes
 from hardwon.project.install.welcome import Welcome
-from hardwon.project.sessions import embed
 from hardwon.project.workspace import Workspace
 from hardwon.text.plain import counted
 from hardwon.text.sentences import clip
@@ -52,8 +50,6 @@ def command(
     ws = here()
     with progress_bars() as progress:
         learnt = welcome.learn(ws, progress)
-        if learnt.unindexed and not hook.HAS_WORKER:
-            embed.embed_all(ws, progress)
     client.ensure_started()
     _print_learnt(learnt)
     if too_old := old_history.announcement(ws):
@@ -101,7 +97,7 @@ def _print_learnt(learnt: Welcome) -> None:
         warn("`hardwon doctor` lists the other transcripts that could not be read.")
     if learnt.offline:
         warn(learnt.offline)
-    elif learnt.unindexed and hook.HAS_WORKER:
+    elif learnt.unindexed:
         say("Keyword search works now; search by meaning follows in the background.", dim=True)
 
 
