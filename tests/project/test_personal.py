@@ -2,9 +2,10 @@ import pytest
 
 from hardwon.errors import NotFound
 from hardwon.project import personal
-from hardwon.project.entries import add, lifecycle
+from hardwon.project.entries import add, lifecycle, review
 from hardwon.project.entries.forget_personal import forget_everywhere
 from hardwon.project.wiki.compile import compile_
+from tests.support.claude_sessions import ClaudeSession, stored_entries, synced
 from tests.support.mcp import call_tool
 
 RULE = "Write commit subjects in the imperative mood, with no full stop at the end."
@@ -58,3 +59,43 @@ def test_forgetting_a_text_in_a_project_reaches_the_personal_rules(ws):
     add.add(personal.beside(ws), RULE, "convention")
     assert [str(ref) for ref in forget_everywhere(ws, None, None, "imperative mood").erased] == ["P001"]
     assert lifecycle.count_entries(personal.beside(ws)) == 0
+
+
+SAID = "In every project, I want commit subjects in the imperative mood."
+
+
+def say_in_a_session(box, **session):
+    talk = ClaudeSession(box, **session)
+    talk.user(f"That message is no good. {SAID}")
+    talk.agent("I have reworded it.")
+    return talk
+
+
+def test_one_that_is_said_in_a_session_waits_for_review_and_stays_out_of_the_project(box):
+    say_in_a_session(box)
+    say_in_a_session(box, days_ago=3)
+    assert "1 personal rule" in box.must("sync")
+    assert stored_entries(box) == []
+    assert {path.parent.name for path in files_holding(box.data, "imperative mood")} == {"personal"}
+    assert "`hardwon review --personal` has 1 more" in box.must("review")
+    assert [item["id"] for item in box.json("review", "--personal")] == ["P001"]
+    assert "P001" in box.must("review", "--personal", "--ask", stdin="k\n")
+    [kept] = box.json("entries", "--personal")
+    assert (kept["claim_class"], len(kept["sources"])) == ("claim", 2)
+    assert personal.waiting_for_review(box.open()) == 0
+
+
+def test_promoting_it_settles_the_review(box):
+    say_in_a_session(box)
+    synced(box)
+    own = personal.beside(box.open())
+    assert review.review_count(own) == 1
+    lifecycle.promote(own, "P001")
+    assert review.review_count(own) == 0
+
+
+def test_a_scheduled_job_lays_down_no_personal_rule(box):
+    talk = ClaudeSession(box)
+    talk.user(f"Check the dependencies and report what is out of date. {SAID}", entrypoint="sdk-cli")
+    talk.agent("Nothing is out of date.")
+    assert synced(box).personal == 0

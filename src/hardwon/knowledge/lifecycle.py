@@ -79,6 +79,8 @@ def promote(tx: Tx, entry: Entry, detail: str = "") -> Entry:
     _must_stand(entry, "promoted")
     if entry.claim_class == "claim":
         return entry
+    if entry.personal:
+        mark_reviewed(tx, entry)
     vouched = tx.author.kind == "person" and entry.freshness_class != "current"
     clock = tx.now if vouched else entry.last_relevant_at
     return change(tx, entry, "promoted", detail, claim_class="claim", held=None, last_relevant_at=clock)
@@ -106,7 +108,12 @@ def pin(tx: Tx, entry: Entry, pinned: bool = True) -> Entry:
 
 
 def refresh(tx: Tx, entry: Entry, anchors: tuple[Anchor, ...] | None = None) -> Entry:
-    """Confirm that it holds of the code as it is in `anchors`: its clock restarts, and it leaves the review queue."""
+    """Confirm that it holds of the code as it is in `anchors`: its clock restarts, and it leaves the review queue.
+
+    Personal rules are never compiled, so this is also what makes a claim of one.
+    """
+    if entry.personal and entry.standing:
+        entry = promote(tx, entry)
     mark_reviewed(tx, entry)
     return change(
         tx, entry, "refreshed", last_relevant_at=tx.now, anchors=entry.anchors if anchors is None else anchors

@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from hardwon.knowledge import clean_text
-from hardwon.model import ENTRY_TYPES, Entry, Ref
+from hardwon.model import ENTRY_TYPES, PERSONAL, Entry, Ref
 from hardwon.store import conflicts, counts, entries, entry_lists, excerpts, feedback, flags
 from hardwon.store.engine.database import Tx
 from hardwon.store.flags import Flag
 from hardwon.text.dates import local_day
 from hardwon.text.plain import title_of
+
+FOR_EVERY_PROJECT = "for_every_project"
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def unflag(tx: Tx, entry_id: int, reason: str) -> None:
 def _stale(entry: Entry) -> ReviewItem:
     since = entry.last_relevant_at + ENTRY_TYPES[entry.entry_type].window
     detail = f"last relevant on {local_day(entry.last_relevant_at)}"
-    return ReviewItem(Ref("entry", entry.id), entry.title, "stale", detail, since)
+    return ReviewItem(Ref("entry", entry.id, personal=entry.personal), entry.title, "stale", detail, since)
 
 
 def _titles(tx: Tx, refs: set[Ref]) -> dict[Ref, str]:
@@ -56,21 +58,19 @@ def _titles(tx: Tx, refs: set[Ref]) -> dict[Ref, str]:
 
 
 def _raised(tx: Tx) -> list[ReviewItem]:
-    items = [
-        ReviewItem(
-            Ref("entry", c.newer_id),
-            "",
-            "conflict",
-            f"with {Ref('entry', c.older_id)}: {c.rationale}",
-            c.detected_at,
-            c.id,
-        )
-        for c in conflicts.every_open(tx)
-    ]
-    items += [ReviewItem(given.about, "", given.type, given.content, given.time) for given in feedback.unsettled(tx)]
-    items += [
-        ReviewItem(Ref("entry", f.entry_id), "", f.reason, f.detail, f.time) for f in flags.every(tx) if not f.settled
-    ]
+    def ref_to(entry_id: int, fact: int | None = None) -> Ref:
+        return Ref("entry", entry_id, fact, personal=tx.project_id == PERSONAL)
+
+    items = []
+    for conflict in conflicts.every_open(tx):
+        detail = f"with {ref_to(conflict.older_id)}: {conflict.rationale}"
+        items.append(ReviewItem(ref_to(conflict.newer_id), "", "conflict", detail, conflict.detected_at, conflict.id))
+    for given in feedback.unsettled(tx):
+        about = ref_to(given.about.id, given.about.fact) if given.about.kind == "entry" else given.about
+        items.append(ReviewItem(about, "", given.type, given.content, given.time))
+    for raised in flags.every(tx):
+        if not raised.settled:
+            items.append(ReviewItem(ref_to(raised.entry_id), "", raised.reason, raised.detail, raised.time))
     titles = _titles(tx, {item.id for item in items})
     return [replace(item, title=titles[item.id]) for item in items if item.id in titles]
 

@@ -6,11 +6,13 @@ nothing that compiles, exchanges or serves a project can reach them.
 
 import getpass
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from hardwon.knowledge import review_queue
+from hardwon.knowledge.add import add_many
 from hardwon.knowledge.lookup import is_personal_id
-from hardwon.model import PERSONAL, Author, Clock, utc_now
+from hardwon.model import PERSONAL, Author, Clock, Draft, utc_now
 from hardwon.project.workspace import Workspace, local_store
 from hardwon.settings import Settings, data_home, merged
 from hardwon.store import preferences, projects
@@ -51,3 +53,22 @@ def if_any(ws: Workspace) -> Workspace | None:
 def holder_of(ws: Workspace, item_id: str | int | None) -> Workspace:
     """The workspace in which to look an id up: the personal one for P003, and otherwise `ws`."""
     return beside(ws) if is_personal_id(item_id) else ws
+
+
+def keep_overheard(ws: Workspace, drafts: Sequence[Draft]) -> set[int]:
+    """Store rules that were said in this project's sessions as evidence, for review. Returns the new ones' ids."""
+    if not drafts:
+        return set()
+    with beside(ws).db.write() as tx:
+        new = {added.entry.id for added in add_many(tx, drafts) if added.entry and added.outcome == "added"}
+        for entry_id in new:
+            review_queue.flag(tx, entry_id, review_queue.FOR_EVERY_PROJECT, "said in a session")
+    return new
+
+
+def waiting_for_review(ws: Workspace) -> int:
+    own = if_any(ws)
+    if own is None:
+        return 0
+    with own.db.read() as tx:
+        return review_queue.queue_length(tx)

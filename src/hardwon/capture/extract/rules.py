@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hardwon.model import EntryType
-from hardwon.text.english.cues import AGENT_DECISION, PERSON_CUES, Cue
+from hardwon.text.english.cues import AGENT_DECISION, PERSON_CUES, PERSONAL_CUES, Cue
 from hardwon.text.sentences import Piece, pieces
 
 
@@ -19,10 +19,10 @@ class Statement:
     confidence: float
 
 
-_FORMS = {cue: re.compile(cue.form, re.IGNORECASE) for cue in (*PERSON_CUES, AGENT_DECISION)}
+_FORMS = {cue: re.compile(cue.form, re.IGNORECASE) for cue in (*PERSON_CUES, *PERSONAL_CUES, AGENT_DECISION)}
 _OPENING = re.compile(
-    r"(?:(?:no+|nope|yes|ok(?:ay)?|also|and|but|oh|actually|again|please|btw|by the way|fyi|note|important|wrong"
-    r"|stop(?! \w+ing)|wait|thanks|one more thing|that's wrong|that is wrong|just|correction"
+    r"(?:(?:no+(?! matter)|nope|yes|ok(?:ay)?|also|and|but|oh|actually|again|please|btw|by the way|fyi|note"
+    r"|important|wrong|stop(?! \w+ing)|wait|thanks|one more thing|that's wrong|that is wrong|just|correction"
     r"|keep in mind(?: that)?|then|so|i(?:'ve)? (?:already )?told you(?: before| already)?|(?:like|as) i said"
     r"|(?:make sure(?: that)? (?:you|to|we)|remember to|be sure to|i (?:want|need) you to"
     r"|(?:can|could) you(?: please)?)(?= always| never))\b[\s,.:;!—-]+){1,6}",
@@ -70,8 +70,8 @@ def gives_orders(text: str) -> bool:
     return bool(_ORDERS.search(text.lower()))
 
 
-def from_person(message: str) -> Iterator[Statement]:
-    return _statements(_typed_pieces(message), PERSON_CUES, least_words=3)
+def from_person(message: str, cues: Sequence[Cue] = PERSON_CUES) -> Iterator[Statement]:
+    return _statements(_typed_pieces(message), cues, least_words=3)
 
 
 def from_agent(message: str) -> Iterator[Statement]:
@@ -91,14 +91,19 @@ def sets_a_task(message: str) -> bool:
     return any(len(sentence.split()) >= _LEAST_TASK_WORDS and sentence not in stated for sentence in sentences)
 
 
+def plain_quotes(text: str) -> str:
+    """With straight apostrophes and ordinary spaces. Each character keeps its place."""
+    return text.translate(_TYPOGRAPHY)
+
+
 def _typed_pieces(message: str) -> list[Piece]:
     if len(message) > _LONGEST_MESSAGE:
         message = _first_and_last_lines(message)
-    return pieces(_own_words(message.translate(_TYPOGRAPHY)))
+    return pieces(_own_words(plain_quotes(message)))
 
 
 def _plain(sentence: str) -> str:
-    return sentence.replace("**", "").translate(_TYPOGRAPHY)
+    return plain_quotes(sentence.replace("**", ""))
 
 
 def _without_opening(sentence: str) -> str:

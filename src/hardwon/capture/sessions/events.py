@@ -11,7 +11,7 @@ from msgspec import Struct, field, structs
 
 from hardwon.agents.events import At, Called, Event, Prompt, Reply, Report, Returned, Rewound, Shown, ToolKind
 from hardwon.capture.clean_prose import Place, plain, without_narration, without_our_notes
-from hardwon.capture.extract import findings, fixes, places, rules, shell_commands
+from hardwon.capture.extract import findings, fixes, personal_rules, places, rules, shell_commands
 from hardwon.capture.sessions import echo
 from hardwon.capture.sessions.excerpts import Exchanges, Outline
 from hardwon.capture.sessions.harvest import Harvest
@@ -169,15 +169,21 @@ class Follower:
         if not (words := self._safe(without_wrappers(without_our_notes(prompt.text)))):
             return
         opens = not self.thread.outline.position
+        rest, own_rules = personal_rules.split_off(words)
+        # The rules in a job's prompt are the job's: "Answer in JSON. Never ask questions."
+        self.thread.job = is_scheduled(words) or (prompt.headless and opens and rules.sets_a_task(rest))
         question = " ".join(self._safe(prompt.question).split())
-        self._exchanges.said(prompt.at, self._place.portable(f"> {question}\n\n{words}" if question else words))
+        self._exchanges.said(prompt.at, self._place.portable(f"> {question}\n\n{rest}" if question else rest))
         self.thread.editing = False
         fixes.note_prompt(self._pending.failures)
-        # The rules in a job's prompt are the job's: "Answer in JSON. Never ask questions."
-        self.thread.job = is_scheduled(words) or (prompt.headless and opens and rules.sets_a_task(words))
-        if not self.thread.job:
-            for statement in rules.from_person(words):
-                self._stated(statement, prompt.at, "person")
+        if self.thread.job:
+            return
+        for statement in rules.from_person(rest):
+            self._stated(statement, prompt.at, "person")
+        for rule in own_rules:
+            text = self._place.portable(rule.text)
+            draft = Draft(text, rule.entry_type, "capture", confidence=rule.confidence)
+            self._harvest.personal.append(replace(draft, source=self._source(prompt.at, "person", text)))
 
     def _replied(self, reply: Reply) -> None:
         # A private span or a key may run over several sentences, so none is dropped before redaction.

@@ -25,6 +25,8 @@ class Retraction:
 class Harvest:
     excerpts: dict[str, Excerpt] = field(default_factory=dict)
     drafts: list[Draft] = field(default_factory=list)
+    # Rules for all of the person's projects, which go to a store of their own.
+    personal: list[Draft] = field(default_factory=list)
     retractions: list[Retraction] = field(default_factory=list)
     sessions: dict[str, Session] = field(default_factory=dict)
     # The redaction rules that changed something, so that the person can be told.

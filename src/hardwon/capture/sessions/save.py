@@ -26,6 +26,9 @@ class Tally:
     new_commits: bool = False
     findings: set[int] = field(default_factory=set)
     evidence: set[int] = field(default_factory=set)
+    # Rules for all of the person's projects, which the caller has yet to store.
+    personal_drafts: list[Draft] = field(default_factory=list)
+    personal: set[int] = field(default_factory=set)
     skipped: int = 0
     redacted: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
@@ -71,8 +74,12 @@ def keep_stretches(tx: Tx, stretches: Sequence[Stretch], tally: Tally) -> list[S
     owned = _without_copies(tx, erased.excerpts(wanted))
     tally.excerpts.update(saved.id for saved in excerpts.save(tx, owned))
     turns = [(one, owned.get(key, one).session_id != one.session_id) for key, one in read]
-    drafts = [one for one in whole.drafts if one.source and one.source.session not in left_alone]
-    keep_drafts(tx, _not_copied(drafts, turns), tally)
+
+    def to_keep(drafts: Sequence[Draft]) -> list[Draft]:
+        return _not_copied([one for one in drafts if one.source and one.source.session not in left_alone], turns)
+
+    keep_drafts(tx, to_keep(whole.drafts), tally)
+    tally.personal_drafts += to_keep(whole.personal)
     return overtaken
 
 
@@ -113,6 +120,7 @@ def _gather(tx: Tx, whole: Harvest, harvest: Harvest) -> None:
     for key, excerpt in harvest.excerpts.items():
         whole.excerpts[key] = _one_of(whole.excerpts.get(key), excerpt)
     whole.drafts += harvest.drafts
+    whole.personal += harvest.personal
     whole.sessions |= harvest.sessions
     whole.redacted |= harvest.redacted
 
@@ -121,6 +129,7 @@ def _retract(tx: Tx, whole: Harvest, retraction: Retraction) -> None:
     for key in retraction.keys:
         whole.excerpts.pop(key, None)
     whole.drafts = [draft for draft in whole.drafts if not retraction.covers(draft.source)]
+    whole.personal = [draft for draft in whole.personal if not retraction.covers(draft.source)]
     excerpts.delete_many(tx, excerpts.ids_by_key(tx, retraction.keys).values())
     overheard = withdrawals.overheard_in(tx, retraction.session)
     withdraw(tx, (entry for entry in overheard if all(map(retraction.covers, entry.sources))))

@@ -6,13 +6,14 @@ import typer
 from hardwon.cli.entry_edit import act, choose, correct
 from hardwon.cli.entry_text import print_conflict, print_grounds
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, at_terminal, print_json, print_table, say
+from hardwon.cli.output import JsonFlag, PersonalFlag, at_terminal, print_json, print_table, say
 from hardwon.model import Ref
 from hardwon.project.entries import lifecycle, review
 from hardwon.project.entries.detail import as_text, detail
 from hardwon.project.entries.forget import forget
 from hardwon.project.entries.grounds import grounds_for
 from hardwon.project.entries.review import ReviewItem
+from hardwon.project.personal import waiting_for_review
 from hardwon.project.workspace import Workspace
 from hardwon.text.dates import local_day
 
@@ -118,16 +119,21 @@ def command(
         bool | None,
         typer.Option("--ask/--list", help="Ask about each, or only list them; by default asks at a terminal."),
     ] = None,
+    personal: PersonalFlag = False,
     json: JsonFlag = False,
 ) -> None:
-    ws = here()
+    ws = here(personal=personal)
     queue = review.review_queue(ws)
     if json:
         print_json(queue)
-    elif not queue:
+        return
+    if not queue:
         say("Nothing to review.")
     elif interactive or (interactive is None and at_terminal()):
         _walk(ws, queue)
     else:
         rows = ((item.id, item.reason, local_day(item.since), f"{item.title}\n{item.detail}".strip()) for item in queue)
         print_table(("Id", "Reason", "Since", "About"), rows)
+    own = waiting_for_review(ws)
+    if own:
+        say(f"`hardwon review --personal` has {own} more, about your rules for all projects.", dim=True)

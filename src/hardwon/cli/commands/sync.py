@@ -62,6 +62,7 @@ def _print(report: SyncReport) -> None:
         (report.commits, "commit message", "commit messages"),
         (report.findings, "finding", "findings"),
         (report.evidence, "piece of evidence", "pieces of evidence"),
+        (report.personal, "personal rule", "personal rules"),
     )
     read = _counted((report.sessions, "session", "sessions"))
     say("Nothing new." if not learnt else f"Read {read}. Kept {learnt}." if read else f"Kept {learnt}.")
@@ -71,3 +72,5 @@ def _print(report: SyncReport) -> None:
         say(f"Skipped {_counted((report.skipped, 'record', 'records'))}: broken, too long or unknown.", dim=True)
     if report.findings or report.evidence:
         say("`hardwon entries` lists the findings and evidence.", dim=True)
+    if report.personal:
+        say("`hardwon review --personal` shows what you said for all of your projects.", dim=True)

@@ -20,6 +20,7 @@ from hardwon.capture.sessions.territory import Share
 from hardwon.checkout.anchors.record import with_anchors
 from hardwon.checkout.repository import Checkout
 from hardwon.model import Progress, no_progress
+from hardwon.project import personal
 from hardwon.project.models import pipelines
 from hardwon.project.sessions import missed
 from hardwon.project.sessions.sync_commits import capture_commits, capture_notes, narrate
@@ -51,6 +52,7 @@ class SyncReport:
     skipped: int
     redacted: tuple[str, ...]
     problems: tuple[str, ...]
+    personal: int = 0
 
 
 def sync(
@@ -181,7 +183,11 @@ def _store(ws: Workspace, held: Sequence[Stretch], tally: Tally) -> set[Transcri
         stretch.harvest.drafts = [next(anchored) for _ in stretch.harvest.drafts]
     # A bookmark alone leaves the revision, and with it every cache, as it is.
     with ws.db.write() as tx:
-        return {stretch.transcript for stretch in keep_stretches(tx, held, tally)}
+        overtaken = keep_stretches(tx, held, tally)
+        # Before the bookmarks are committed, so that a crash reads these rules again instead of losing them.
+        tally.personal |= personal.keep_overheard(ws, tally.personal_drafts)
+        tally.personal_drafts.clear()
+    return {stretch.transcript for stretch in overtaken}
 
 
 def _finish(ws: Workspace, tally: Tally) -> SyncReport:
@@ -198,4 +204,5 @@ def _finish(ws: Workspace, tally: Tally) -> SyncReport:
         skipped=tally.skipped,
         redacted=tuple(sorted(tally.redacted)),
         problems=tuple(dict.fromkeys(tally.problems)),
+        personal=len(tally.personal),
     )

@@ -126,6 +126,41 @@ PERSON_CUES = (
         "We decided to keep sessions in Redis because restarts lost them.",
     ),
 )
+_PROJECTS = r"(?:projects?|repos?|repositor(?:y|ies)|code ?bases?)"
+# Not "every project in this monorepo" or "all our repos", which are the team's business.
+EVERY_PROJECT = (
+    rf"\b(?:(?:in|for|on|across) (?:every|all|any|each)(?: single| one)?(?: of)?(?: my)? {_PROJECTS}"
+    rf"|across (?:my )?(?:projects|repos|repositories)"
+    rf"|(?:whatever|whichever|no matter|regardless of)(?: the| what| which)? {_PROJECTS})\b"
+    r"(?!['/-]|\.\w| (?:in|under|inside|within|of (?!mine)|here|below|above|listed|with|that (?!i |we |you )|which)"
+    r"| (?:files?|folders?|director|pages?|settings?|lists?|members?|cards?|types?|names?))"
+)
+_WISH = r"(?:i(?:'d| would| don't| do not)? (?:want|like|prefer|expect|hate|use)|use|keep|avoid)"
+_STANDING = rf"(?:always|never|{_NOT}|i prefer|from now on|going forward)"
+
+PERSONAL_CUES = (
+    Cue(
+        rf"(?:(?:from now on|going forward|remember(?: that)?)[,:]? )?{EVERY_PROJECT}.*\b(?:{_WISH}|{_STANDING}) \S+",
+        "convention",
+        0.7,
+        "In every project, I want commit subjects in the imperative mood.",
+    ),
+    Cue(
+        rf"(?:(?:i|you should|i want you to) )?{_STANDING},? (?!{_REPORTS}).*{EVERY_PROJECT}",
+        "convention",
+        0.7,
+        "Never add emoji to a commit message, in any of my repos.",
+    ),
+    Cue(
+        # With the projects named last, "I want you to…" is more often a task.
+        rf"(?=.*\b(?:my {_PROJECTS}|{_PROJECTS} (?:of mine|i work)))i (?:want|like|expect|use) (?!you to|to )"
+        rf".*{EVERY_PROJECT}",
+        "convention",
+        0.6,
+        "I want type hints on public functions in all my projects.",
+    ),
+)
+
 AGENT_DECISION = Cue(
     r"(?:settled|decided|agreed|decision|(?:final|revised|amended|updated|new) (?:decision|rule|policy)[^:]{0,80}): ",
     "decision",
