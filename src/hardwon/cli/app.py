@@ -57,6 +57,8 @@ COMMANDS: dict[str, dict[str, str]] = {
         "status": "Show the project, its contents and the worker.",
         "doctor": "Test the whole installation and say what to mend.",
         "set": "Show or change settings.",
+        "split": "Give this clone a project of its own.",
+        "join": "Make this project part of another.",
         "uninstall": "Remove hardwon from this repository's agents.",
         "start": "Start the worker and wait until it is warm.",
         "stop": "Stop the worker.",

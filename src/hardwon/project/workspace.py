@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from hardwon.checkout.find_project import last_checkout, locate
-from hardwon.checkout.git.identity import user_of
+from hardwon.checkout.clones.find_project import last_checkout, locate
+from hardwon.checkout.git.identity import birthmark_of, user_of
 from hardwon.checkout.nodes import watch
 from hardwon.checkout.problems import Problem
 from hardwon.checkout.repository import Checkout
@@ -49,8 +49,16 @@ def open_workspace(
 ) -> Workspace:
     """The project that holds `directory`, with what changed in its node files read in."""
     store = store or local_store(data_home(env))
-    checkout, project_id, has_pending = locate(store, directory, env, clock())
-    return _opened(store, project_id, author or Author("person", user_of(checkout)), env, clock, checkout, has_pending)
+    found = locate(store, directory, env, clock())
+    author = author or Author("person", user_of(found.checkout))
+    ws = _opened(store, found.project_id, author, env, clock, found.checkout, found.has_pending)
+    if found.twin is None:
+        return ws
+    # Joining is a use case, and so imports this module.
+    from hardwon.project.clones.join import rejoin
+
+    rejoin(ws, found.twin)
+    return open_workspace(directory, author=author, env=env, clock=clock, store=store)
 
 
 def open_project(
@@ -86,7 +94,10 @@ def _opened(
 ) -> Workspace:
     team = read_config(checkout) if checkout else TeamConfig()
     settings = merged(team.values, preferences.load(store, project_id))
+    clone = birthmark_of(checkout) if checkout else None
     node_files = watch.WatchedNodes(checkout) if checkout else None
-    db = ProjectStore(store, project_id, author, clock, Redactor(settings.redact_terms, team.refusal), node_files)
+    db = ProjectStore(
+        store, project_id, author, clock, Redactor(settings.redact_terms, team.refusal), node_files, clone
+    )
     skipped = watch.keep_up(db, checkout, pending=has_pending, thorough=thorough) if checkout else ()
     return Workspace(data_home(env), db, checkout, settings, env, (*team.problems, *skipped))

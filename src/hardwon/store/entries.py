@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Row, Select, bindparam, delete, insert, se
 
 from hardwon.model import Anchor, Entry, Fact, Ref, Source, freshness_of
 from hardwon.store import index, likeness, project_state
+from hardwon.store.clones import made_in
 from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import in_batches, upsert
 from hardwon.store.tables.entries import anchors, entries
@@ -96,7 +97,9 @@ def new_ids(tx: Tx, count: int = 1) -> range:
     """Numbers that this project has never used, not even for an entry since forgotten."""
     raised = update(projects).filter_by(id=tx.project_id).values(last_entry=projects.c.last_entry + count)
     last = tx.conn.execute(raised.returning(projects.c.last_entry)).scalar_one()
-    return range(last - count + 1, last + 1)
+    ids = range(last - count + 1, last + 1)
+    made_in.note(tx, ids)
+    return ids
 
 
 def _reworded(tx: Tx, batch: Sequence[Entry]) -> list[Entry]:

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, insert, select, update
 
 from hardwon.store.engine.database import Store, Tx
 from hardwon.store.engine.sql import upsert
+from hardwon.store.tables.nodes import checkouts
 from hardwon.store.tables.projects import project_keys, projects
+
+# The key in a project's state of what its next command tells the user, once.
+NOTICE = "notice"
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,39 @@ def every_remote(tx: Tx) -> list[str]:
     """The project's remote, and those that it had before and that no other project has taken since."""
     keys = tx.conn.scalars(select(project_keys.c.key).filter_by(project_id=tx.project_id))
     return [key.removeprefix("remote:") for key in keys if key.startswith("remote:")]
+
+
+def remote_of(tx: Tx) -> str | None:
+    remote: str | None = tx.conn.scalar(select(projects.c.git_remote).filter_by(id=tx.project_id))
+    return remote
+
+
+def revision_of(connection: Connection, project_id: str) -> int | None:
+    """The project's revision, which then stays as it is until the transaction ends."""
+    revision: int | None = connection.scalar(select(projects.c.revision).filter_by(id=project_id).with_for_update())
+    return revision
+
+
+def with_remote(connection: Connection, remote: str) -> str | None:
+    """The project that has this remote now, or one of whose clones has. One that only had it once does not count."""
+    of_a_clone = select(checkouts.c.project_id).filter_by(remote=remote)
+    query = select(projects.c.id).where((projects.c.git_remote == remote) | projects.c.id.in_(of_a_clone))
+    having: list[str] = list(connection.scalars(query.order_by(projects.c.created_at)))
+    keyed = _known(connection, [f"remote:{remote}"]).get(f"remote:{remote}")
+    return keyed if keyed in having else next(iter(having), None)
+
+
+def chosen_for(connection: Connection, birthmark: str) -> str | None:
+    """The project in which a person has placed a clone, with `split` or `join`."""
+    return _known(connection, [f"clone:{birthmark}"]).get(f"clone:{birthmark}")
+
+
+def choose_for(connection: Connection, birthmark: str, project_id: str) -> None:
+    upsert(connection, project_keys, [{"key": f"clone:{birthmark}", "project_id": project_id}])
+
+
+def rename(connection: Connection, project_id: str, name: str, git_remote: str | None) -> None:
+    connection.execute(update(projects).filter_by(id=project_id).values(name=name, git_remote=git_remote))
 
 
 def create(connection: Connection, name: str, git_remote: str | None, now: datetime) -> str:

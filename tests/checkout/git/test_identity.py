@@ -101,7 +101,9 @@ def test_a_clone_keeps_its_project_from_plain_folder_to_renamed_remote(box):
         box.git(*step, cwd=folder)
         assert project(box, folder) == first
     assert projects.get(box.store, first).git_remote == "example.com/acme/grown"
-    assert project(box, clone(box, folder, "again", "https://example.com/acme/young")) == first
+    assert project(box, clone(box, folder, "again", "https://example.com/acme/grown")) == first
+    # It may be the next project that is started from the same template.
+    assert project(box, clone(box, folder, "next", "https://example.com/acme/young")) != first
 
 
 def test_a_clone_with_knowledge_keeps_it_when_its_new_remote_is_another_projects(box):

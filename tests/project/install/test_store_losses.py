@@ -108,7 +108,7 @@ def test_a_store_of_the_first_format_with_a_damaged_index_keeps_its_knowledge(bo
     file.write_bytes(gzip.decompress((Path(__file__).parents[2] / "fixtures/format-1/hardwon.db.gz").read_bytes()))
     overwrite_page_of(file, "documents")
     assert "All its knowledge" in recovery.mend(box.data)
-    assert "floats lose pennies" in found(box, "floats pennies")[0]
+    assert "nightly job" in found(box, "receipts batch")[0]
 
 
 def test_a_damaged_store_of_a_newer_release_is_left_alone(box, backed_up):

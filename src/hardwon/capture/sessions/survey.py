@@ -17,7 +17,8 @@ from hardwon.checkout.git.commands import commits_present
 from hardwon.checkout.git.identity import normalised_remote
 from hardwon.checkout.repository import Checkout, enclosing_folders
 from hardwon.errors import HardwonError
-from hardwon.store import checkouts, folder_history, projects
+from hardwon.store import checkouts, projects
+from hardwon.store.clones import folder_history
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import transcripts
 
@@ -51,6 +52,7 @@ class Survey(Folders):
     last_survey: datetime
     passed_over: dict[Path, Reason] = field(default_factory=dict)
     unreadable: dict[Path, str] = field(default_factory=dict)
+    _began_in: dict[Path, str] = field(default_factory=dict)
     _visitors: set[Path] = field(default_factory=set)
     _naming_our_remote: set[Path] = field(default_factory=set)
     _commits: dict[str, bool] = field(default_factory=dict)
@@ -79,8 +81,9 @@ class Survey(Folders):
         if remote in self.territory.remotes and owner in (Owner.PROJECT, Owner.NOBODY):
             self._naming_our_remote.add(path)
             return True
-        if owner is Owner.PROJECT:
-            if not remote or self._was_our_remote(remote, commit):
+        if cwd and owner is Owner.PROJECT:
+            self._began_in[path] = cwd
+            if not remote or self._was_our_remote(cwd, remote, commit):
                 return True
             self.passed_over[path] = Reason.OTHER_REMOTE
             return False
@@ -97,32 +100,32 @@ class Survey(Folders):
             self.passed_over[path] = Reason.FOLDER_ABOVE
         return False
 
-    def _was_our_remote(self, remote: str, commit: str) -> bool:
+    def _was_our_remote(self, cwd: str, remote: str, commit: str) -> bool:
         """Whether a session in our folder that names another remote dates from before ours was renamed."""
         if remote in self.former_remotes:
             return True
         # Repositories that share a path may come from one template, and then have its commits in common.
-        if not commit or self.taken_over or self.checkout.git_dir is None:
+        if not commit or self.ours_since(Path(cwd)) or self.checkout.git_dir is None:
             return False
         if commit not in self._commits:
             self._commits[commit] = bool(commits_present(self.checkout, [commit]))
         return self._commits[commit]
 
-    @property
-    def ours_since(self) -> datetime | None:
-        """When the project got its path from another repository; None if no other was ever seen there."""
-        return max(self.taken_over.values(), default=None)
+    def ours_since(self, folder: Path) -> datetime | None:
+        """When the project got a folder from another repository; None if no other was ever seen there."""
+        return max((since for root, since in self.taken_over.items() if folder.is_relative_to(root)), default=None)
 
     def shares(self, tx: Tx, found: Iterable[Transcript], *, by_hook: bool = False) -> dict[Transcript, Share]:
         """The project's part of each transcript, without those that belong to an earlier repository at its path."""
         shares = {one: Share(self.territory, is_visitor=one.path in self._visitors) for one in found}
-        if (since := self.ours_since) is None:
+        if not self.taken_over:
             return shares
         readers = transcripts.projects_that_read(tx, (address_of(one)[0] for one in shares))
         kept = {}
         for one, share in shares.items():
             read_by = readers.get(address_of(one), set())
-            if one.path in self._naming_our_remote or read_by == {tx.project_id}:
+            since = self.ours_since(Path(self._began_in.get(one.path, self.checkout.root)))
+            if since is None or one.path in self._naming_our_remote or read_by == {tx.project_id}:
                 kept[one] = share
             elif not by_hook and not is_newer(one.path, since):
                 if not read_by:

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from hardwon.checkout.git.commands import try_git
-from hardwon.checkout.git.refs import stamp_of
+from hardwon.checkout.git.refs import modified_at, stamp_of
 from hardwon.checkout.repository import Checkout
 
 _URL = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]*)://(?P<rest>.*)", re.IGNORECASE | re.DOTALL)
@@ -77,6 +77,11 @@ def birthmark_of(checkout: Checkout) -> str | None:
     # The number of a deleted folder is soon used again, so add the time of a file that git only ever writes once.
     made = stamp_of(f"{checkout.common_dir}/description").partition(":")[0]
     return f"{stamp_of(checkout.common_dir).rpartition(':')[2]}:{made}"
+
+
+def cloned_at(checkout: Checkout) -> float:
+    """When the clone was made, in seconds since 1970, going by a file that git writes only then."""
+    return modified_at(stamp_of(f"{checkout.common_dir}/description"))
 
 
 def identity_stamp(checkout: Checkout) -> str:

@@ -10,6 +10,7 @@ from hardwon.cli.output import at_terminal, progress_bars, say, warn
 from hardwon.cli.setup_text import confirm, listed, print_changes, print_remarks
 from hardwon.errors import BadInput
 from hardwon.model import Entry
+from hardwon.project.clones import notices
 from hardwon.project.entries import lifecycle, old_history
 from hardwon.project.install import init, welcome
 from hardwon.project.install.init import Changes
@@ -39,6 +40,8 @@ def command(
         return
     changes = init.set_up(Path.cwd(), os.environ, agent or (), dry_run=True)
     _print_plan(changes)
+    if caveat := notices.about_folder(Path.cwd(), os.environ):
+        warn(caveat)
     if dry_run:
         print_remarks(changes)
         say("This was a dry run: nothing was changed.")

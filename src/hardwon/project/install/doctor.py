@@ -8,6 +8,7 @@ from typing import Literal
 
 from hardwon.errors import HardwonError
 from hardwon.logbook import log_path, recent_failures
+from hardwon.project.clones import notices
 from hardwon.project.install import doctor_probe, init, recovery
 from hardwon.project.models import pipelines
 from hardwon.project.sessions import embed, hook, missed
@@ -73,6 +74,11 @@ def _transcripts(ws: Workspace) -> Iterator[Check]:
     yield from _warnings("transcripts", missed.everything(ws))
 
 
+def _project(ws: Workspace) -> Iterator[Check]:
+    caveat = notices.about_folder(ws.checkout.root, ws.env) if ws.checkout else None
+    yield from _warnings("project", [caveat] if caveat else notices.mix_ups(ws))
+
+
 def _files(ws: Workspace) -> Iterator[Check]:
     yield from _warnings("files", list(dict.fromkeys([*map(str, ws.problems), *pages.unreadable_files(ws)])))
 
@@ -106,6 +112,7 @@ _OF_A_PROJECT: dict[str, Callable[[Workspace], Iterator[Check]]] = {
     "write and search": _writing,
     "embedder": _embedder,
     "agents": _agents,
+    "project": _project,
     "transcripts": _transcripts,
     "files": _files,
     "model": _model,

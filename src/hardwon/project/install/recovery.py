@@ -30,6 +30,12 @@ def back_up_if_due(ws: Workspace) -> Path:
     return backups.back_up(path, now)
 
 
+def back_up_now(ws: Workspace) -> None:
+    """Before a step that rearranges projects. A server's database is for its operator to back up."""
+    if ws.db.store.is_sqlite:
+        backups.back_up(ws.home / STORE_FILE, ws.db.clock())
+
+
 def restore_advice(home: Path) -> str | None:
     """What to do about a damaged store whose knowledge is still missing."""
     loss = losses.unrestored(home)

@@ -79,7 +79,7 @@ def capture_notes(ws: Workspace, tally: Tally) -> None:
         survey = Survey.of(tx, ws.checkout)
     files = {plain(str(file.path)): file for file in _note_files(ws, survey)}
     tally.problems += [f"{path}: cannot be read ({cause})." for path, cause in survey.unreadable.items()]
-    if since := survey.ours_since:
+    if since := survey.ours_since(ws.checkout.main_root):
         # Repositories that are at one path in turn share one folder of notes.
         files = {name: file for name, file in files.items() if name in known or is_newer(file.path, since)}
     stamps = {name: file.stamp for name, file in files.items()}

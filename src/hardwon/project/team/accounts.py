@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import get_args
 
-from hardwon.checkout.find_project import last_checkout
+from hardwon.checkout.clones.find_project import last_checkout
 from hardwon.checkout.git.identity import normalised_remote
 from hardwon.checkout.repository import find_checkout
 from hardwon.errors import BadInput, Forbidden, HardwonError, NotFound, Unauthenticated

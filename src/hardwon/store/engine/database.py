@@ -69,6 +69,8 @@ class Tx:
     now: datetime
     author: Author
     redactor: Redactor
+    # The birthmark of the clone in which this happens.
+    clone: str | None = None
 
 
 class NodeFiles(Protocol):
@@ -94,11 +96,12 @@ class ProjectStore:
     clock: Clock
     redactor: Redactor
     node_files: NodeFiles | None = None
+    clone: str | None = None
 
     def _tx(self, connection: Connection, revision: int | None, redactor: Redactor) -> Tx:
         if revision is None:
             raise NotFound(f"There is no project {self.project_id}.")
-        return Tx(connection, self.project_id, revision, self.clock(), self.author, redactor)
+        return Tx(connection, self.project_id, revision, self.clock(), self.author, redactor, self.clone)
 
     @contextmanager
     def read(self) -> Iterator[Tx]:

@@ -20,19 +20,27 @@ def in_batches(values: Iterable[T], size: int = _PARAMETERS) -> Iterator[list[T]
         yield batch
 
 
+def _insert_into(dialect: str, table: Table) -> Any:
+    if dialect == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)
+
+
 @cache
 def _upsert_of(dialect: str, table: Table, names: tuple[str, ...]) -> Insert:
-    statement: Any
-    if dialect == "sqlite":
-        statement = sqlite.insert(table)
-    else:
-        from sqlalchemy.dialects import postgresql
-
-        statement = postgresql.insert(table)
+    statement = _insert_into(dialect, table)
     key = [column.name for column in table.primary_key]
     if changes := {name: statement.excluded[name] for name in names if name not in key}:
         return cast(Insert, statement.on_conflict_do_update(index_elements=key, set_=changes))
     return cast(Insert, statement.on_conflict_do_nothing())
+
+
+def insert_missing(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert the rows whose keys are not taken."""
+    if rows:
+        connection.execute(_insert_into(connection.dialect.name, table).on_conflict_do_nothing(), list(rows))
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:

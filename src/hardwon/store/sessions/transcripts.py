@@ -38,6 +38,10 @@ def projects_that_read(tx: Tx, paths: Iterable[str]) -> dict[tuple[str, str], se
     return readers
 
 
+def every_bookmark(tx: Tx) -> list[Bookmark]:
+    return [Bookmark(*row) for row in tx.conn.execute(_BOOKMARKS.filter_by(project_id=tx.project_id))]
+
+
 def troubled(tx: Tx) -> list[Bookmark]:
     query = _BOOKMARKS.filter_by(project_id=tx.project_id).where(transcripts.c.problem.is_not(None))
     return [Bookmark(*row) for row in tx.conn.execute(query.order_by(transcripts.c.path))]

@@ -15,7 +15,7 @@ projects = Table(
     Column("last_excerpt", Integer, nullable=False, default=0),
 )
 
-# The names that a project is known by: "remote:…", "root:<commit>" and "path:…".
+# The names that a project is known by: "remote:…", "root:<commit>" and "clone:<birthmark>".
 project_keys = Table(
     "project_keys",
     metadata,
