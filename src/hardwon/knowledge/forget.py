@@ -5,25 +5,27 @@ from dataclasses import dataclass, field, replace
 
 from hardwon.errors import BadInput, NotFound
 from hardwon.knowledge import clean_text, consolidation, lifecycle, lookup
-from hardwon.knowledge.forgotten import tombstone
+from hardwon.knowledge.forgotten import Forgotten, tombstone
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.store import delete_text, entries, entry_history, entry_lists, excerpts, tombstones
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import transcripts
-from hardwon.store.tombstones import Kind
-from hardwon.text.phrase_digests import Scrubber
+from hardwon.store.tombstones import Kind, Tombstone
+from hardwon.text.phrase_digests import Phrase, Scrubber
 from hardwon.text.plain import fair_length, storable
 
 _LEAST_MATCHED = 3
 # A shorter text may occur elsewhere by chance, and is then not the same text.
 _LEAST_HUNTED = 20
+_SUCCESSOR_GONE = "the entry that superseded it was forgotten"
 
 
 @dataclass(frozen=True)
 class Plan:
     """`entries` and `excerpts` go whole, and `texts` are cut out of whatever else holds them.
 
-    `barred` are those of the texts that a transcript read later may not bring in.
+    `barred` are those of the texts that a transcript read later may not bring in. `phrases` are cut out too,
+    and are known only by their digests.
     """
 
     entries: Sequence[Entry] = ()
@@ -33,6 +35,7 @@ class Plan:
     matching: str | None = None
     texts: Sequence[str] = ()
     barred: Sequence[str] = ()
+    phrases: Sequence[Phrase] = ()
 
 
 def _own_words(entry: Entry) -> list[str | None]:
@@ -61,6 +64,7 @@ def _texts_of(tx: Tx, doomed: Sequence[Entry]) -> list[str]:
     """All that they say, or once said."""
     history = entry_history.of_entries(tx, (entry.id for entry in doomed)).values()
     earlier = [change.before.get("content") for past in history for change in past]
+    earlier += [old["text"] for past in history for change in past for old in change.before.get("facts", ())]
     facts = [fact.text for entry in doomed for fact in entry.facts]
     return [*_spoken(doomed), *_long([*earlier, *facts, *(entry.title for entry in doomed)])]
 
@@ -112,6 +116,38 @@ def of_text(tx: Tx, text: str) -> Plan:
     return Plan(doomed, keyed, matching=text, texts=[text], barred=[text])
 
 
+def of_tombstones(tx: Tx, stones: Sequence[Tombstone]) -> list[Plan]:
+    """What a copy of the store has to lose, given the tombstones that the store in use has by now."""
+    # With their times, because a text may have been said anew and forgotten again.
+    known = set(tombstones.every(tx))
+    since = Forgotten.of([stone for stone in stones if stone not in known])
+    if not since.times:
+        return []
+    plans = [of_session(tx, one.id) for one in transcripts.every_session(tx) if since.has_session(one.id)]
+    phrases = [Phrase(stone.digest, stone.length, stone.checksum) for stone in since.phrases]
+    scrubber = Scrubber((), phrases)
+    doomed = [
+        entry
+        for entry in entry_lists.every_entry(tx)
+        if since.has_uid(entry.uid)
+        or since.has_text(entry.content)
+        or since.has_session(entry.session_id)
+        or scrubber.finds(*_own_words(entry))
+    ]
+    keyed = {
+        key: one
+        for key, one in entry_lists.every_excerpt(tx)
+        if since.has_excerpt(key) or since.has_session(one.session_id) or scrubber.finds(one.branch, *one.files)
+    }
+    return [*plans, Plan(doomed, keyed, texts=_texts_of(tx, doomed), phrases=phrases)]
+
+
+def left_without_successor(tx: Tx, plan: Plan) -> list[Entry]:
+    """The entries that a forgotten one had superseded. They are dismissed, because they are no truer for that."""
+    gone = {entry.id for entry in plan.entries}
+    return [entry for entry in entry_lists.every_entry(tx) if entry.superseded_by in gone and entry.id not in gone]
+
+
 def _without_fact(tx: Tx, entry: Entry, number: int, scrubber: Scrubber) -> Entry:
     consolidation.retire_numbers(tx, entry)
     entry_history.record(tx, entry_history.made(tx, entry.id, "fact forgotten", str(Ref("entry", entry.id, number))))
@@ -132,7 +168,6 @@ def _trimmed(entry: Entry, plan: Plan, scrubber: Scrubber, gone: set[int]) -> En
     sources = tuple(replace(s, quote=cut(s.quote), file=cut(s.file), branch=cut(s.branch)) for s in kept)
     entry = replace(entry, sources=sources, supersession_reason=cut(entry.supersession_reason))
     if entry.superseded_by in gone:
-        # What it was replaced by is gone, but it is no truer for that.
         return replace(entry, superseded_by=None, supersession_reason=None, dismissed=True, claim_class="note")
     return entry
 
@@ -148,6 +183,10 @@ def carry_out(tx: Tx, plan: Plan, scrubber: Scrubber) -> list[Entry]:
     """Returns the entries that stay, being other knowledge, although they hold one of the texts."""
     gone = {entry.id for entry in plan.entries}
     _bury(tx, plan)
+    entry_history.drop_reasons(tx, {entry.label for entry in plan.entries})
+    for entry in left_without_successor(tx, plan):
+        before = {"dismissed": entry.dismissed, "claim_class": entry.claim_class}
+        entry_history.record(tx, entry_history.made(tx, entry.id, "dismissed", _SUCCESSOR_GONE, **before))
     entries.delete_many(tx, gone)
     excerpts.delete_many(tx, (excerpt.id for excerpt in plan.excerpts.values()))
     holders, changed = [], []

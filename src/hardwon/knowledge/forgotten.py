@@ -1,6 +1,6 @@
 """What was forgotten must not come back when its source is read again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -25,6 +25,17 @@ class Forgotten:
 
     times: Mapping[tuple[Kind, str], datetime]
     phrases: tuple[Tombstone, ...]
+
+    @classmethod
+    def of(cls, stones: Sequence[Tombstone]) -> "Forgotten":
+        times = {(stone.kind, stone.digest): stone.time for stone in stones}
+        return cls(times, tuple(stone for stone in stones if stone.kind == "phrase"))
+
+    def has_text(self, content: str) -> bool:
+        return ("text", digest(folded(content))) in self.times
+
+    def has_excerpt(self, key: str) -> bool:
+        return ("excerpt", digest(key)) in self.times
 
     def has_session(self, session_id: str | None) -> bool:
         return bool(self.times and session_id) and ("session", digest(session_id)) in self.times
@@ -55,11 +66,9 @@ class Forgotten:
         return {
             key: replace(one, said=self.scrub(one.said, one.time), reply=self.scrub(one.reply, one.time))
             for key, one in by_key.items()
-            if ("excerpt", digest(key)) not in self.times and not self.has_session(one.session_id)
+            if not self.has_excerpt(key) and not self.has_session(one.session_id)
         }
 
 
 def forgotten(tx: Tx) -> Forgotten:
-    stones = tombstones.every(tx)
-    times = {(stone.kind, stone.digest): stone.time for stone in stones}
-    return Forgotten(times, tuple(stone for stone in stones if stone.kind == "phrase"))
+    return Forgotten.of(tombstones.every(tx))

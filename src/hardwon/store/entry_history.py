@@ -1,11 +1,11 @@
 """The history of each entry: what was done to it, by whom and when, and the values that were replaced."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import func, insert, select, update
 
 from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import in_batches
@@ -32,6 +32,21 @@ def made(tx: Tx, entry_id: int, action: str, detail: str = "", **before: object)
 def record(tx: Tx, *done: Change) -> None:
     if done:
         tx.conn.execute(insert(changes), [vars(change) | {"project_id": tx.project_id} for change in done])
+
+
+def drop_reasons(tx: Tx, successors: Collection[str]) -> None:
+    """Blank why anything was superseded by the entries with these labels. Such a reason restates the successor."""
+    query = select(changes.c.id, changes.c.entry_id, changes.c.detail)
+    for row in tx.conn.execute(query.filter_by(project_id=tx.project_id, action="superseded")).all():
+        successor, _, reason = row.detail.removeprefix("by ").partition(": ")
+        if successor not in successors:
+            continue
+        tx.conn.execute(update(changes).filter_by(id=row.id).values(detail=""))
+        # Undoing a supersession keeps its reason as an earlier value.
+        for later in tx.conn.execute(select(changes).filter_by(project_id=tx.project_id, entry_id=row.entry_id)).all():
+            if later.before.get("supersession_reason") == reason:
+                before = later.before | {"supersession_reason": None}
+                tx.conn.execute(update(changes).filter_by(id=later.id).values(before=before))
 
 
 def of_entries(tx: Tx, ids: Iterable[int]) -> dict[int, list[Change]]:

@@ -96,6 +96,13 @@ def _known(connection: Connection, keys: Sequence[str]) -> dict[str, str]:
     }
 
 
+def find(store: Store, keys: Sequence[str]) -> str | None:
+    """The id of the project that the first known key names."""
+    with store.reading() as connection:
+        known = _known(connection, keys)
+    return next((known[key] for key in keys if key in known), None)
+
+
 def add_keys(connection: Connection, project_id: str, keys: Sequence[str]) -> None:
     """A key that already names a project goes on naming that one."""
     known = _known(connection, keys)

@@ -61,9 +61,10 @@ def without(text: str, phrases: Iterable[Phrase]) -> str:
 
 
 class Scrubber:
-    """Finds texts that are still at hand, whatever their case and line breaks, and replaces them by a mark."""
+    """Replaces texts by a mark, whatever their case and line breaks. Those no longer at hand are given as `phrases`."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], phrases: Iterable[Phrase] = ()) -> None:
+        self._phrases = tuple(phrases)
         self.texts = sorted({text.strip() for text in texts if text.strip()}, key=lambda text: (-len(text), text))
         # Few texts hold a phrase's longest word, and looking for it is far quicker than a pattern.
         self._patterns = [
@@ -76,7 +77,7 @@ class Scrubber:
         for word, pattern in self._patterns:
             if word.replace("ς", "σ") in lowered:
                 text = FORGOTTEN.join(pattern.sub(FORGOTTEN, part) for part in text.split(FORGOTTEN))
-        return text
+        return without(text, self._phrases)
 
     def finds(self, *texts: str | None) -> bool:
         return any(text and self(text) != text for text in texts)

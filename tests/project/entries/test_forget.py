@@ -7,7 +7,7 @@ from hardwon.errors import BadInput, NotFound
 from hardwon.knowledge.forgotten import forgotten
 from hardwon.logbook import log_failure
 from hardwon.model import Excerpt
-from hardwon.project.entries import lifecycle
+from hardwon.project.entries import lifecycle, review
 from hardwon.project.entries.add import add
 from hardwon.project.entries.detail import detail
 from hardwon.project.entries.forget import Holder, delete_project, forget, would_forget
@@ -112,6 +112,32 @@ def test_what_a_forgotten_entry_replaced_does_not_come_back(ws):
     add(ws, RULE, "decision", supersedes=1)
     forget(ws, 2)
     assert (detail(ws, 1).entry.standing, detail(ws, 1).entry.superseded_by) == (False, None)
+
+
+@pytest.mark.parametrize("how", ["conflict", "reason", "reason, undone"])
+def test_a_forgotten_winner_leaves_no_value_in_the_losers_history(box, ws, how):
+    add(ws, "The staging database listens on port 5433.", "decision")
+    if how == "conflict":
+        add(ws, "The staging database listens on port 61987.", "decision")
+        review.resolve(ws, "K2", "replace")
+    else:
+        add(ws, "Staging is reached through the tunnel at 61987.", "decision")
+        lifecycle.supersede(ws, 1, 2, "now 61987")
+    if how == "reason, undone":
+        lifecycle.unsupersede(ws, 1)
+    assert holding(box.data, "61987")
+    forget(ws, 2)
+    assert "61987" not in repr(detail(ws, 1))
+    assert holding(box.data, " 61987") == []
+
+
+def test_the_dismissal_of_what_a_forgotten_entry_replaced_is_announced_and_can_be_undone(box, ws):
+    add(ws, OTHER, "convention")
+    add(ws, RULE, "decision", supersedes=1)
+    assert "K001 will be dismissed" in box.must("forget", "K2", "--dry-run")
+    assert "`hardwon dismiss K001 --undo`" in box.must("forget", "K2")
+    box.must("dismiss", "K001", "--undo")
+    assert (lifecycle.get_entry(ws, 1).standing, lifecycle.get_entry(ws, 1).claim_class) == (True, "claim")
 
 
 def test_it_must_be_clear_what_to_forget(ws):

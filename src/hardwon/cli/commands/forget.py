@@ -40,6 +40,8 @@ def command(
             print_json(planned)
             return
         say(f"This erases {_described(planned)}.")
+        for ref in planned.dismissed:
+            say(f"{ref} will be dismissed, because this erases the entry that superseded it.")
         if dry_run or not typer.confirm("It cannot be undone. Go on?"):
             return
     forgot = forget_everywhere(ws, item_id, session, matching)
@@ -47,6 +49,8 @@ def command(
         print_json(forgot)
         return
     say(f"Erased {_described(forgot)}, and cleared the snapshots, logs and backups.")
+    for ref, dismissal in zip(forgot.dismissed, forgot.dismissals, strict=True):
+        say(f"{dismissal} `hardwon dismiss {ref} --undo` brings it back.")
     if forgot.still_held_by:
         warn("These were left as they are, and may still hold it:")
     for holder in forgot.still_held_by:

@@ -53,8 +53,7 @@ def _excerpt_actions(ws: Workspace, name: str) -> Actions:
 
 
 def _forget(ws: Workspace, name: str) -> str:
-    forget(ws, name)
-    return f"Forgot {name}."
+    return " ".join([f"Forgot {name}.", *forget(ws, name).dismissals])
 
 
 def _entry_actions(ws: Workspace, item: ReviewItem) -> Actions:

@@ -1,22 +1,34 @@
 """Forgetting for good, and saying where the text can still be found."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hardwon.checkout.git.commands import try_git
 from hardwon.checkout.repository import KNOWLEDGE_BASE, PRIVATE_FOLDERS, Checkout
 from hardwon.errors import BadInput
 from hardwon.files import decode, write_atomically
-from hardwon.knowledge.forget import Plan, carry_out, of_item, of_session, of_text
+from hardwon.knowledge.forget import (
+    Plan,
+    carry_out,
+    left_without_successor,
+    of_item,
+    of_session,
+    of_text,
+    of_tombstones,
+)
 from hardwon.logbook import log_path
-from hardwon.model import Ref
+from hardwon.model import Entry, Ref
+from hardwon.project.entries.forget_copies import change_copies
 from hardwon.project.models.pipelines import forget_in_traces
 from hardwon.project.workspace import Workspace
-from hardwon.store import delete_text, index
+from hardwon.store import delete_text, index, tombstones
 from hardwon.store.engine import backups
-from hardwon.store.engine.database import STORE_FILE, Tx
+from hardwon.store.engine.database import STORE_FILE, ProjectStore, Tx
+from hardwon.store.engine.repair import keys_of
 from hardwon.store.sessions import injections, transcripts
+from hardwon.store.tombstones import Tombstone
+from hardwon.team import logins
 from hardwon.text.phrase_digests import Scrubber
 from hardwon.wiki import forget_text
 
@@ -34,8 +46,16 @@ class Holder:
 
 @dataclass(frozen=True)
 class Forgot:
+    """`dismissed` are the entries that a forgotten one had superseded."""
+
     erased: tuple[Ref, ...]
     still_held_by: tuple[Holder, ...] = ()
+    dismissed: tuple[Ref, ...] = ()
+
+    @property
+    def dismissals(self) -> list[str]:
+        """A sentence for each entry that was dismissed."""
+        return [f"{ref} is now dismissed, because the entry that superseded it is gone." for ref in self.dismissed]
 
 
 def _plan_for(tx: Tx, item_id: str | int | None, session_id: str | None, matching: str | None) -> Plan:
@@ -54,11 +74,15 @@ def _refs(plan: Plan) -> tuple[Ref, ...]:
     )
 
 
+def _outcome(tx: Tx, plan: Plan) -> Forgot:
+    return Forgot(_refs(plan), dismissed=tuple(Ref("entry", entry.id) for entry in left_without_successor(tx, plan)))
+
+
 def would_forget(
     ws: Workspace, item_id: str | int | None = None, *, session_id: str | None = None, matching: str | None = None
 ) -> Forgot:
     with ws.db.read() as tx:
-        return Forgot(_refs(_plan_for(tx, item_id, session_id, matching)))
+        return _outcome(tx, _plan_for(tx, item_id, session_id, matching))
 
 
 def _text_in(path: Path) -> str:
@@ -113,8 +137,31 @@ def _scrub_files(ws: Workspace, scrubber: Scrubber) -> Iterator[Holder]:
         yield Holder("file", f"{store}-wal")
     if backups.backups_of(store):
         backups.back_up(store, ws.db.clock(), keep=1)
-    for folder in (ws.home / "damaged", ws.home / "replaced"):
-        yield from (Holder("file", str(copy)) for copy in sorted(folder.glob(f"*/{STORE_FILE}")))
+
+
+def _forget_in_store(tx: Tx, plan: Plan, scrubber: Scrubber) -> list[Entry]:
+    """Returns the entries that stay although they hold some of the text."""
+    forget_text.forget(tx, [entry.id for entry in plan.entries], scrubber)
+    holders = carry_out(tx, plan, scrubber)
+    injections.forget(tx, _refs(plan), plan.session_id, scrubber.finds)
+    transcripts.drop_pending(tx)
+    index.scrub(tx)
+    return holders
+
+
+def forget_in_copy(copy: ProjectStore, stones: Sequence[Tombstone]) -> None:
+    """Have an older copy of a project forget what the project has forgotten since, as its tombstones tell."""
+    with copy.write() as tx:
+        for plan in of_tombstones(tx, stones):
+            _forget_in_store(tx, plan, Scrubber(plan.texts, plan.phrases))
+        tombstones.save(tx, stones)
+
+
+def _delete_rows_and_token(home: Path, db: ProjectStore) -> None:
+    logins.remove(home, db.project_id)
+    with db.write() as tx:
+        delete_text.delete_project(tx)
+        index.scrub(tx)
 
 
 def forget(
@@ -123,27 +170,26 @@ def forget(
     """Forget an entry, fact or excerpt; all that came from a session; or each entry and excerpt that holds a text."""
     with ws.db.write() as tx:
         plan = _plan_for(tx, item_id, session_id, matching)
-        scrubber, refs = Scrubber(plan.texts), _refs(plan)
-        forget_text.forget(tx, [entry.id for entry in plan.entries], scrubber)
-        holders = [Holder("entry", entry.label) for entry in carry_out(tx, plan, scrubber)]
-        injections.forget(tx, refs, plan.session_id)
-        for text in scrubber.texts if not plan.session_id else ():
-            injections.forget(tx, text=text)
-        transcripts.drop_pending(tx)
-        index.scrub(tx)
+        scrubber, outcome = Scrubber(plan.texts), _outcome(tx, plan)
+        holders = [Holder("entry", entry.label) for entry in _forget_in_store(tx, plan, scrubber)]
+        stones = tombstones.every(tx)
     forget_in_traces(ws, [plan.session_id] if plan.session_id else [], scrubber.texts)
     holders += _scrub_files(ws, scrubber)
+    untouched = change_copies(ws, keys_of(ws.db.store, ws.db.project_id), lambda copy: forget_in_copy(copy, stones))
+    holders += [Holder("file", str(path)) for path in untouched]
     if ws.checkout:
         holders += [
             *_files_holding(ws.checkout, plan, scrubber),
             *_commits_holding(ws.checkout, plan, scrubber.texts),
         ]
-    return Forgot(refs, tuple(holders))
+    return replace(outcome, still_held_by=tuple(holders))
 
 
 def delete_project(ws: Workspace) -> tuple[Holder, ...]:
-    """All that the store has of this project. Returns the files that may still hold some of it."""
-    with ws.db.write() as tx:
-        delete_text.delete_project(tx)
-        index.scrub(tx)
-    return tuple(_scrub_files(ws, Scrubber(())))
+    """Delete all that the data folder has of this project. Returns the files that may still hold some of it."""
+    keys = keys_of(ws.db.store, ws.db.project_id)
+    _delete_rows_and_token(ws.home, ws.db)
+    holders = list(_scrub_files(ws, Scrubber(())))
+    # A copy from before a repair knows the project by another id, under which its token is kept.
+    untouched = change_copies(ws, keys, lambda copy: _delete_rows_and_token(ws.home, copy))
+    return (*holders, *(Holder("file", str(path)) for path in untouched))

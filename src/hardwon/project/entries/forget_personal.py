@@ -44,4 +44,5 @@ def forget_everywhere(
     return Forgot(
         tuple(ref for each in done for ref in each.erased),
         tuple(holder for each in done for holder in each.still_held_by),
+        tuple(ref for each in done for ref in each.dismissed),
     )

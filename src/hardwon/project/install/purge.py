@@ -12,7 +12,7 @@ from hardwon.project.workspace import Workspace
 
 
 def purge(ws: Workspace) -> list[str]:
-    """The project's rows and its private folders. Never a tracked file, a node or a page.
+    """The project's rows, its team token and its private folders. Never a tracked file, a node or a page.
 
     Returns the copies of the store that may still hold some of it.
     """

@@ -7,10 +7,11 @@ from pathlib import Path
 from hardwon.errors import NotFound, StoreDamaged
 from hardwon.model import SYSTEM, Clock, utc_now
 from hardwon.project.entries import import_export
+from hardwon.project.entries.forget import forget_in_copy
 from hardwon.project.install import recovery
 from hardwon.project.workspace import Workspace, local_store
 from hardwon.settings import Settings
-from hardwon.store import projects
+from hardwon.store import projects, tombstones
 from hardwon.store.engine import backups, losses, repair
 from hardwon.store.engine.database import ProjectStore, Store
 from hardwon.text.redaction.redactor import Redactor
@@ -34,8 +35,12 @@ def _carry_over(home: Path, interim: Store, restored: Store, clock: Clock) -> No
         for project in projects.every(interim):
             keys = repair.keys_of(interim, project.id)
             target = projects.find_or_create(restored, keys, project.name, project.git_remote, clock())
-            import_export.export_file(_bare(home, interim, project.id, clock), Path(folder, "since.jsonl"))
-            import_export.import_file(_bare(home, restored, target, clock), Path(folder, "since.jsonl"))
+            since, before = _bare(home, interim, project.id, clock), _bare(home, restored, target, clock)
+            # `forget` has done this to the backup already, unless it could not write there.
+            with since.db.read() as tx:
+                forget_in_copy(before.db, tombstones.every(tx))
+            import_export.export_file(since, Path(folder, "since.jsonl"))
+            import_export.import_file(before, Path(folder, "since.jsonl"))
 
 
 def restore(home: Path, clock: Clock = utc_now) -> Restored:

@@ -1,6 +1,6 @@
 """The injection log, and what each session has been shown. Text must be redacted before it gets here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 
@@ -95,16 +95,15 @@ def costs(tx: Tx) -> Iterator[tuple[str, list[str], int, int, float]]:
     return (tuple(row) for row in tx.conn.execute(query.where(injections.c.time >= tx.now - KEPT)))
 
 
-def forget(tx: Tx, refs: Iterable[Ref] = (), session_id: str | None = None, text: str | None = None) -> int:
-    """Erase every firing that weighed one of the items, happened in the session, or holds the text."""
+def forget(tx: Tx, refs: Iterable[Ref], session_id: str | None, is_forgotten: Callable[[str], bool]) -> int:
+    """Delete every record that weighed one of the items, was made in the session, or holds forgotten text."""
     labels = {str(Ref(ref.kind, ref.id)) for ref in refs}
-    wanted = " ".join((text or "").casefold().split())
     doomed = []
     for row in tx.conn.execute(select(injections).filter_by(project_id=tx.project_id)):
         named = {*row.injected, *(each["id"] for each in row.candidates)}
         words = (word for each in row.candidates for word in (each["title"], *each["shared_terms"]))
-        holds = wanted and wanted in " ".join(" ".join((row.prompt, row.text, *words)).casefold().split())
-        if holds or row.session_id == session_id or named & labels:
+        in_session = session_id is not None and row.session_id == session_id
+        if in_session or named & labels or is_forgotten(" ".join((row.prompt, row.text, *words))):
             doomed.append(row.id)
     for batch in in_batches(doomed):
         tx.conn.execute(delete(injections).where(injections.c.id.in_(batch)))
