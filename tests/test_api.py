@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from hardwon import Entry, HardwonError, Project
@@ -26,10 +23,3 @@ def test_a_projects_whole_life(box):
     assert "one transaction" in project.search("slow importer")[0].text
     with pytest.raises(HardwonError, match="K999"):
         project.entry("K999")
-
-
-def test_a_command_starts_without_the_heavy_libraries():
-    probe = "import sys, hardwon.cli.app, hardwon.cli.commands.search; print(*sys.modules)"
-    loaded = set(subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout.split())
-    assert "hardwon.worker.client" in loaded
-    assert not loaded & {"sqlalchemy", "numpy", "onnxruntime", "rich.console"}

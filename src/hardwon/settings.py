@@ -1,11 +1,9 @@
 """The settings: their defaults, what each accepts, and who may set it."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from hardwon.errors import BadInput
@@ -14,15 +12,6 @@ from hardwon.model import ENTRY_TYPES, EntryType, entry_type_of
 SCOPES = ("24h", "3d", "7d", "30d", "all")
 # Each model back end's name, and the module of `hardwon.llm` that holds its `BACKEND`.
 BACKENDS = {"claude": "claude_cli", "anthropic": "anthropic_api", "openai": "openai_api"}
-
-
-def data_home(env: Mapping[str, str] = os.environ) -> Path:
-    """The folder that holds the store, the logs and the worker's socket."""
-    if home := env.get("HARDWON_HOME"):
-        return Path(home).expanduser().absolute()
-    from platformdirs import user_data_path
-
-    return user_data_path("hardwon", appauthor=False)
 
 
 @dataclass(frozen=True)

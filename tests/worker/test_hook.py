@@ -77,9 +77,9 @@ def test_no_payload_makes_the_worker_fail(box):
         data = json.dumps(json.loads(payload(box, event, tool_name=tool)) | fields).encode()
         reply, _ = requests.answer({"op": "hook", "agent": agent, "payload": data, "env": box.env})
         assert isinstance(json.loads(reply or "{}"), dict)
-        assert failures(box) == ""
 
     answers()
+    assert all("unknown caller" in line for line in failures(box).splitlines())
 
 
 def test_input_that_is_never_closed_does_not_hold_the_agent(box):

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from hardwon.settings import data_home
+from hardwon.data_folder import data_home
 
 Shell = Literal["sh", "powershell"]
 

@@ -5,6 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
+from hardwon.cli import shortcut
 from hardwon.errors import HardwonError, StoreDamaged
 
 
@@ -15,9 +16,10 @@ def _run(arguments: list[str]) -> None:
 
         mcp.command()
         return
-    from hardwon.cli.app import run
+    if not shortcut.run(arguments):
+        from hardwon.cli.app import run
 
-    run(arguments)
+        run(arguments)
 
 
 def _fail(message: str) -> NoReturn:
@@ -39,8 +41,8 @@ def main() -> None:
         finally:
             sys.stdout.flush()
     except StoreDamaged as error:
+        from hardwon.data_folder import data_home
         from hardwon.project.install.recovery import handle_failure
-        from hardwon.settings import data_home
 
         _fail(f"{handle_failure(data_home(), 'store', error)}\nThen run the command again.")
     except HardwonError as error:
@@ -51,8 +53,8 @@ def main() -> None:
         # The reader has gone, as after `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
+        from hardwon.data_folder import data_home
         from hardwon.logbook import log_failure, log_path
-        from hardwon.settings import data_home
 
         summary = log_failure(data_home(), "hardwon failed unexpectedly", error)
         _fail(f"{summary}\nThe details are in {log_path(data_home())}.")

@@ -2,16 +2,26 @@
 
 import importlib
 import inspect
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from hardwon import __version__
-from hardwon.cli.shortcut import plain_arguments
+from hardwon.cli.parameters import for_typer
 
 COMMANDS: dict[str, dict[str, str]] = {
-    "Asking": {
+    "Start here": {
+        "init": "Set hardwon up in this repository and read its past sessions.",
+        "status": "Show the project, its contents and the worker.",
         "search": "Find past knowledge by plain language, keywords, path or id.",
+        "add": "Record a piece of knowledge.",
+        "review": "Go through stale, flagged, broken and conflicting entries.",
+        "compile": "Publish new knowledge to the wiki, and to files that you commit. Use it when `status` shows "
+        "pending entries.",
+        "doctor": "Test the whole installation and say what to mend.",
+    },
+    "Asking": {
         "ask": "Gather cited material that answers a question.",
         "detail": "Show one entry, excerpt or page in full.",
         "digest": "Print the passages of the project's history that are likeliest to hold lessons.",
@@ -19,14 +29,13 @@ COMMANDS: dict[str, dict[str, str]] = {
         "stats": "Set the tokens injected beside the research they stood in for.",
     },
     "Capturing": {
-        "add": "Record a piece of knowledge.",
-        "sync": "Read new sessions and commits, and index them.",
+        "sync": "Read new sessions and commits now. Hooks do this as you work, so use it only to catch up at once or "
+        "to read transcripts from elsewhere.",
         "import": "Read Markdown notes, or entries or a whole project as JSON Lines.",
         "export": "Write the project as JSON Lines, or its wiki as Markdown.",
         "forget": "Erase an item, a session or some text for good.",
     },
     "The wiki": {
-        "compile": "Publish pending knowledge to the wiki and to node files.",
         "show": "Print the context document.",
         "pages": "List the wiki's pages.",
         "page": "Print one page.",
@@ -35,11 +44,11 @@ COMMANDS: dict[str, dict[str, str]] = {
         "rules": "Propose proven rules as a diff to AGENTS.md or CLAUDE.md.",
         "history": "List past compilations, or show what one changed.",
         "regenerate": "Render a generated page again.",
-        "rebuild": "Compile all active claims afresh.",
+        "rebuild": "Make the whole wiki again, where `compile` adds only what is new. Use it when pages have grown "
+        "untidy.",
     },
     "Tending": {
         "entries": "List entries.",
-        "review": "Go through stale, flagged, broken and conflicting entries.",
         "health": "Score the knowledge base and say what would raise it.",
         "promote": "Make evidence a claim.",
         "dismiss": "Reject an entry, or drop one of its facts.",
@@ -53,9 +62,6 @@ COMMANDS: dict[str, dict[str, str]] = {
         "check": "Check the committed knowledge against the code, for CI.",
     },
     "Setting up": {
-        "init": "Set hardwon up in this repository and read its past sessions.",
-        "status": "Show the project, its contents and the worker.",
-        "doctor": "Test the whole installation and say what to mend.",
         "set": "Show or change settings.",
         "split": "Give this clone a project of its own.",
         "join": "Make this project part of another.",
@@ -65,8 +71,9 @@ COMMANDS: dict[str, dict[str, str]] = {
         "mcp": "Serve the MCP tools over stdio.",
     },
     "With a model": {
-        "drain": "Have a model propose knowledge from captured sessions.",
-        "curate": "Have a model turn proposals into nodes.",
+        "drain": "Have a model read captured sessions and propose knowledge. Use it once for your past sessions; new "
+        "ones are read in the background.",
+        "curate": "Have a model turn proposals into files to review and commit. Use it after `drain`.",
         "bootstrap-incremental": "Have a model make nodes from the repository's Markdown.",
         "prompts": "List the prompts, or copy one out to edit.",
         "calibrate": "Score the proposal prompt on sessions with known answers.",
@@ -94,7 +101,7 @@ def _root(
 ) -> None:
     """Keeps what coding agents learn the hard way, and hands it back when it is needed.
 
-    New here? Run `hardwon init` in a repository.
+    New here? Run `hardwon init` in a repository. From then on, capture and recall need no command.
     """
 
 
@@ -102,8 +109,35 @@ def _listed_only() -> None:
     """Stands for a command in the list that `--help` prints."""
 
 
+def _without_flag_types(parameters: list[Any]) -> list[Any]:
+    """Typer's help would show `<bool>` beside each flag, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_flag_types(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_flag_types(super().get_params(ctx))
+
+
+def _subcommands(declared: typer.Typer) -> typer.Typer:
+    """A module's own commands, registered as all the others are."""
+    app = typer.Typer(cls=_Group, no_args_is_help=True)
+    for each in declared.registered_commands:
+        assert each.callback
+        app.command(each.name, cls=_Command)(for_typer(each.callback))
+    return app
+
+
 def build(loaded: set[str]) -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=_Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_root)
     for group, commands in COMMANDS.items():
         for name, summary in commands.items():
@@ -114,19 +148,14 @@ def build(loaded: set[str]) -> typer.Typer:
                 f"hardwon.cli.commands.{'import_' if name == 'import' else name.replace('-', '_')}"
             )
             if hasattr(module, "app"):
-                app.add_typer(module.app, name=name, help=summary, rich_help_panel=group)
+                app.add_typer(_subcommands(module.app), name=name, help=summary, rich_help_panel=group)
             else:
                 more = inspect.getdoc(module.command) or ""
-                app.command(name, help=f"{summary}\n\n{more}".strip(), rich_help_panel=group)(module.command)
+                register = app.command(name, cls=_Command, help=f"{summary}\n\n{more}".strip(), rich_help_panel=group)
+                register(for_typer(module.command))
     return app
 
 
 def run(arguments: list[str]) -> None:
-    if arguments[:1] == ["search"]:
-        from hardwon.cli.commands import search
-
-        if plain := plain_arguments(search.command, arguments[1:]):
-            search.command(**plain)
-            return
     called = next((word for word in arguments if not word.startswith("-")), "")
     build({called})(args=arguments, prog_name="hardwon")

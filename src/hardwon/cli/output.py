@@ -5,17 +5,17 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
-import typer
+from hardwon.cli.parameters import Option
 
-from hardwon.model import Progress, no_progress
-from hardwon.public import as_json
-from hardwon.text.plain import inert_json
+if TYPE_CHECKING:
+    from hardwon.model import Progress
 
-PersonalFlag = Annotated[bool, typer.Option("--personal", help="Your own rules for all projects, not this project's.")]
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+PersonalFlag = Annotated[bool, Option("--personal", help="Your own rules for all projects, not this project's.")]
+JsonFlag = Annotated[bool, Option("--json", help="Print JSON.")]
 
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -24,15 +24,33 @@ def printable(text: object) -> str:
 
 
 def print_json(value: object) -> None:
-    print(inert_json(json.dumps(as_json(value), ensure_ascii=False, indent=2)))
+    from hardwon.public import as_json
+
+    print_fields(as_json(value))
+
+
+def print_fields(fields: object) -> None:
+    """Print as JSON what consists of plain JSON values already."""
+    from hardwon.text.plain import inert_json
+
+    print(inert_json(json.dumps(fields, ensure_ascii=False, indent=2)))
+
+
+def _write(stream: TextIO, text: str, styles: Sequence[str | None]) -> None:
+    """Write a line, in these styles if it goes to a terminal."""
+    text = printable(text)
+    codes = ";".join(str(_STYLES[style]) for style in styles if style)
+    if codes and stream.isatty():
+        text = f"\x1b[{codes}m{text}\x1b[0m"
+    print(text, file=stream, flush=True)
 
 
 def say(text: str = "", *, color: str | None = None, bold: bool = False, dim: bool = False) -> None:
-    typer.secho(printable(text), fg=color, bold=bold or None, dim=dim or None)
+    _write(sys.stdout, text, [color, "bold" if bold else None, "dim" if dim else None])
 
 
 def warn(text: str) -> None:
-    typer.secho(printable(text), fg="yellow", err=True)
+    _write(sys.stderr, text, ["yellow"])
 
 
 def at_terminal() -> bool:
@@ -67,9 +85,11 @@ def print_markdown(text: str) -> None:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Progress]:
+def progress_bars() -> Iterator["Progress"]:
     """One bar a step on a terminal's stderr, and nothing elsewhere."""
     if not sys.stderr.isatty():
+        from hardwon.model import no_progress
+
         yield no_progress
         return
     from rich import progress

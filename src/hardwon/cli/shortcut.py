@@ -1,26 +1,71 @@
-"""Reading a plain `search` without Typer's parser, which loads pydantic and so doubles the command's time."""
+"""Running the quick commands without Typer, whose parser would take most of their time."""
 
-import inspect
 from collections.abc import Callable
-from typing import Any
+from importlib import import_module
+from typing import Any, get_args
+
+from hardwon.cli.parameters import Argument
+
+QUICK_COMMANDS = ("search", "status", "entries", "show", "detail")
+_MOST_DIGITS = 9
+
+
+def run(arguments: list[str]) -> bool:
+    """Run a quick command that is given plainly. False for anything else, which Typer reads or explains."""
+    if not arguments or arguments[0] not in QUICK_COMMANDS:
+        return False
+    command = import_module(f"hardwon.cli.commands.{arguments[0]}").command
+    values = plain_arguments(command, arguments[1:])
+    if values is None:
+        return False
+    command(**values)
+    return True
 
 
 def plain_arguments(command: Callable[..., None], words: list[str]) -> dict[str, Any] | None:
-    """For a command that takes words and then options. None for anything unusual, which Typer reads or explains."""
-    first, *others = inspect.signature(command).parameters.values()
-    options = {f"--{option.name.rstrip('_')}": option for option in others}
-    found: dict[str, Any] = {first.name: []}
+    """The command's values by name, or None if the words hold anything unusual."""
+    parameters = _parameters(command)
+    values: dict[str, Any] = {}
+    positional = []
     remaining = iter(words)
     for word in remaining:
         if not word.startswith("-"):
-            found[first.name].append(word)
-        elif (option := options.get(word)) is None:
+            positional.append(word)
+            continue
+        if word not in parameters:
             return None
-        elif option.default is False:
-            found[option.name] = True
-        else:
-            value, is_number = next(remaining, "-"), isinstance(option.default, int)
-            if value.startswith("-") or (is_number and not (value.isascii() and value.isdigit() and len(value) < 10)):
-                return None
-            found[option.name] = int(value) if is_number else value
-    return found if found[first.name] else None
+        name, kind = parameters[word]
+        values[name] = True if kind is bool else _value(next(remaining, "-"), kind)
+        if values[name] is None:
+            return None
+    if "" not in parameters:
+        return None if positional else values
+    name, kind = parameters[""]
+    if kind is str and len(positional) == 1:
+        return values | {name: positional[0]}
+    if kind == list[str] and positional:
+        return values | {name: positional}
+    return None
+
+
+def _parameters(command: Callable[..., None]) -> dict[str, tuple[str, object]]:
+    """Each parameter's name and type, by its flag. The positional one is under the empty flag."""
+    found = {}
+    for name, hint in command.__annotations__.items():
+        if name == "return":
+            continue
+        kind, description = get_args(hint)
+        flags = [""] if isinstance(description, Argument) else description.flags
+        for flag in flags or [f"--{name.replace('_', '-')}"]:
+            found[flag] = name, kind
+    return found
+
+
+def _value(word: str, kind: object) -> str | int | None:
+    if word.startswith("-"):
+        return None
+    if kind is not int:
+        return word
+    if word.isascii() and word.isdigit() and len(word) <= _MOST_DIGITS:
+        return int(word)
+    return None

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from hardwon.data_folder import data_home
 from hardwon.errors import HardwonError, StoreDamaged
 from hardwon.mcp import parameters, tools
 from hardwon.mcp.caller import Call
-from hardwon.settings import data_home
 
 Tool = Callable[..., str]
 

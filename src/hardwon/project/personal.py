@@ -9,12 +9,13 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from hardwon.data_folder import data_home
 from hardwon.knowledge import review_queue
 from hardwon.knowledge.add import add_many
 from hardwon.knowledge.lookup import is_personal_id
 from hardwon.model import PERSONAL, Author, Clock, Draft, utc_now
 from hardwon.project.workspace import Workspace, local_store
-from hardwon.settings import Settings, data_home, merged
+from hardwon.settings import Settings, merged
 from hardwon.store import preferences, projects
 from hardwon.store.engine.database import STORE_FILE, ProjectStore
 from hardwon.text.redaction.redactor import Redactor

@@ -12,8 +12,9 @@ from hardwon.checkout.nodes import watch
 from hardwon.checkout.problems import Problem
 from hardwon.checkout.repository import Checkout
 from hardwon.checkout.team_config import TeamConfig, read_config
+from hardwon.data_folder import data_home
 from hardwon.model import Author, Clock, utc_now
-from hardwon.settings import Settings, data_home, merged
+from hardwon.settings import Settings, merged
 from hardwon.store import checkouts, preferences
 from hardwon.store.engine.database import ProjectStore, Store
 from hardwon.text.redaction.redactor import Redactor

@@ -32,7 +32,9 @@ def local_day(moment: datetime | str) -> date:
     return moment.astimezone().date()
 
 
-def local_minute(moment: datetime) -> str:
+def local_minute(moment: datetime | str) -> str:
+    if isinstance(moment, str):
+        moment = datetime.fromisoformat(moment)
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 

@@ -10,11 +10,11 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from hardwon import __version__
+from hardwon.data_folder import data_home
 from hardwon.errors import HardwonError
 from hardwon.logbook import log_failure
 from hardwon.model import MAX_REQUEST_BYTES
 from hardwon.project.team.accounts import Server
-from hardwon.settings import data_home
 from hardwon.web.address import Address
 from hardwon.web.api import entries, exchange, projects, settings, wiki
 from hardwon.web.api.shapes import Reply, errors

@@ -2,7 +2,7 @@ import os
 import sys
 
 from hardwon import hook
-from hardwon.settings import data_home
+from hardwon.data_folder import data_home
 from hardwon.worker.server import serve, take_lock
 
 try:

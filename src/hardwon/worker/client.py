@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import errors, hook
-from hardwon.settings import data_home
+from hardwon.data_folder import data_home
 
 WARM_UP_SECONDS = 300
 REQUEST_SECONDS = 20
@@ -95,17 +95,16 @@ def if_possible(op: str, options: Mapping[str, object], directory: str, env: Map
         return None
 
 
-def search(
-    options: Mapping[str, Any], env: Mapping[str, str] = os.environ, directory: Path | None = None
-) -> dict[str, Any]:
-    found: dict[str, Any] | None = if_running("search", options, env, directory)
-    if found is None:
-        from hardwon.project.sessions import search as sessions_search
-        from hardwon.project.workspace import open_workspace
-        from hardwon.public import as_json
+def view(name: str, personal: bool, options: Mapping[str, Any]) -> dict[str, Any] | None:
+    """A quick command's view and its warnings, from the running worker; None if the caller has to make them."""
+    asked = {"name": name, "personal": personal, "options": options, "zone": time_zone()}
+    answer: dict[str, Any] | None = if_running("view", asked, os.environ, None)
+    return answer
 
-        found = as_json(sessions_search.search(open_workspace(directory or Path.cwd(), env=env), **options))
-    return found
+
+def time_zone() -> list[object]:
+    """The zone that this process shows times in. A worker keeps the one that it was started with."""
+    return [*time.tzname, time.timezone, time.altzone]
 
 
 def try_out(env: Mapping[str, str] = os.environ) -> str:

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.errors import BadInput, HardwonError, Unavailable
+from hardwon.project.current import open_current, take_warnings
 from hardwon.project.install import recovery
-from hardwon.project.sessions import ask, embed, hook, search
+from hardwon.project.sessions import embed, hook
 from hardwon.project.workspace import Workspace, open_workspace
 from hardwon.public import as_json
-from hardwon.worker import tool_calls
+from hardwon.worker import client, tool_calls, views
 from hardwon.worker.chores import Chores
 from hardwon.worker.lane import RightOfWay
 
@@ -35,8 +36,10 @@ class Requests:
             op, options = request["op"], request.get("options", {})
             if op in tool_calls.OPS:
                 result: object = tool_calls.answer(op, options, env, self.chores)
+            elif op == "view":
+                result = self._view(Path(request["directory"]), env, **options)
             else:
-                result = self._call(op, open_workspace(Path(request["directory"]), env=env), options)
+                result = self._call(op, open_workspace(Path(request["directory"]), env=env))
             answer = {"result": as_json(result)}
         except Exception as error:
             if isinstance(error, Unavailable) or not isinstance(error, HardwonError):
@@ -45,12 +48,25 @@ class Requests:
             answer = {"error": as_json(vars(known) | {"kind": type(known).__name__})}
         return json.dumps(answer).encode(), None
 
-    def _call(self, op: str, ws: Workspace, options: Mapping[str, Any]) -> object:
-        if op == "search":
+    def _view(
+        self,
+        directory: Path,
+        env: Mapping[str, str],
+        name: str,
+        personal: bool,
+        options: Mapping[str, Any],
+        zone: list[object],
+    ) -> object:
+        """None for a caller in another time zone, who then makes the view itself."""
+        if zone != client.time_zone():
+            return None
+        ws = open_current(directory, env, options.get("item_id"), personal)
+        view = views.make(name, ws, options)
+        if name == "search":
             self.chores.embed(ws)
-            return search.search(ws, **options)
-        if op == "ask":
-            return ask.as_text(ask.ask(ws, **options))
+        return {"view": view, "warnings": take_warnings(ws)}
+
+    def _call(self, op: str, ws: Workspace) -> object:
         if op == "warm":
             embed.warm(ws)
         if op in ("warm", "visit"):

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from hardwon.cli.output import JsonFlag, print_json, printable, say
+from hardwon.data_folder import data_home
 from hardwon.project.install import doctor, restore_backup
-from hardwon.settings import data_home
 from hardwon.worker import client
 
 _COLORS = {"ok": "green", "warning": "yellow", "failed": "red"}

@@ -2,20 +2,18 @@ import textwrap
 from shutil import get_terminal_size
 from typing import Annotated, Any
 
-import typer
-
-from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.text.dates import local_day
-from hardwon.worker import client
+from hardwon.cli.here import view
+from hardwon.cli.output import JsonFlag, print_fields, say
+from hardwon.cli.parameters import Argument, Option
 
 
-def _show(result: dict[str, Any], width: int) -> None:
+def _show(result: dict[str, Any], day: str, width: int) -> None:
     say(f"{result['id']}  {result['title']}", bold=True)
     indent = " " * (len(result["id"]) + 2)
     about = [
         result["project"],
         result["source"],
-        str(local_day(result["time"])),
+        day,
         *result["marks"],
         result.get("node_id"),
     ]
@@ -28,28 +26,29 @@ def _show(result: dict[str, Any], width: int) -> None:
 
 
 def command(
-    query: Annotated[list[str], typer.Argument(help="Plain language, keywords, a path or an id.", metavar="QUERY")],
+    query: Annotated[list[str], Argument(help="Plain language, keywords, a path or an id.", metavar="QUERY")],
     scope: Annotated[
-        str | None, typer.Option(help="Only this period: 24h, 3d, 7d, 30d or all. By default, recent first.")
+        str | None, Option(help="Only this period: 24h, 3d, 7d, 30d or all. By default, recent first.")
     ] = None,
     since: Annotated[
-        str | None, typer.Option(help='From this time on: 2026-03-09, 2026-03-09T14:30, 3d or "last week".')
+        str | None, Option(help='From this time on: 2026-03-09, 2026-03-09T14:30, 3d or "last week".')
     ] = None,
-    until: Annotated[str | None, typer.Option(help="Up to this time. A day counts in full.")] = None,
-    type_: Annotated[str, typer.Option("--type", help="all, knowledge (entries only), or one entry type.")] = "all",
-    project: Annotated[str | None, typer.Option(help="Another project's folder, or all.")] = None,
-    limit: Annotated[int, typer.Option(help="How many results to show.")] = 5,
-    offset: Annotated[int, typer.Option(help="How many of the best to skip.")] = 0,
-    explain: Annotated[bool, typer.Option("--explain", help="Say why each item was or was not chosen.")] = False,
+    until: Annotated[str | None, Option(help="Up to this time. A day counts in full.")] = None,
+    type_: Annotated[str, Option("--type", help="all, knowledge (entries only), or one entry type.")] = "all",
+    project: Annotated[str | None, Option(help="Another project's folder, or all.")] = None,
+    limit: Annotated[int, Option(help="How many results to show.")] = 5,
+    offset: Annotated[int, Option(help="How many of the best to skip.")] = 0,
+    explain: Annotated[bool, Option("--explain", help="Say why each item was or was not chosen.")] = False,
     json: JsonFlag = False,
 ) -> None:
-    options = {"scope": scope, "type": type_, "project": project, "limit": limit, "offset": offset}
-    found = client.search(options | {"query": " ".join(query), "explain": explain, "since": since, "until": until})
+    within: dict[str, Any] = {"scope": scope, "since": since, "until": until, "type": type_, "project": project}
+    shown = view("search", query=" ".join(query), limit=limit, offset=offset, explain=explain, **within)
+    found = shown["json"]
     if json:
-        print_json(found)
+        print_fields(found)
         return
-    for result in found["results"]:
-        _show(result, min(max(get_terminal_size().columns, 40), 120))
+    for result, day in zip(found["results"], shown["days"], strict=True):
+        _show(result, day, min(max(get_terminal_size().columns, 40), 120))
     if not found["results"]:
         say("Nothing found.")
     for left_out in found["left_out"]:

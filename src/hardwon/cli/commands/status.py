@@ -1,53 +1,56 @@
-from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, print_json, say
-from hardwon.project import status
-from hardwon.project.models import pipelines
-from hardwon.project.status import Status
-from hardwon.project.workspace import Workspace
+from typing import Any
+
+from hardwon.cli.here import view
+from hardwon.cli.output import JsonFlag, print_fields, say
 from hardwon.text.dates import local_minute
-from hardwon.worker import client
+
+Fields = dict[str, Any]
 
 
-def _search(found: Status) -> str:
-    if not found.embedder:
+def _search(status: Fields) -> str:
+    if not status["embedder"]:
         return "keywords only; `hardwon sync` fetches the embedding model"
-    return f"keywords and {found.embedder}" + (f"; {found.unindexed:,} items await vectors" if found.unindexed else "")
+    if status["unindexed"]:
+        return f"keywords and {status['embedder']}; {status['unindexed']:,} items await vectors"
+    return f"keywords and {status['embedder']}"
 
 
-def _model(ws: Workspace) -> str:
-    if not ws.settings.llm_backend:
+def _model(backend: str | None, spend: Fields) -> str:
+    if not backend:
         return "none; nothing is sent to one"
-    spend = pipelines.spend(ws)
-    month = spend.last_30_days
-    price = "" if month.cost_usd is None else f", ${month.cost_usd:.2f}"
+    month = spend["last_30_days"]
+    price = "" if month["cost_usd"] is None else f", ${month['cost_usd']:.2f}"
     return (
-        f"{ws.settings.llm_backend}; {spend.today.calls} of {spend.daily_calls} calls today; in 30 days "
-        f"{month.calls:,} calls, {month.input_tokens:,} tokens in, {month.output_tokens:,} out{price}"
+        f"{backend}; {spend['today']['calls']} of {spend['daily_calls']} calls today; in 30 days "
+        f"{month['calls']:,} calls, {month['input_tokens']:,} tokens in, {month['output_tokens']:,} out{price}"
     )
 
 
-def _team(found: Status) -> str:
-    if not (team := found.team):
+def _team(team: Fields | None) -> str:
+    if not team:
         return "none"
-    last = f"last exchange {local_minute(team.last_exchange)}" if team.last_exchange else "no exchange yet"
-    return f"{team.url}; {last}" + (f"\n{'':13}{team.error}" if team.error else "")
+    last = f"last exchange {local_minute(team['last_exchange'])}" if team["last_exchange"] else "no exchange yet"
+    if team["error"]:
+        return f"{team['url']}; {last}\n{'':13}{team['error']}"
+    return f"{team['url']}; {last}"
 
 
 def command(json: JsonFlag = False) -> None:
-    ws = here()
-    found = status.status(ws, client.worker_pid())
+    shown = view("status")
+    status = shown["json"]
     if json:
-        print_json(found)
+        print_fields(status)
         return
+    pid = status["worker_pid"]
     rows = {
-        "Project": f"{found.name} ({found.git_remote or found.root})",
-        "Entries": f"{found.entries:,}, of which {found.claims:,} active claims and {found.pending:,} pending",
-        "Excerpts": f"{found.excerpts:,}",
-        "Search": _search(found),
-        "Worker": f"running (process {found.worker_pid})" if found.worker_pid else "stopped; the next hook starts it",
-        "Model": _model(ws),
-        "Team server": _team(found),
-        "Data": str(found.data_folder),
+        "Project": f"{status['name']} ({status['git_remote'] or status['root']})",
+        "Entries": "{entries:,}, of which {claims:,} active claims and {pending:,} pending".format_map(status),
+        "Excerpts": f"{status['excerpts']:,}",
+        "Search": _search(status),
+        "Worker": f"running (process {pid})" if pid else "stopped; the next hook starts it",
+        "Model": _model(status["llm_backend"], shown["spend"]),
+        "Team server": _team(status["team"]),
+        "Data": status["data_folder"],
     }
     for label, value in rows.items():
         say(f"{label:13}{value}")

@@ -6,7 +6,7 @@ from hardwon.cli.output import JsonFlag, print_json, print_table, say
 from hardwon.project.team import accounts
 from hardwon.text.dates import local_day
 
-app = typer.Typer(no_args_is_help=True)
+app = typer.Typer()
 
 DatabaseOption = Annotated[
     str | None,

@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
+from hardwon.data_folder import data_home
 from hardwon.errors import NotFound
 from hardwon.knowledge import lookup
 from hardwon.model import PERSONAL, Entry
 from hardwon.project import personal
 from hardwon.project.entries.forget import Forgot, forget, would_forget
 from hardwon.project.workspace import Workspace, local_store, open_project
-from hardwon.settings import data_home
 from hardwon.store import projects
 from hardwon.store.sessions import transcripts
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
+from hardwon.data_folder import data_home
 from hardwon.errors import HardwonError
 from hardwon.logbook import log_path, recent_failures
 from hardwon.project.clones import notices
@@ -15,7 +16,6 @@ from hardwon.project.sessions import embed, hook, missed
 from hardwon.project.team import login
 from hardwon.project.wiki import pages
 from hardwon.project.workspace import Workspace, open_workspace
-from hardwon.settings import data_home
 
 _RECENT = timedelta(days=3)
 _MOST_LISTED = 5

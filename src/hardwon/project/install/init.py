@@ -17,13 +17,13 @@ from hardwon.agents.setup.receipts import Receipt, Receipts, changing_receipts, 
 from hardwon.agents.table import AGENTS
 from hardwon.checkout.repository import Checkout, find_checkout
 from hardwon.choices import one_of
+from hardwon.data_folder import data_home
 from hardwon.errors import BadInput, HardwonError
 from hardwon.project.install import init_git
 from hardwon.project.install.init_git import Exclusions, WorktreeHook
 from hardwon.project.install.init_state import files_start_us, is_registered, is_set_up
 from hardwon.project.models.pipelines import skills
 from hardwon.project.workspace import Workspace
-from hardwon.settings import data_home
 
 AGENT_NAMES = tuple(AGENTS)
 _OFF_PATH = "Files that may be committed start hardwon by name, but it is not on your PATH. Add its folder there."

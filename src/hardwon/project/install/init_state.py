@@ -11,7 +11,7 @@ from hardwon.agents.setup import edit_files
 from hardwon.agents.setup.receipts import read_receipts
 from hardwon.agents.table import AGENTS
 from hardwon.checkout.repository import Checkout, enclosing_folders
-from hardwon.settings import data_home
+from hardwon.data_folder import data_home
 
 
 def is_set_up(checkout: Checkout) -> bool:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from hardwon.agents.records import user_home
 from hardwon.checkout.repository import Checkout, enclosing_folders, find_checkout
+from hardwon.data_folder import data_home
 from hardwon.errors import HardwonError, NotFound
 from hardwon.project.install.init_state import is_set_up
 from hardwon.project.workspace import local_store
-from hardwon.settings import data_home
 from hardwon.store import checkouts
 
 

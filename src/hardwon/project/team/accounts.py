@@ -13,11 +13,11 @@ from typing import get_args
 from hardwon.checkout.clones.find_project import last_checkout
 from hardwon.checkout.git.identity import normalised_remote
 from hardwon.checkout.repository import find_checkout
+from hardwon.data_folder import data_home
 from hardwon.errors import BadInput, Forbidden, HardwonError, NotFound, Unauthenticated
 from hardwon.model import Author, Clock, utc_now
 from hardwon.project.team.members import user_name
 from hardwon.project.workspace import Workspace, local_store, open_project
-from hardwon.settings import data_home
 from hardwon.store import projects
 from hardwon.store.engine.database import Store
 from hardwon.store.team import accounts
