@@ -23,6 +23,7 @@ class Settings:
     search_scope: str = "7d"
     knowledge_types: tuple[EntryType, ...] = tuple(ENTRY_TYPES)
     show_injections: bool = True
+    reminders: bool = True
     redact_terms: tuple[str, ...] = ()
     auto_narrative: bool = False
     kb_max_context_words: int = 2000
@@ -116,6 +117,7 @@ SETTINGS: dict[str, Setting] = {
     "search_scope": Setting(_choice(SCOPES), "The period that search looks at first."),
     "knowledge_types": Setting(_types, "The entry types to inject."),
     "show_injections": Setting(_switch, "Show one line that names what was injected."),
+    "reminders": Setting(_switch, "Ask the agent to record a lesson when a session has just learnt one."),
     "redact.terms": Setting(_words, "Words to redact from every write. Yours add to the team's."),
     "auto_narrative": Setting(_switch, "Keep a short summary of each finished session."),
     "kb_max_context_words": Setting(_count(100, 100_000), "The word budget of the generated context."),

@@ -128,6 +128,7 @@ def test_an_edit_of_a_page_deleted_meanwhile_is_kept_in_the_editor(ana, ws):
 
 def test_only_changed_settings_become_personal(ana, ws):
     form = {"context_injection": "on", "show_injections": "on", "search_scope": "7d", "knowledge_types": ["bug"]}
+    form["reminders"] = "on"
     ana.post(
         "/settings", max_injected_entries="5", kb_max_context_words="2000", **form, **{"redact.terms": "A, Inc\r\nB"}
     )

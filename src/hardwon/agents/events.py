@@ -36,10 +36,14 @@ class Prompt(Struct, frozen=True):
 
 
 class Reply(Struct, frozen=True):
-    """Prose from the main agent to the person, a plan included. Never its thinking or a compaction summary."""
+    """Prose from the main agent to the person, a plan included. Never its thinking or a compaction summary.
+
+    `is_plan`: the agent's client marks it as a plan for the person to approve.
+    """
 
     at: At
     text: str
+    is_plan: bool = False
 
 
 ToolKind = Literal["command", "edit", "read", "web", "delegate", "other"]

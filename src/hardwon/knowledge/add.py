@@ -143,10 +143,14 @@ def _consolidate(intake: Intake, known: Entry, arriving: Entry) -> Added:
     return Added("consolidated", merged, f"it overlaps {known.label}")
 
 
-def _may_replace(arriving: Entry, old: Entry) -> bool:
+def agent_may_replace(old: Entry) -> bool:
     """An agent may not overrule a person, or what a person has published."""
     by_person = old.origin == "person" or any(source.speaker == "person" for source in old.sources)
-    return arriving.origin == "person" or not (by_person or old.reviewed or old.compiled_at)
+    return not (by_person or old.reviewed or old.compiled_at)
+
+
+def _may_replace(arriving: Entry, old: Entry) -> bool:
+    return arriving.origin == "person" or agent_may_replace(old)
 
 
 def _class_of(entry: Entry, passed: gates.Gates, terms: AddOptions) -> tuple[ClaimClass, str]:

@@ -80,11 +80,12 @@ def add_knowledge(
     """Record in this project's memory something durable that the code does not show: a decision and its reason, a
     rule from the user, a root cause. Not task progress, and not what hardwon told you. Afterwards call
     `get_knowledge_health`, and tell the user what is pending."""
-    from hardwon.project.entries import add
+    from hardwon.project.entries import add, nearest
     from hardwon.project.personal import beside
 
     ws = beside(workspace(call, needs_project=False)) if personal else workspace(call)
-    return add.add(ws, content, entry_type, confidence=confidence, session_id=session_id, supersedes=supersedes).summary
+    added = add.add(ws, content, entry_type, confidence=confidence, session_id=session_id, supersedes=supersedes)
+    return f"{added.summary}\n{nearest.advice(ws, added)}".strip()
 
 
 def search_project_knowledge(call: Call, query: str, entry_type: EntryType | None = None, limit: Limit = 5) -> str:

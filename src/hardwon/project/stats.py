@@ -34,7 +34,7 @@ class Use:
 
 @dataclass(frozen=True)
 class Stats:
-    """Over the `days` that the injection log keeps."""
+    """Over the `days` that the injection log keeps. `tokens_injected` includes the `reminder_tokens`."""
 
     days: int
     firings: int
@@ -44,6 +44,8 @@ class Stats:
     estimate: str
     triggers: tuple[TriggerStats, ...]
     most_injected: tuple[Use, ...]
+    reminders: int = 0
+    reminder_tokens: int = 0
 
 
 def stats(ws: Workspace) -> Stats:
@@ -56,6 +58,7 @@ def stats(ws: Workspace) -> Stats:
             uses.update(filter(None, map(Ref.parse, injected)))
             research += research_tokens
         items = load(tx, dict(uses.most_common(_MOST_USED)))
+    reminders = [tokens for tokens, _ in by_trigger.pop(injections.REMINDER, [])]
     triggers = tuple(
         TriggerStats(
             trigger,
@@ -70,11 +73,13 @@ def stats(ws: Workspace) -> Stats:
         days=injections.KEPT.days,
         firings=sum(each.firings for each in triggers),
         injections=sum(each.injections for each in triggers),
-        tokens_injected=sum(each.tokens for each in triggers),
+        tokens_injected=sum(each.tokens for each in triggers) + sum(reminders),
         research_tokens=research,
         estimate=ESTIMATE,
         triggers=triggers,
         most_injected=tuple(
             Use(str(ref), title_of(items[ref]), times) for ref, times in uses.most_common(_MOST_USED) if ref in items
         ),
+        reminders=len(reminders),
+        reminder_tokens=sum(reminders),
     )

@@ -107,11 +107,11 @@ def test_a_rule_is_made_only_of_words_that_were_said_in_their_order(parts):
 
     message = " ".join(parts)
     for rule in rules(message):
-        unread = " ".join(words(message))
+        unread = words(message.replace("**", ""))
         assert len(rule) <= 700
         for word in words(rule):
             assert word in unread
-            unread = unread.partition(word)[2]
+            unread = unread[unread.index(word) + 1 :]
 
 
 def test_junk_makes_no_entry(box):

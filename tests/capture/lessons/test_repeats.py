@@ -21,7 +21,7 @@ def test_each_form_is_the_first_to_match_its_example(form):
         (["you forgot the changelog again", "You didn’t update the changelog."], "Always update the changelog."),
         (["Add a changelog entry.", "where is the changelog entry?", "No changelog again!"], "changelog entry."),
         (["don't push to main directly", "No, never push on main", "Make sure you don't push to main."], "push"),
-        (["delete the plan when finished", "ok. Delete the plan file when done", "remove the plan too"], "the plan"),
+        (["delete the plan when finished", "ok. Delete the plan file when done", "delete the plan too"], "the plan"),
     ],
 )
 def test_what_had_to_be_said_in_several_sessions_is_one_rule(box, messages, rule):

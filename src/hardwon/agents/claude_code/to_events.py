@@ -97,7 +97,7 @@ class Reading:
                 arguments = block.input if isinstance(block.input, Arguments) else Arguments()
                 self._remember("tools", block.id, block.name)
                 if block.name == "ExitPlanMode" and text_in(arguments.plan):
-                    yield Reply(at, arguments.plan)
+                    yield Reply(at, arguments.plan, is_plan=True)
                 yield _call(at, block, arguments)
 
     def _from_user(self, at: At, record: Record, message: Message) -> Iterator[Event]:
@@ -118,7 +118,7 @@ class Reading:
                 yield from self._rewound(at, record.parent_uuid)
             yield Prompt(at, words, headless=record.entrypoint == "sdk-cli")
         elif texts[0].startswith(PLAN_HANDOVER):
-            yield Reply(at, texts[0].removeprefix(PLAN_HANDOVER).partition(_AFTER_PLAN)[0])
+            yield Reply(at, texts[0].removeprefix(PLAN_HANDOVER).partition(_AFTER_PLAN)[0], is_plan=True)
 
     def _rewound(self, at: At, parent: str | None) -> Iterator[Event]:
         """A second prompt under one parent replaces the first."""

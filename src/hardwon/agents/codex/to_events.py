@@ -119,7 +119,7 @@ class Reading:
             text = text_at(item, "message") or text_at(item, "text") or "\n".join(texts_at(item, "content"))
             state["replies_twice"] = True
             if text.strip() and not self._is_second_copy(kind, text):
-                yield Reply(self._at(), text)
+                yield Reply(self._at(), text, is_plan=kind == "Plan")
         elif kind in _ENDS:
             yield from self._used.ended(self._at(), kind, item)
         elif kind == "task_started":

@@ -111,6 +111,11 @@ def mended_in(exchange: Excerpt, following: Sequence[Excerpt]) -> Excerpt | None
     return None
 
 
+def names_a_cause(parts: Sequence[Paragraph]) -> bool:
+    """Whether a reply says outright, and without hedging, what was wrong."""
+    return any(firmness > _IN_PASSING and not wording.UNSURE.search(cause.text) for firmness, cause in _causes(parts))
+
+
 def _causes(parts: Sequence[Paragraph]) -> Iterator[tuple[float, Told]]:
     for cause in told.after_words(parts, wording.ROOT_CAUSE, _LONGEST_CAUSE):
         yield _AS_THE_ROOT_CAUSE, cause

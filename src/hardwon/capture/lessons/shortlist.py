@@ -16,22 +16,31 @@ _COVERED = 0.5
 
 
 def shortlist(tx: Tx) -> None:
-    """Hold back the evidence that is not among the best, and release what now is. A person's words are never held."""
+    """Hold back the evidence that is not among the best, and release what now is.
+
+    A person's words never lack room. They are held only if their agent wrote the same lesson down, with its reason.
+    """
     offered = [
         entry
         for entry in history.overheard(tx)
         if entry.confidence >= MIN_CONFIDENCE and entry.held in (None, TOLD_BETTER, NO_ROOM)
     ]
     lessons = [entry for entry in offered if all(source.speaker == "agent" for source in entry.sources)]
+    recorded = history.recorded_in(tx, {entry.session_id or "" for entry in offered})
+    for rule in offered:
+        if rule not in lessons and rule.claim_class == "evidence":
+            is_told = len(rule.sources) == 1 and _is_told(rule, recorded.get(rule.session_id or "", []))
+            lifecycle.hold(tx, rule, TOLD_BETTER if is_told else None)
     lessons.sort(key=lambda entry: (entry.confidence, entry.created_at), reverse=True)
     room = MOST_WORDS - sum(map(_words, offered)) + sum(map(_words, lessons))
     intake = Intake(tx, lessons, ())
     chosen: list[Entry] = []
     for lesson in lessons:
+        claims = filter(_is_live_claim, intake.look_alikes(lesson))
         why = None
         if _words(lesson) > room:
             why = NO_ROOM
-        elif _is_told(lesson, [*chosen, *filter(_is_live_claim, intake.look_alikes(lesson))]):
+        elif _is_told(lesson, [*chosen, *claims, *recorded.get(lesson.session_id or "", [])]):
             why = TOLD_BETTER
         if why is None:
             chosen.append(lesson)

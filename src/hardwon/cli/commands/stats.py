@@ -25,7 +25,8 @@ def command(json: JsonFlag = False) -> None:
             for each in found.triggers
         ),
     )
-    say(f"\nTokens injected: {found.tokens_injected:,}")
+    say(f"\nReminders to record a lesson: {found.reminders} ({found.reminder_tokens:,} tokens)")
+    say(f"Tokens injected: {found.tokens_injected:,}")
     say(f"Recorded cost of the research that they stood in for: {found.research_tokens:,}")
     say(found.estimate, dim=True)
     if found.most_injected:

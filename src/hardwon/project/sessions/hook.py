@@ -11,7 +11,7 @@ from hardwon.checkout.repository import find_checkout
 from hardwon.errors import BadInput
 from hardwon.model import Author
 from hardwon.project.install.init_state import is_set_up
-from hardwon.project.sessions import inject, live_sessions, sync
+from hardwon.project.sessions import inject, live_sessions, remind, sync
 from hardwon.project.sessions.double_hooks import HookReply, answer_once
 from hardwon.project.workspace import Workspace, open_workspace
 from hardwon.store import project_state
@@ -72,15 +72,18 @@ def fire(ws: Workspace, call: HookCall) -> HookReply:
 
 def _answer(ws: Workspace, call: HookCall) -> HookReply:
     injection = inject.inject(ws, call)
+    reminder = remind.remind(ws, call)
 
     def finish(delivered: bool) -> None:
         # What never reached the agent has not been shown, and stays eligible.
         if delivered:
             injection.finish()
+            reminder.finish()
         _note_fired(ws, call.agent)
         live_sessions.note(ws, call)
 
-    return HookReply(_printed(reply(call, injection.text, injection.notice)), finish)
+    context = "\n".join(filter(None, (injection.text, reminder.text)))
+    return HookReply(_printed(reply(call, context, injection.notice)), finish)
 
 
 def capture(ws: Workspace, call: HookCall) -> None:

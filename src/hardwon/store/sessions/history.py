@@ -72,6 +72,16 @@ def overheard(tx: Tx) -> list[Entry]:
     return entries.where(tx, entry_table.c.origin == "capture", STANDING, fresh("current", tx.now))
 
 
+def recorded_in(tx: Tx, session_ids: Iterable[str]) -> dict[str, list[Entry]]:
+    """The live claims that the agents of these sessions added themselves, by session."""
+    found: dict[str, list[Entry]] = {}
+    by_agent = entry_table.c.origin == "agent", entry_table.c.claim_class == "claim", STANDING
+    for batch in in_batches(session_ids):
+        for claim in entries.where(tx, entry_table.c.session_id.in_(batch), *by_agent):
+            found.setdefault(claim.session_id or "", []).append(claim)
+    return found
+
+
 def overheard_rules(tx: Tx) -> list[Entry]:
     """The conventions that capture made, in any state."""
     return entries.where(tx, entry_table.c.origin == "capture", entry_table.c.entry_type == "convention")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import bindparam, delete, func, insert, select
 
 from hardwon.model import Ref
 from hardwon.store.engine.database import Tx
@@ -12,6 +12,8 @@ from hardwon.store.engine.sql import in_batches, upsert
 from hardwon.store.tables.injections import injections, shown
 
 KEPT = timedelta(days=30)
+# The trigger under which a reminder is logged, beside the firing that carried it.
+REMINDER = "reminder"
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,11 @@ def recent(
         candidates = tuple(Candidate(**each | {"shared_terms": tuple(each["shared_terms"])}) for each in row.candidates)
         found.append(replace(InjectionRecord(*row), candidates=candidates, injected=tuple(row.injected)))
     return found
+
+
+def count(tx: Tx, session_id: str, trigger: str) -> int:
+    query = select(func.count()).select_from(injections)
+    return tx.conn.scalar(query.filter_by(project_id=tx.project_id, session_id=session_id, trigger=trigger)) or 0
 
 
 def costs(tx: Tx) -> Iterator[tuple[str, list[str], int, int, float]]:

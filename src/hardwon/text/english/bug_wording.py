@@ -53,6 +53,13 @@ FAILS_BECAUSE = _any(
     r"(?<!not )\bcaused by\b",
     r"(?:, so|\bcausing|\bwhich (?:caus|made|broke)\w*)\b.{0,80}\b(?:fail|crash|tim\w+ out|error|break)",
 )
+# In a reply to a report of trouble, these words explain it.
+EXPLAINS_TROUBLE = _any(
+    FAILS_BECAUSE.pattern,
+    r"\b(?:root cause|culprit|smoking gun|(?:that|this|which) (?:explains|is why)|that's why)\b",
+    r"\bthe (?:real|actual) \w+ is\b",
+    r"\bwhat(?:'s| is| was) (?:\w+ )?(?:happening|going on|wrong)\b|\bthe fix(?: is| was|:)",
+)
 # A cause says what leads to what.
 EXPLAINS = _any(
     r"\b(?:because|since|so|due to|caus(?:es|ed|ing)|but|means|without|instead of|until|before|even|which)\b",

@@ -20,6 +20,7 @@ _TYPES: dict[str, Any] = {
     "search_scope": Annotated[Text, Field(json_schema_extra={"enum": list(SCOPES)})],
     "knowledge_types": list[EntryType],
     "show_injections": bool,
+    "reminders": bool,
     "redact.terms": list[Text],
     "auto_narrative": bool,
     "kb_max_context_words": Annotated[int, Field(json_schema_extra={"minimum": 100, "maximum": 100_000})],
