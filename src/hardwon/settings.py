@@ -75,7 +75,8 @@ def _text(value: object) -> str:
 
 
 def _url(value: object) -> str:
-    if not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", url := _text(value)):
+    url = _text(value)
+    if not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", url):
         raise ValueError("an http:// or https:// address with no password in it")
     return url
 

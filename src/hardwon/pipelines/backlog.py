@@ -98,7 +98,7 @@ def _by_session(passages: Iterable[Passage]) -> list[Passage]:
 
 
 def _best_unread(tx: Tx, session_ids: Collection[str], read: dict[str, int], characters: int) -> list[Passage]:
-    """As many as take at most so many characters, with the best session first."""
+    """The best unread passages that fit in so many characters, with the best session first."""
 
     def is_wanted(excerpt: Excerpt) -> bool:
         return excerpt.session_id is None or excerpt.session_id in session_ids
@@ -137,7 +137,7 @@ def plan(site: Site, session_ids: Collection[str], budget: int) -> list[Selectio
 
 
 def _passages(site: Site, selection: Selection) -> list[Passage]:
-    """As they are stored now: some may have been forgotten since they were chosen."""
+    """The selected passages as they are stored now: some may have been forgotten since they were chosen."""
     with site.db.read() as tx:
         stored = excerpts.get_many(tx, set(map(_excerpt_id, selection.keys)))
     by_key = {_key(passage): passage for excerpt in stored.values() for passage in passages_of(excerpt)}
@@ -154,7 +154,7 @@ def request(site: Site, selection: Selection) -> ModelRequest:
 
 
 def _origin_of(candidate: Candidate, selection: Selection, passages: Sequence[Passage]) -> Excerpt | None:
-    """The excerpt that it names, or else the one that is most like it. None if the named one has been forgotten."""
+    """The excerpt that the candidate names, or else the one most like it. None if the named one has been forgotten."""
     shown = set(map(_excerpt_id, selection.keys))
     refs = filter(None, (Ref.parse(label.strip("[] ")) for label in candidate.derived_from))
     named = {ref.id for ref in refs if ref.kind == "excerpt" and ref.id in shown}
@@ -187,7 +187,10 @@ def _read(site: Site, selection: Selection, answer: str | None) -> list[Proposed
 
 
 def drain(site: Site, selections: Sequence[Selection], progress: Progress, answer: str | None) -> Drained:
-    """A prompt that fails is reported for each of its sessions, and goes again at the next drain."""
+    """Put each selection to the model.
+
+    A prompt that fails is reported for each of its sessions, and goes again at the next drain.
+    """
     found: list[Proposed] = []
     failed: list[FailedSession] = []
     stopped = None

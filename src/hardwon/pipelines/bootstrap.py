@@ -71,12 +71,12 @@ def files_in(parts: Sequence[Part]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(part.path for part in parts))
 
 
-def question(prompt: Prompt, chunk: Chunk, run_id: str = "") -> ModelRequest:
+def request(prompt: Prompt, chunk: Chunk, run_id: str = "") -> ModelRequest:
     return ModelRequest(prompt, run_id, "\n\n".join(part.framed for part in chunk))
 
 
 def _derived_from(site: Site, candidate: Candidate, chunk: Chunk) -> tuple[str, ...]:
-    """Only files that the model was shown. With one file, there is no doubt."""
+    """The files that the candidate cites, among those that the model was shown. A chunk's only file needs no citing."""
     shown = [site.db.redactor(path) for path in files_in(chunk)]
     named = {path.replace("\\", "/").removeprefix("./") for path in candidate.derived_from}
     return tuple(path for path in shown if path in named or len(shown) == 1)
@@ -91,7 +91,7 @@ def _thrown_away(site: Site, tx: Tx, entry: Entry | None) -> bool:
 
 
 def _written_again(tx: Tx, entry: Entry, draft: Draft, front_matter: Mapping[str, object]) -> Entry:
-    """For someone who has deleted the state to start over. It is the refresh that brings the file back."""
+    """Bring back a node whose file was thrown away, for someone who has deleted the state to start over."""
     entry = lifecycle.edit(
         tx, entry, content=draft.content, title=draft.title, tags=draft.tags, confidence=draft.confidence
     )
@@ -101,6 +101,7 @@ def _written_again(tx: Tx, entry: Entry, draft: Draft, front_matter: Mapping[str
 
 
 def _as_node(site: Site, tx: Tx, chunk: Chunk, candidate: Candidate, draft: Draft) -> NewNode | Skipped:
+    """Publish a candidate as a node, or say why not."""
     files, node_id = _derived_from(site, candidate, chunk), ids.node_id_for(candidate.kind, candidate.title)
     front_matter = {"summary": " ".join(candidate.summary.split()), "derived_from": list(files)}
     afresh = all(part.first_reading for part in chunk if part.path in files)
@@ -113,7 +114,8 @@ def _as_node(site: Site, tx: Tx, chunk: Chunk, candidate: Candidate, draft: Draf
         return Skipped(candidate.title, "it was forgotten")
     if entry.claim_class == "claim" or not entry.standing:
         return Skipped(candidate.title, f"it repeats {entry.node_id or entry.label}")
-    if conflict := live_conflict(tx, "", entry):
+    conflict = live_conflict(tx, "", entry)
+    if conflict:
         return Skipped(candidate.title, f"it opened conflict {conflict.id}; see `hardwon conflicts`")
     if node_id.lower() in ids.taken_ids(tx, site.checkout):
         set_aside(tx, entry, f"{node_id} exists already")
@@ -153,6 +155,7 @@ def _keep(site: Site, chunk: Chunk, candidates: Sequence[Candidate]) -> list[New
 def bootstrap(
     site: Site, found: Documents, work: Sequence[Chunk], progress: Progress = no_progress, answer: str | None = None
 ) -> Bootstrapped:
+    """Put each chunk to the model, and write the nodes that come back."""
     run_id, prompt = new_run_id(site.db.clock()), prompts.load(site.checkout, PROMPT)
     read: list[Part] = []
     outcomes: list[NewNode | Skipped] = []
@@ -160,7 +163,7 @@ def bootstrap(
     for number, chunk in enumerate(work):
         progress("Reading documents", number, len(work))
         try:
-            result = ask(site, question(prompt, chunk, run_id), ProposalOutputSchema, answer)
+            result = ask(site, request(prompt, chunk, run_id), ProposalOutputSchema, answer)
         except NoCall as error:
             stopped = str(error)
         except WorkFailed as error:

@@ -60,7 +60,7 @@ class Documents:
 def _under(checkout: Checkout, folder: Path) -> Iterator[Path]:
     if checkout.git_dir and folder.is_relative_to(checkout.root):
         listed = git_paths(checkout, "ls-files", "--cached", "--others", "--exclude-standard")
-        files = [file for path in listed if (file := checkout.root / path).is_relative_to(folder) and file != folder]
+        files = [checkout.root / path for path in listed if folder in (checkout.root / path).parents]
         # Git lists nothing in an ignored folder or a submodule. Someone who names one means it to be read.
         if files or folder == checkout.root:
             yield from files
@@ -83,7 +83,7 @@ def _is_worth_reading(file: Path, folder: Path) -> bool:
 
 
 def _files(checkout: Checkout, start: Path) -> dict[str, Path]:
-    """By the name that nodes will cite, which outside the repository must not give a home folder away."""
+    """The Markdown files at `start`, by the names that nodes will cite, which must not give a home folder away."""
     if not start.exists():
         raise NotFound(f"{start} does not exist.", "Give --from a Markdown file or a folder.")
     start = start.resolve()
@@ -121,6 +121,7 @@ def _chosen(checkout: Checkout, starts: Sequence[Path], excluded: Sequence[str])
 
 
 def unread(site: Site, starts: Sequence[Path], excluded: Sequence[str] = ()) -> Documents:
+    """The parts of the documents that are new or have changed since they were last read."""
     state = _state(site)
     parts: list[Part] = []
     unchanged, unreadable = [], []
@@ -138,8 +139,10 @@ def unread(site: Site, starts: Sequence[Path], excluded: Sequence[str] = ()) -> 
             continue
         # Redacted before it is cut, or half a secret would pass.
         pieces = [piece for piece in cut(site.db.redactor(text), CHUNK_CHARACTERS) if piece.strip()]
-        every = (Part(name, version, number, len(pieces), piece, not known) for number, piece in enumerate(pieces))
-        parts += (p for p in every if known.get("version") != version or p.number not in known["parts"])
+        already_read = known["parts"] if known.get("version") == version else []
+        for number, piece in enumerate(pieces):
+            if number not in already_read:
+                parts.append(Part(name, version, number, len(pieces), piece, first_reading=not known))
     return Documents(tuple(parts), tuple(unchanged), tuple(unreadable))
 
 

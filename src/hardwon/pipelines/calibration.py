@@ -45,16 +45,24 @@ class Score:
     error: str | None = None
 
 
+def _kind_under(heading: str) -> NodeKind | None:
+    named = _KIND.match(heading)
+    if named is None:
+        return None
+    return "map" if named[1].lower() == "map" else "practice"
+
+
 def read_expected(text: str, name: str) -> tuple[Expected, ...]:
     items: list[tuple[int, NodeKind, list[str]]] = []
     kind: NodeKind | None = None
     has_section = False
     for number, line in enumerate(text.split("\n"), 1):
-        if heading := _HEADING.fullmatch(line):
-            named = _KIND.match(heading[1])
-            kind = None if named is None else "map" if named[1].lower() == "map" else "practice"
-            has_section |= kind is not None
-        elif kind and (item := _ITEM.fullmatch(line)):
+        heading, item = _HEADING.fullmatch(line), _ITEM.fullmatch(line)
+        if heading:
+            kind = _kind_under(heading[1])
+            if kind:
+                has_section = True
+        elif kind and item:
             items.append((number, kind, [item[1]]))
         elif kind and items and line[:1].isspace():
             items[-1][2].append(line)
@@ -84,7 +92,7 @@ def read_case(folder: Path) -> Case:
 
 
 def score(case: Case, candidates: Sequence[Candidate]) -> Score:
-    """A candidate counts for one item at most, paired so that as many items as possible are found."""
+    """Match candidates to the expected items, one to one, so that as many items as possible are found."""
     item_of: dict[int, int] = {}
 
     def place(item: int, tried: set[int]) -> bool:

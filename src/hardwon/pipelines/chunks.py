@@ -33,7 +33,7 @@ def packed(items: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[
 
 
 def without_middle(text: str, most: int) -> str:
-    """A goal is stated at the start and a conclusion at the end."""
+    """The text cut to about `most` characters. Its start states the goal and its end the conclusion, so both stay."""
     if len(text) <= most:
         return text
     return f"{text[: most // 3]}\n[… {len(text) - most:,} characters left out …]\n{text[most // 3 - most :]}"

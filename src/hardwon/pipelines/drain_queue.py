@@ -64,7 +64,7 @@ def slices_of(site: Site, logs: Sequence[SessionLog], *, retry: bool = False) ->
 
 
 def close_finished(site: Site, logs: Sequence[SessionLog]) -> None:
-    """A crash can come between storing an answer and marking its log."""
+    """Mark as done the logs that have nothing left to read, in case a crash came before they were marked."""
     for log in logs:
         if log.status == "pending" and not slices_of(site, [log]):
             with session_logs.locked(site), suppress(BadInput):
@@ -72,7 +72,10 @@ def close_finished(site: Site, logs: Sequence[SessionLog]) -> None:
 
 
 def drain(site: Site, pieces: Sequence[Slice], progress: Progress = no_progress, answer: str | None = None) -> Drained:
-    """A session's later slices wait behind one that fails. Other sessions go on, unless they would fail alike."""
+    """Put each slice to the model.
+
+    A session's later slices wait behind one that fails. Other sessions go on, unless they would fail alike.
+    """
     prompt = prompts.load(site.checkout, PROMPT)
     failed: dict[str, str] = {}
     found: list[Proposed] = []
@@ -99,15 +102,19 @@ def drain(site: Site, pieces: Sequence[Slice], progress: Progress = no_progress,
     )
 
 
+def _due_at(session: Session, now: datetime) -> datetime:
+    if session.finished:
+        return now
+    return min(session.last_active_at, now) + _QUIET
+
+
 def watch(site: Site, sessions: Collection[Session]) -> None:
     """Let the background drain have the sessions that are going on now."""
     with site.db.write() as tx:
         live = [session for session in sessions if tx.now - session.last_active_at < _LIVE_WITHIN]
         if len(live) > MOST_UNASKED:
             return
-        due = {
-            one.id: (tx.now if one.finished else min(one.last_active_at, tx.now) + _QUIET).isoformat() for one in live
-        }
+        due = {session.id: _due_at(session, tx.now).isoformat() for session in live}
         old = project_state.get(tx, _LIVE, {})
         kept = {key: time for key, time in old.items() if tx.now - datetime.fromisoformat(time) < _WATCHED_FOR}
         project_state.put(tx, _LIVE, kept | due)
@@ -123,12 +130,16 @@ def due(site: Site) -> list[Slice]:
     for session_id in (key for key, time in times.items() if timedelta(0) <= tx.now - time < _WATCHED_FOR):
         with suppress(BadInput):
             unsent = slices_of(site, [session_logs.read(session_logs.path_of(site, session_id))])
-            pieces += unsent if len(unsent) <= MOST_UNASKED else []
+            if len(unsent) <= MOST_UNASKED:
+                pieces += unsent
     return pieces
 
 
 def drain_due(site: Site) -> None:
-    """A failure is written in its session's log. One that stops the drain also goes to the log that `doctor` reads."""
+    """Run the background drain.
+
+    A failure is written in its session's log. One that stops the drain also goes to the log that `doctor` reads.
+    """
     if not (pieces := due(site)):
         return
     try:

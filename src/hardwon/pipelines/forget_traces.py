@@ -15,7 +15,7 @@ from hardwon.text.phrase_digests import Scrubber
 
 
 def _trace_holds(path: Path, scrubber: Scrubber) -> bool:
-    """A prompt or an answer is JSON within the line's JSON, so text may be escaped once or twice."""
+    """Whether a trace holds forgotten text, which may be escaped once or twice as JSON within JSON."""
     found: list[str] = []
 
     def collect(text: str) -> str:
@@ -33,7 +33,7 @@ def _trace_holds(path: Path, scrubber: Scrubber) -> bool:
 
 
 def _delete_traces(site: Site, session_ids: Collection[str], scrubber: Scrubber) -> None:
-    """A trace goes whole, because its answer may say the same in other words."""
+    """Delete each trace that holds what was forgotten, whole, as its answer may say the same in other words."""
     named = Scrubber(session_ids)
     for path in site.private("_logs").glob("*/*.jsonl"):
         of_session = path.name.partition("__")[0] in map(file_name, session_ids)

@@ -86,7 +86,7 @@ def answered_by(site: Site, pipeline: str, answer: str, fits: Callable[[Any], bo
 
 
 def settle(site: Site, pipeline: str, prompt: OpenPrompt, answer: str) -> None:
-    """Only after a good answer: a bad one can be mended and applied again."""
+    """Close a prompt once a good answer is applied. A bad answer leaves it open, to be mended and applied again."""
     with site.db.write() as tx:
         left = [vars(other) for other in _open_prompts(tx, pipeline) if other.id != prompt.id]
         project_state.put(tx, _key(pipeline), {"open": left, "applied": digest(answer)})

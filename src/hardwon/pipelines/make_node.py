@@ -24,8 +24,10 @@ def set_aside(tx: Tx, entry: Entry, why: str) -> None:
 
 def live_conflict(tx: Tx, origin: str, entry: Entry) -> InConflict | None:
     """The open conflict between this evidence and a claim, which only a person may settle."""
-    for conflict in conflicts.open_of(tx, [entry.id]).get(entry.id, ()) if entry.claim_class != "claim" else ():
-        other = entries.get(tx, conflict.newer_id + conflict.older_id - entry.id)
+    if entry.claim_class == "claim":
+        return None
+    for conflict in conflicts.open_of(tx, [entry.id]).get(entry.id, ()):
+        other = entries.get(tx, conflict.other_than(entry.id))
         if other and other.claim_class == "claim":
             return InConflict(origin, conflict.label, other.node_id, conflict.rationale)
     return None

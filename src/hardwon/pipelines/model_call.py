@@ -46,7 +46,7 @@ def new_run_id(now: datetime) -> str:
 
 
 def file_name(name: str) -> str:
-    """A session's id comes from a transcript, so it may hold anything."""
+    """A safe file name for a session's id, which comes from a transcript and may hold anything."""
     safe = re.sub(r"[^A-Za-z0-9_-]", "-", name)[:80]
     return safe if safe == name else f"{safe}-{digest(name)[:8]}"
 
@@ -55,19 +55,19 @@ def _text(material: object) -> str:
     return material if isinstance(material, str) else json.dumps(material, ensure_ascii=False, indent=1)
 
 
-def estimate(site: Site, questions: Iterable[ModelRequest]) -> Estimate:
-    lengths = [len(question.prompt.text) + len(_text(question.material)) for question in questions]
+def estimate(site: Site, requests: Iterable[ModelRequest]) -> Estimate:
+    lengths = [len(request.prompt.text) + len(_text(request.material)) for request in requests]
     with site.db.read() as tx:
         return ledger.estimate(tx, site.settings.llm_daily_calls, lengths)
 
 
-def filled(site: Site, question: ModelRequest) -> str:
-    """Redacted once more, since `redact.terms` may have grown since the material was stored."""
+def filled(site: Site, request: ModelRequest) -> str:
+    """The prompt with its material, redacted once more, since `redact.terms` may have grown since that was stored."""
     redact = site.db.redactor
-    prompt = question.prompt
+    prompt = request.prompt
     if prompt.override:
         prompt = Prompt(prompt.name, redact(prompt.text), prompt.override)
-    return prompt.filled(_text(with_strings(question.material, redact)))
+    return prompt.filled(_text(with_strings(request.material, redact)))
 
 
 def _prune(folder: Path, now: datetime) -> None:
@@ -77,8 +77,8 @@ def _prune(folder: Path, now: datetime) -> None:
                 path.unlink()
 
 
-def _trace(site: Site, question: ModelRequest, text: str, events: Sequence[Event]) -> None:
-    prompt, now = question.prompt, site.db.clock()
+def _trace(site: Site, request: ModelRequest, text: str, events: Sequence[Event]) -> None:
+    prompt, now = request.prompt, site.db.clock()
     first = {
         "type": "prompt",
         "name": f"{prompt.name}.md",
@@ -89,7 +89,7 @@ def _trace(site: Site, question: ModelRequest, text: str, events: Sequence[Event
     lines = [first, *with_strings(list(events), site.db.redactor)]
     folder = site.private("_logs") / prompt.pipeline
     _prune(folder, now)
-    path = folder / f"{file_name(question.name)}__{now:%Y%m%dT%H%M%S%f}Z.jsonl"
+    path = folder / f"{file_name(request.name)}__{now:%Y%m%dT%H%M%S%f}Z.jsonl"
     write_atomically(path, "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines), private=True)
 
 
@@ -106,12 +106,12 @@ def _forgotten(site: Site) -> Forgotten:
         return forgotten(tx)
 
 
-def ask(site: Site, question: ModelRequest, schema: type[Schema], answer: str | None = None) -> Schema:
+def ask(site: Site, request: ModelRequest, schema: type[Schema], answer: str | None = None) -> Schema:
     """The back end's answer, or the one given. Raises `WorkFailed`, or `NoCall` if nothing was tried."""
-    text, known = filled(site, question), _forgotten(site)
+    text, known = filled(site, request), _forgotten(site)
     if answer is None:
         reply = backends.call(
-            site.db, site.settings, site.env, question.prompt.pipeline, text, schema.model_json_schema()
+            site.db, site.settings, site.env, request.prompt.pipeline, text, schema.model_json_schema()
         )
     else:
         reply = _handed_in(answer)
@@ -126,4 +126,4 @@ def ask(site: Site, question: ModelRequest, schema: type[Schema], answer: str | 
     finally:
         # What was forgotten during the call would come back to the disk in its trace.
         if _forgotten(site) == known:
-            _trace(site, question, text, events)
+            _trace(site, request, text, events)

@@ -44,10 +44,11 @@ class Prompt:
 
     @property
     def version(self) -> int | None:
-        return int(found[1]) if (found := _VERSION.match(self.text)) else None
+        found = _VERSION.match(self.text)
+        return int(found[1]) if found else None
 
     def filled(self, material: str) -> str:
-        """Only the first placeholder is filled, so that the input is never paid for twice."""
+        """The prompt with the material in its first placeholder only, so that the input is never paid for twice."""
         found = re.search(rf"\[{PROMPTS[self.name].placeholder} PLACEHOLDER[^\]]*\]", self.text)
         if found is None:
             return f"{self.text.rstrip()}\n\n{material}\n"
@@ -68,7 +69,8 @@ def load(checkout: Checkout, name: str) -> Prompt:
     path = _override_path(checkout, name)
     if not path.exists():
         return bundled(name)
-    if not (text := read_text(path, _MOST_BYTES)).strip():
+    text = read_text(path, _MOST_BYTES)
+    if not text.strip():
         raise BadInput(f"{path}: the prompt is empty.", "Delete the file to go back to the bundled prompt.")
     return Prompt(name, text, path)
 

@@ -33,13 +33,13 @@ class Slice:
     passages: Mapping[str, str]
     opens_session: bool
 
-    def question(self, prompt: Prompt) -> ModelRequest:
+    def request(self, prompt: Prompt) -> ModelRequest:
         text = ("" if self.opens_session else _LATER_PART) + "\n\n".join(self.passages.values())
         return ModelRequest(prompt, self.log.session_id, text)
 
 
 def _sent(tx: Tx, log: SessionLog) -> set[str]:
-    """A log that is pending although it was completed has been set back by a person, who wants it all read again."""
+    """The passages that the model has read: none, if a person has set a completed log back to pending."""
     set_back = log.status != "done" and "proposal_completed_at" in log.values
     return set() if set_back else proposals.sent(tx, log.session_id)
 
@@ -118,7 +118,7 @@ def reopen(site: Site, log: SessionLog) -> None:
 
 
 def mark_progress(site: Site, log: SessionLog, *, new_candidates: bool = False) -> None:
-    """Call it with the logs locked."""
+    """Write in the log whether the model has read all of it. The caller holds the logs' lock."""
     with site.db.read() as tx:
         done = log.passages.keys() <= proposals.sent(tx, log.session_id)
     changes = {
@@ -143,7 +143,7 @@ def propose(site: Site, prompt: Prompt, piece: Slice, answer: str | None = None)
         if not piece.passages:
             return []
     try:
-        result = ask(site, piece.question(prompt), ProposalOutputSchema, answer)
+        result = ask(site, piece.request(prompt), ProposalOutputSchema, answer)
     except WorkFailed as failure:
         with session_logs.locked(site):
             session_logs.change(path, {"proposal_status": "failed", "proposal_error": failure.message})

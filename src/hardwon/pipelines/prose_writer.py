@@ -18,9 +18,9 @@ _NARRATED_CHARACTERS = 18_000
 
 
 def _write(site: Site, prompt: str, material: str | Mapping[str, Any], patience: float) -> str:
-    question = ModelRequest(prompts.load(site.checkout, prompt), new_run_id(site.db.clock()), material)
+    request = ModelRequest(prompts.load(site.checkout, prompt), new_run_id(site.db.clock()), material)
     with pipeline_lock(site, patience):
-        return ask(site, question, ProseOutputSchema).text
+        return ask(site, request, ProseOutputSchema).text
 
 
 def _shown(claim: Entry) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class ModelWriter:
 
 
 def narrate(site: Site, transcript: str) -> str | None:
-    """None if no model can be asked or it fails, since nobody is waiting to hear why."""
+    """A model's summary of a session. None if no model can be asked or it fails, since nobody waits to hear why."""
     with site.db.read() as tx:
         if ledger.resting(tx) or not ledger.calls_left(tx, site.settings.llm_daily_calls):
             return None

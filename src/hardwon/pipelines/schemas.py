@@ -45,7 +45,7 @@ class Statement(BaseModel):
     confidence: Annotated[Level, _ANY_CASE]
 
     def type_or(self, otherwise: EntryType | None = None) -> EntryType:
-        """The kind decides where a node goes, so a type of the other kind is passed over."""
+        """Its own type, else `otherwise`, else a default. A type of the other kind of node is passed over."""
         for entry_type in (self.entry_type, otherwise):
             if entry_type and ENTRY_TYPES[entry_type].kind == self.kind:
                 return entry_type
@@ -121,13 +121,13 @@ def with_strings(value: Any, change: Callable[[str], str], depth: int = 0) -> An
 
 def _json_in(text: str) -> object:
     # Local reasoning models put their thoughts in front of the answer.
-    text = text.partition("</think>")[2] if text.lstrip().startswith("<think>") else text
+    if text.lstrip().startswith("<think>"):
+        text = text.partition("</think>")[2]
     text = text.strip()
     if not text:
         raise BadAnswer("no final result: the answer is empty")
-    if not text.startswith(("{", "[")) and (fence := min(_fence_starts(text), default=None)) is not None:
-        fenced = _FENCED.match(text, text.rfind("\n", 0, fence) + 1)
-        text = fenced[1] if fenced else text
+    if not text.startswith(("{", "[")):
+        text = _within_first_fence(text)
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -136,8 +136,13 @@ def _json_in(text: str) -> object:
         raise BadAnswer("the answer is not JSON that can be read: it is nested too deeply or too large") from None
 
 
-def _fence_starts(text: str) -> list[int]:
-    return [start for mark in ("```", "~~~") if (start := text.find(mark)) >= 0]
+def _within_first_fence(text: str) -> str:
+    """The code that the first fence opens; the whole text if there is none."""
+    starts = [text.find(fence) for fence in ("```", "~~~") if fence in text]
+    if not starts:
+        return text
+    fenced = _FENCED.match(text, text.rfind("\n", 0, min(starts)) + 1)
+    return fenced[1] if fenced else text
 
 
 def mismatch(error: ValidationError) -> str:

@@ -40,7 +40,7 @@ def _exchanges(tx: Tx, session_id: str) -> list[str]:
 
 
 def _up_to_date(site: Site, session: Session, log: SessionLog | None) -> tuple[dict[str, str | None], str]:
-    """The keys to set, and the body."""
+    """The front matter's keys to set, and the body, for the log to match what is stored of the session."""
     with site.db.read() as tx:
         body, sent = session_logs.body_of(_exchanges(tx, session.id)), proposals.sent(tx, session.id)
         candidates = proposals.of_session(tx, session.id)
@@ -52,8 +52,9 @@ def _up_to_date(site: Site, session: Session, log: SessionLog | None) -> tuple[d
     done = session_logs.passages_of(body).keys() <= sent
     values: dict[str, str | None] = {"session_id": session.id, "captured_at": as_json(session.last_active_at)}
     if log:
-        grown = log.status == "done" and not done
-        return values | ({"proposal_status": "pending", "proposal_completed_at": None} if grown else {}), body
+        if log.status == "done" and not done:
+            values |= {"proposal_status": "pending", "proposal_completed_at": None}
+        return values, body
     curated = candidates[-1] if candidates and all(candidate.run_id for candidate in candidates) else None
     return values | {
         "agent": session.agent,
@@ -66,7 +67,7 @@ def _up_to_date(site: Site, session: Session, log: SessionLog | None) -> tuple[d
 
 
 def write_logs(site: Site, sessions: Iterable[Session]) -> None:
-    """A log that cannot be read is left as it is. The drain names it."""
+    """Bring these sessions' logs up to date. One that cannot be read is left as it is, and the drain names it."""
     for session in sessions:
         path = session_logs.path_of(site, session.id)
         with session_logs.locked(site), suppress(BadInput):
@@ -85,8 +86,13 @@ def as_they_would_be(site: Site, logs: Iterable[SessionLog], sessions: Iterable[
     by_path = {log.path: log for log in logs}
     for session in sessions:
         path = session_logs.path_of(site, session.id)
-        if (log := by_path.get(path)) or not path.exists():
-            changes, body = _up_to_date(site, session, log)
-            values = {key: value for key, value in {**(log.values if log else {}), **changes}.items() if value}
-            by_path[path] = SessionLog(path, values, body, session.last_active_at)
+        log = by_path.get(path)
+        is_unreadable = log is None and path.exists()
+        if is_unreadable:
+            continue
+        changes, body = _up_to_date(site, session, log)
+        if log:
+            changes = {**log.values, **changes}
+        values = {key: value for key, value in changes.items() if value}
+        by_path[path] = SessionLog(path, values, body, session.last_active_at)
     return sorted(by_path.values(), key=lambda log: log.captured_at, reverse=True)

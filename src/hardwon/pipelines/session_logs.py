@@ -114,7 +114,7 @@ def read_all(site: Site) -> tuple[list[SessionLog], list[str]]:
 
 
 def locked(site: Site) -> AbstractContextManager[object]:
-    """Capture and a pipeline may each change a log. Hold this from reading it until it is written."""
+    """The lock to hold from reading a log until it is written, as capture and a pipeline may each change one."""
     return FileLock(site.private("_sessions") / ".lock")
 
 

@@ -50,7 +50,8 @@ def _listing(claims: Sequence[Entry], kind: EntryType, caveats: Caveats) -> list
     rows, room = [], _MOST_BYTES
     for claim in claims:
         row = _line(claim, caveats, 30 if len(claims) < 2000 else 12)
-        if (room := room - _size([row])) < 0:
+        room -= _size([row])
+        if room < 0:
             break
         rows.append(row)
     more = len(claims) - len(rows)

@@ -23,7 +23,7 @@ _NOT_WORDS = re.compile(r"[\W_]+")
 
 
 def word_count(text: str) -> int:
-    """Scripts that put no spaces between words count a word for every two characters."""
+    """The number of words. In scripts that put no spaces between words, two characters count as one."""
     return len(text.split()) + (0 if text.isascii() else len(_CJK.findall(text)) // 2)
 
 
@@ -72,8 +72,13 @@ def body(claim: Entry) -> str:
 
 
 def _run_together(paragraph: str) -> str:
-    items = [one_line(item) for item in _BULLET.split(paragraph) if item.strip()]
-    return " ".join([*(item if item[-1] in ".!?:;,。" else f"{item};" for item in items[:-1]), *items[-1:]])
+    """A paragraph or a list as one line, with semicolons between the items."""
+    line = ""
+    for item in filter(str.strip, _BULLET.split(paragraph)):
+        if line and line[-1] not in ".!?:;,。":
+            line += ";"
+        line = f"{line} {one_line(item)}".lstrip()
+    return line
 
 
 def _ended(text: str) -> str:
@@ -81,12 +86,13 @@ def _ended(text: str) -> str:
 
 
 def _by_lead(facts: Sequence[Fact]) -> Iterator[tuple[str, list[tuple[int, str]]]]:
-    """Facts stand alone by each repeating the heading they were under. Side by side, once is enough."""
+    """Runs of facts that begin with the same heading: the heading once, and each fact's number and remaining text."""
     for _, run in groupby(facts, lambda fact: fact.text.partition(": ")[0]):
         texts = [(fact.number, one_line(fact.text)) for fact in run]
         parts = zip(*(text.split(": ")[:-1] for _, text in texts), strict=False) if len(texts) > 1 else ()
         lead = "".join(f"{same[0]}: " for same in takewhile(lambda column: len(set(column)) == 1, parts))
-        lead = "" if lead.count("`") % 2 else lead
+        if lead.count("`") % 2:
+            lead = ""
         yield lead, [(number, text.removeprefix(lead)) for number, text in texts]
 
 
@@ -108,10 +114,21 @@ def _opening(claim: Entry) -> str:
     if opening.endswith(":"):
         ends = [found.end() for found in _SENTENCE_END.finditer(opening)]
         command = fences.BLOCK.search(text)
-        if command and len(rows := command[0].splitlines()[1:-1]) == 1 and len(rows[0]) < 100 and "`" not in rows[0]:
+        rows = command[0].splitlines()[1:-1] if command else []
+        if len(rows) == 1 and len(rows[0]) < 100 and "`" not in rows[0]:
             return f"{opening} `{one_line(rows[0])}`"
         return opening[: ends[-1]] if ends else f"{opening[:-1]}…"
     return opening
+
+
+def _bold(text: str) -> str:
+    """In bold as a whole. Outside code, its own bold marks go and a single star is escaped."""
+
+    def without_markup(found: re.Match[str]) -> str:
+        code, star = found.groups("")
+        return "\\*" if star else code
+
+    return f"**{_CODE_OR_STARS.sub(without_markup, text)}**"
 
 
 def gist(claim: Entry, words: int = LINE_WORDS) -> str:
@@ -123,8 +140,7 @@ def gist(claim: Entry, words: int = LINE_WORDS) -> str:
         return shortened(opening, words)
     if not opening or _plain(opening) == _plain(title):
         return title
-    lead = _CODE_OR_STARS.sub(lambda found: "\\*" if found[2] else found[1] or "", title.rstrip(".:"))
-    return f"**{lead}**: {shortened(opening, words)}"
+    return f"{_bold(title.rstrip('.:'))}: {shortened(opening, words)}"
 
 
 def citation(claim: Entry, caveat: Caveat = NO_CAVEAT) -> str:
@@ -158,9 +174,12 @@ def _nested(text: str, level: int) -> str:
 
 def _fact_lines(claim: Entry) -> Iterator[str]:
     for lead, facts in _by_lead(claim.facts):
+        indent = ""
         if lead:
             yield f"- {lead.rstrip()}"
-        yield from (f"{'  ' * bool(lead)}- {text} ({claim.label}.{number})" for number, text in facts)
+            indent = "  "
+        for number, text in facts:
+            yield f"{indent}- {text} ({claim.label}.{number})"
 
 
 def in_full(claim: Entry, level: int, caveat: Caveat = NO_CAVEAT) -> str:

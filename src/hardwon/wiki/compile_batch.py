@@ -78,7 +78,10 @@ def _kept_back(tx: Tx, evidence: Sequence[Entry]) -> list[KeptBack]:
 
 
 def waiting_for_branches(checkout: Checkout | None, pending: Sequence[Entry]) -> dict[int, str]:
-    """A node does not say where it was learnt, so teammates would take what holds on one branch for true on all."""
+    """The entries that were learnt only on an unmerged branch, by id, with that branch.
+
+    A node does not say where it was learnt, so teammates would take what holds on one branch for true on all.
+    """
     found = {entry.id: caveats.unmerged_branch_of(checkout, entry) for entry in pending}
     return {number: branch for number, branch in found.items() if branch}
 
@@ -114,9 +117,10 @@ def outline_of(tx: Tx, batch: Batch) -> Outline:
 
 
 def document_before(tx: Tx, checkout: Checkout | None, budget: int, batch: Batch) -> str:
-    """Retired claims are no longer rendered, so to show them going this starts from the last snapshot."""
+    """The context document before this batch. If claims were retired, it is the last snapshot, which still has them."""
     last = compilations.latest(tx)
-    if last and batch.retired and (snapshot := compilations.get(tx, last.id)):
+    snapshot = compilations.get(tx, last.id) if last and batch.retired else None
+    if snapshot:
         generated = snapshot.context_after.partition(context.MARKER)[2].strip()
     else:
         generated = document.render(tx, checkout, budget, last).text
@@ -139,7 +143,10 @@ def unseen(tx: Tx) -> set[int]:
 
 def _note_unseen(tx: Tx, batch: Batch) -> None:
     automatic = {entry.id for entry in batch.pending if not entry.reviewed and entry.origin != "person"}
-    project_state.put(tx, _UNSEEN, sorted(unseen(tx) - automatic if batch.shown else unseen(tx) | automatic))
+    if batch.shown:
+        project_state.put(tx, _UNSEEN, sorted(unseen(tx) - automatic))
+    else:
+        project_state.put(tx, _UNSEEN, sorted(unseen(tx) | automatic))
 
 
 def publish(tx: Tx, checkout: Checkout | None, budget: int, batch: Batch) -> context.Generated:

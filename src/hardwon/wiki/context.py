@@ -57,8 +57,11 @@ class Generated:
 
 
 def whole(hand_written: str, generated: str) -> str:
-    parts = [hand_written, *([MARKER, generated] if generated else [])]
-    return "".join(f"{part}\n\n" for part in parts if part)[:-1]
+    """The context document: the hand-written part, and the generated one below its marker."""
+    parts = [hand_written] if hand_written else []
+    if generated:
+        parts += [MARKER, generated]
+    return "\n\n".join(parts) + "\n" if parts else ""
 
 
 def _value(claim: Entry, now: datetime) -> float:
@@ -97,8 +100,18 @@ def _recent_changes(last: Outline | None, claims: Sequence[Entry], caveats: Cave
     rows = [_recent_line(claim, caveats.get(claim.id, NO_CAVEAT)) for claim in named]
     done = f"{'rebuilt from' if last.kind == 'rebuild' else 'added'} {counted(last.entries_compiled, 'claim')}"
     retired = f"retired {counted(last.entries_retired, 'claim')}"
-    summary = ", ".join([retired] * bool(last.entries_retired) + [done] * bool(last.entries_compiled)) or done
-    lead = "." if not rows else ":" if len(rows) == last.entries_compiled else ", among them:"
+    if not last.entries_retired:
+        summary = done
+    elif last.entries_compiled:
+        summary = f"{retired}, {done}"
+    else:
+        summary = retired
+    if not rows:
+        lead = "."
+    elif len(rows) == last.entries_compiled:
+        lead = ":"
+    else:
+        lead = ", among them:"
     return "\n\n".join(
         filter(None, (f"## {RECENT_CHANGES}", f"{local_day(last.compiled_at)}: {summary}{lead}", "\n".join(rows)))
     )
@@ -112,7 +125,8 @@ def _within(ranked: Sequence[Entry], words: int, caveats: Caveats) -> tuple[list
         chosen, rows, room = [], {}, words
         for claim in ranked:
             row = claim_lines.line(claim, line_words, caveats.get(claim.id, NO_CAVEAT))
-            if (room := room - word_count(row)) < 0:
+            room -= word_count(row)
+            if room < 0:
                 break
             chosen.append(claim)
             rows[claim.id] = row

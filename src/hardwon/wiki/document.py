@@ -59,7 +59,8 @@ def render(
     """
     totals = Counter(claims.count_by_type(tx))
     loaded = {claim.id: claim for kind in totals for claim in claims.strongest(tx, kind, max(200, budget // 6))}
-    if last and (missing := set(last.recent) - loaded.keys()):
+    missing = set(last.recent if last else ()) - loaded.keys()
+    if missing:
         loaded |= {claim.id: claim for claim in claims.published(tx, missing)}
     here = [*active_here(tx, checkout, [*loaded.values(), *claims.superseded_in_nodes(tx)]), *adding]
     vetted = caveats.vet(tx, checkout if check_code else None, here)
@@ -123,15 +124,17 @@ def generated_here(tx: Tx, checkout: Checkout | None, budget: int) -> Generated:
 
 
 def current(tx: Tx, checkout: Checkout | None, budget: int) -> Context:
-    """For read transactions."""
+    """For read transactions: the whole context document as it is now."""
     return with_hand_written(tx, checkout, generated_here(tx, checkout, budget).text)
 
 
 def own_part(tx: Tx, checkout: Checkout | None, budget: int, edited: str) -> str:
     """For read transactions: a person's words in a document, which they may have read before the claims changed."""
     below = edited.partition(context.MARKER)[2]
-    snapshots = [made.context_after for made in compilations.newest_first(tx, _SNAPSHOTS_COMPARED)] if below else []
-    documents = [*snapshots, current(tx, checkout, budget).context_document] if below else []
+    documents = []
+    if below:
+        documents = [made.context_after for made in compilations.newest_first(tx, _SNAPSHOTS_COMPARED)]
+        documents.append(current(tx, checkout, budget).context_document)
     rows = {row.strip() for text in documents for row in text.partition(context.MARKER)[2].splitlines()}
     cited = list(entries.get_many(tx, cited_in(below)).values())
     rows.update(row for claim in (*cited, *as_seen(tx, checkout, cited)) for row in context.every_line(claim))

@@ -66,7 +66,8 @@ def _meanings(tx: Tx, model: Model, here: Sequence[Entry]) -> "Meanings | None":
         means |= {ref.id: rows[0] if len(rows) == 1 else rows.mean(axis=0) for ref, rows in stored.items()}
     load = partial(load_embedder, model.name, env=model.env)
     missing = [claim for claim in here if claim.id not in means]
-    if 0 < len(missing) <= _MOST_EMBEDDED_HERE and (embedder := load()):
+    embedder = load() if 0 < len(missing) <= _MOST_EMBEDDED_HERE else None
+    if embedder:
         means |= zip((claim.id for claim in missing), embedder.embed([gist(claim) for claim in missing]), strict=True)
     if len(means) < LEAST_CLAIMS:
         return None
@@ -103,7 +104,7 @@ def _state_of_code(tx: Tx, checkout: Checkout | None) -> tuple[check.State, ...]
 
 
 def generated_pages(db: ProjectStore, checkout: Checkout | None, model: Model) -> dict[str, Article]:
-    """Topics that turn up without a compile, as after a pull, are stored, so that their slugs last too."""
+    """The generated pages by slug. Topics that turn up without a compile are stored, so that their slugs last too."""
     unsaved: list[Topics] = []
 
     def render() -> dict[str, Article]:

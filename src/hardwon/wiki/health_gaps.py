@@ -40,7 +40,7 @@ def _of_claims(kind: GapKind, ids: Collection[int], what: str, next_step: str) -
 
 
 def _still_unseen(tx: Tx) -> list[int]:
-    """A refresh or a pin since the compile shows that somebody has looked."""
+    """The claims that were published unseen, and that nobody has refreshed or pinned since."""
     published = entries.get_many(tx, compile_batch.unseen(tx)).values()
     return [
         claim.id
@@ -88,5 +88,5 @@ def _missing(tx: Tx, hand_written: str, generated: Generated) -> Iterator[Gap]:
 
 
 def gaps(tx: Tx, hand_written: str, generated: Generated) -> tuple[Gap, ...]:
-    """For read transactions."""
+    """For read transactions: what is unreviewed, unverified and missing."""
     return (*_unreviewed(tx), *_unverified(generated), *_missing(tx, hand_written, generated))

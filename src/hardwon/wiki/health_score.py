@@ -67,7 +67,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Score:
     """Health but for what takes rendering the context. `chores` are files to mend and pages to merge."""
 
     score: int
@@ -82,7 +82,7 @@ _queues: Cache[tuple[ReviewItem, ...]] = Cache(64)
 
 
 def tally(tx: Tx) -> Tally:
-    """For read transactions."""
+    """For read transactions: the store's counts, kept until the project changes."""
 
     def count() -> Tally:
         last = compilations.latest(tx)
@@ -98,7 +98,11 @@ def tally(tx: Tx) -> Tally:
 
 
 def inputs_of(pending: int, inactive: int, has_context: bool) -> ScoreInputs:
-    for_pending = 0 if not pending else 10 if pending <= 10 else 20
+    for_pending = 0
+    if pending > 10:
+        for_pending = 20
+    elif pending:
+        for_pending = 10
     return ScoreInputs(pending, inactive, has_context, for_pending, 15 if inactive else 0, 0 if has_context else 30)
 
 
@@ -123,7 +127,7 @@ def _advice(found: Tally, has_context: bool, left_out: int) -> Iterator[str]:
 
 
 def _has_context(tx: Tx, checkout: Checkout | None, budget: int) -> bool:
-    """One published claim is proof enough, and is much quicker to find than the document is to render."""
+    """Whether the context document has any text. One published claim proves it, with no need to render."""
     if document.with_hand_written(tx, checkout, "").context_document:
         return True
     if not tally(tx).counts.compiled:
@@ -132,7 +136,7 @@ def _has_context(tx: Tx, checkout: Checkout | None, budget: int) -> bool:
     return bool(document.active_here(tx, checkout, latest) or document.generated(tx, checkout, budget).text)
 
 
-def standing(tx: Tx, checkout: Checkout | None, budget: int, problems: Sequence[str] = ()) -> Standing:
+def score_of(tx: Tx, checkout: Checkout | None, budget: int, problems: Sequence[str] = ()) -> Score:
     """For read transactions. `problems` are the node and settings files that could not be read."""
     found, shelf = tally(tx), handwritten_texts.shelf(tx, checkout)
     inputs = inputs_of(found.counts.pending, found.retired, _has_context(tx, checkout, budget))
@@ -144,12 +148,12 @@ def standing(tx: Tx, checkout: Checkout | None, budget: int, problems: Sequence[
         if text_changes.is_conflict_slug(slug)
     ]
     healthy = score > 80 and not found.retired and found.counts.pending < 10
-    return Standing(score, healthy, inputs, found, (*mend[:10], *merge))
+    return Score(score, healthy, inputs, found, (*mend[:10], *merge))
 
 
 def assess(tx: Tx, checkout: Checkout | None, budget: int, problems: Sequence[str] = ()) -> Health:
     """For read transactions."""
-    now, generated = standing(tx, checkout, budget, problems), document.generated_here(tx, checkout, budget)
+    now, generated = score_of(tx, checkout, budget, problems), document.generated_here(tx, checkout, budget)
     found, whole = now.tally, document.with_hand_written(tx, checkout, generated.text)
     return Health(
         score=now.score,

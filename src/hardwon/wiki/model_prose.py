@@ -83,10 +83,11 @@ def _fulfil(db: ProjectStore, commission: Commission) -> str | None:
     with db.write() as tx:
         if len(entries.get_many(tx, prose.claims)) < len(prose.claims):
             return f"A claim was forgotten while the model wrote {commission.name}, so its answer was discarded."
-        if flaw and (known := renderings.all_prose(tx, commission.slug).get(commission.slug)):
+        known = renderings.all_prose(tx, commission.slug).get(commission.slug)
+        if flaw and known:
             prose = Prose(prose.claims, tuple(p for p in surviving(known, commission.claims) if p.cites))
         renderings.save_prose(tx, commission.slug, prose)
-    return flaw and f"The model's text for {commission.name} {flaw}, so it was discarded."
+    return f"The model's text for {commission.name} {flaw}, so it was discarded." if flaw else None
 
 
 def fulfil_all(db: ProjectStore, wanted: Sequence[Commission], progress: Progress) -> list[str]:

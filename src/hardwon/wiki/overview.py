@@ -74,13 +74,14 @@ def _text(checkout: Checkout, name: str) -> str:
 
 def _package(checkout: Checkout, folder: str) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        if isinstance(package := json.loads(_text(checkout, f"{folder}package.json")), dict):
+        package = json.loads(_text(checkout, f"{folder}package.json"))
+        if isinstance(package, dict):
             return package
     return {}
 
 
 def _first_paragraph(markdown: str) -> str:
-    """The first that is prose, with no badges, markup or links."""
+    """The first paragraph that is prose, without badges, markup or links."""
     text = _LINK.sub(r"\1", _NOT_PROSE.sub("", fences.BLOCK.sub("", markdown[:8000])))
     for paragraph in re.split(r"\n\s*\n", re.sub(r"(?m)^ *#.*$", "", text)):
         line = one_line(re.sub(r"(?m)^ *> ?", "", paragraph))
@@ -93,7 +94,8 @@ def _description(checkout: Checkout, folder: str) -> str:
     """What a folder says of itself. `folder` is empty or ends with a slash."""
     if described := _first_paragraph(_text(checkout, f"{folder}README.md")):
         return described
-    if isinstance(described := _package(checkout, folder).get("description", ""), str) and described:
+    described = _package(checkout, folder).get("description", "")
+    if described and isinstance(described, str):
         return one_line(described)
     docstring = _DOCSTRING.match(_text(checkout, f"{folder}__init__.py"))
     return one_line(docstring[1]) if docstring else ""
@@ -107,7 +109,7 @@ def _uses_pytest(checkout: Checkout) -> bool:
 
 
 def _commands(checkout: Checkout, part: Part) -> Iterator[str]:
-    """The project's own tasks come before what its toolchain offers."""
+    """The commands that do this part of the work. The project's own tasks come before what its toolchain offers."""
 
     def has(name: str) -> bool:
         return (checkout.root / name).is_file()
@@ -133,7 +135,8 @@ def _release_files(checkout: Checkout) -> list[str]:
 def _how_to(checkout: Checkout, part: Part) -> str:
     command = next(_commands(checkout, part), None)
     ways = [f"`{command}`"] if command else []
-    if part is Part.RELEASE and (files := _release_files(checkout)):
+    files = _release_files(checkout) if part is Part.RELEASE else []
+    if files:
         ways.append(f"see {' and '.join(f'`{name}`' for name in files)}")
     return f"- **{part.name.capitalize()}**: {'; '.join(ways)}" if ways else ""
 
@@ -159,7 +162,9 @@ def _layout(checkout: Checkout) -> str:
     rows = [f"  - `{folder}`: {words}" for folder, words in described.items() if words]
     if not rows:
         return f"- **Folders**: {plain}"
-    return "\n".join(["- **Folders**:", *rows, *([f"  - also {plain}"] if plain else [])])
+    if plain:
+        rows.append(f"  - also {plain}")
+    return "\n".join(["- **Folders**:", *rows])
 
 
 def from_files(checkout: Checkout | None, hand_written: str, most_words: int) -> str:

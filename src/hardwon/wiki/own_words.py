@@ -17,13 +17,16 @@ _CITES = re.compile(r"\(K\d{3,9}(?:, K\d{3,9})*\)\.?(?: \(unverified\))?$")
 
 
 def _parted(document: str, tells_a_claim: Callable[[str], bool]) -> tuple[str, str]:
+    """The document's own words, and its generated rows."""
     above, _, below = document.partition(MARKER)
     own: list[str] = []
     generated: list[str] = []
     side = generated
     for row in below.replace(MARKER, "").splitlines():
         if text := row.strip():
-            before, side = side, generated if text in _HEADINGS or _NOTE.fullmatch(text) or tells_a_claim(text) else own
+            before = side
+            is_generated = text in _HEADINGS or _NOTE.fullmatch(text) or tells_a_claim(text)
+            side = generated if is_generated else own
             if side is not before and side and side[-1].strip():
                 side.append("")
         side.append(row)

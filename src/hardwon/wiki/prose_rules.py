@@ -36,7 +36,7 @@ def cited_in(text: str) -> tuple[int, ...]:
 
 
 def digests(claims: Iterable[Entry]) -> dict[int, str]:
-    """Of what a model is shown of each claim, so that a refresh or a new source does not count as a change."""
+    """A digest of what a model is shown of each claim, so that a refresh or a new source does not count as a change."""
     found = {}
     for claim in claims:
         shown = repr((claim.entry_type, claim.title, claim.content, claim.facts, claim.paths))
@@ -57,8 +57,12 @@ def _blocks(answer: str) -> Iterator[str]:
         if block and not continues and (ended or _ITEM.match(row) or _HEADING.match(row) or _HEADING.match(block[0])):
             yield "\n".join(block)
             block = []
-        block += [""] * (ended and bool(block)) + [row.rstrip()]
-        fenced, ended = fenced != fence, False
+        if block and ended:
+            block.append("")
+        block.append(row.rstrip())
+        ended = False
+        if fence:
+            fenced = not fenced
     if block:
         yield fences.closed("\n".join(block))
 
@@ -92,13 +96,14 @@ def surviving(prose: Prose | None, claims: Sequence[Entry]) -> list[Passage]:
         return []
     now = digests(claim for claim in claims if claim.id in prose.claims)
     doubtful = {claim.id for claim in claims if claim.confidence < 0.5}
-    return [
-        Passage(f"{passage.text} (unverified)", passage.cites, passage.heading)
-        if doubtful.intersection(passage.cites) and "(unverified)" not in passage.text
-        else passage
-        for passage in prose.passages
-        if all(now.get(number) == prose.claims[number] for number in passage.cites or prose.claims)
-    ]
+    kept = []
+    for passage in prose.passages:
+        if any(now.get(number) != prose.claims[number] for number in passage.cites or prose.claims):
+            continue
+        if doubtful.intersection(passage.cites) and "(unverified)" not in passage.text:
+            passage = Passage(f"{passage.text} (unverified)", passage.cites, passage.heading)
+        kept.append(passage)
+    return kept
 
 
 def joined(passages: Iterable[Passage], level: int) -> str:

@@ -69,7 +69,8 @@ def _claim_lines(claims: Sequence[Entry], room: int) -> tuple[list[str], tuple[i
         if len(row) < room:
             room -= len(row) + 1
             rows.append(row)
-            whole += [claim.id] * (claim_lines.is_brief(claim) and text == claim_lines.gist(claim))
+            if claim_lines.is_brief(claim) and text == claim_lines.gist(claim):
+                whole.append(claim.id)
     return rows, tuple(whole)
 
 
@@ -80,7 +81,7 @@ def briefing(
     servable: Callable[[list[Entry]], Sequence[Entry]] | None = None,
     limit: int = MOST_CHARACTERS,
 ) -> Briefing:
-    """For read transactions. It is empty while the wiki is. `servable` keeps the claims that may be injected."""
+    """For read transactions: the briefing, if there is a wiki. `servable` keeps the claims that may be injected."""
     generated = document.generated(tx, checkout, settings.kb_max_context_words)
     hand_written = document.with_hand_written(tx, checkout, "").hand_written
     claims = [claim for claim in generated.claims if claim.entry_type in settings.knowledge_types]

@@ -22,4 +22,4 @@ def test_a_listing_marks_what_is_disputed_and_what_this_checkout_lacks(box):
 def test_a_findings_first_fact_is_shown_once(box):
     ClaudeSession(box).user("Look around.").explores("Map the queue", "Jobs wait in Redis for an hour.")
     [entry] = learnt(box)
-    assert detail.as_text(detail.detail(box.open(), entry.id)).count("Jobs wait in Redis") == 1
+    assert detail.as_text(detail.detail(box.open(), entry.id)).count("Jobs wait in Redis for an hour.") == 1

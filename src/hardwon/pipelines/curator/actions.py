@@ -86,8 +86,9 @@ def _replace_captured(tx: Tx, lesson: Entry) -> None:
 def _add(site: Site, tx: Tx, entry: Entry, ruling: Ruling, node: ProposedNode) -> Outcome:
     origin, node_id = ruling.proposal.origin, new_id(node)
     taken = ids.taken_ids(tx, site.checkout)
-    if clash := next((name for name in (node.id, node_id) if name.lower() in taken), entry.node_id):
-        return Failed(origin, "add_collision", f"{clash} exists already")
+    existing = next((name for name in (node.id, node_id) if name.lower() in taken), entry.node_id)
+    if existing:
+        return Failed(origin, "add_collision", f"{existing} exists already")
     if entry.claim_class == "claim":
         return Dropped(origin, entry.title, f"It repeats {entry.label}, which the next compile will publish.")
     front_matter = _front_matter(site, ruling, node)
@@ -130,11 +131,12 @@ def _modify(site: Site, tx: Tx, entry: Entry, target: Entry, ruling: Ruling, nod
 
 
 def carry_out(site: Site, tx: Tx, entry: Entry, ruling: Ruling) -> Outcome:
-    """`ruling` has no `flaw`."""
+    """Do what a ruling says to a candidate's evidence. The ruling has been checked for a `flaw`."""
     action, node, origin = ruling.action, ruling.action.proposed_node, ruling.proposal.origin
     # A merge may not pick the winner of a conflict, nor a later run undo one that an earlier run left to a person.
     would_settle = action.action == "modify" or (ruling.proposal.conflict_id and action.action != "contradict")
-    if would_settle and (conflict := live_conflict(tx, origin, entry)):
+    conflict = live_conflict(tx, origin, entry)
+    if would_settle and conflict:
         return conflict
     if action.action == "drop" or node is None:
         set_aside(tx, entry, action.rationale)
@@ -154,10 +156,11 @@ def carry_out(site: Site, tx: Tx, entry: Entry, ruling: Ruling) -> Outcome:
 
 
 def _strength(ruling: Ruling) -> float:
-    return CONFIDENCE[node.confidence] if (node := ruling.action.proposed_node) else 0
+    node = ruling.action.proposed_node
+    return CONFIDENCE[node.confidence] if node else 0
 
 
-def _turned(ruling: Ruling, **fields: str) -> Ruling:
+def _with_action(ruling: Ruling, **fields: str) -> Ruling:
     return replace(ruling, action=ruling.action.model_copy(update=fields))
 
 
@@ -177,9 +180,11 @@ def one_for_each_node(rulings: Sequence[Ruling], written: Mapping[str, float]) -
         node_id = named or ruling.proposal.origin
         rewrites = node_id in written and action.action != "contradict"
         if node_id in winners or (rewrites and _strength(ruling) < written[node_id]):
-            rival = winners[node_id].proposal.origin if node_id in winners else "An earlier batch"
-            why = f"{rival} proposes the same node, with at least as much confidence."
-            drops.append(_turned(ruling, action="drop", rationale=why))
+            winner = winners[node_id].proposal.origin if node_id in winners else "An earlier batch"
+            why = f"{winner} proposes the same node, with at least as much confidence."
+            drops.append(_with_action(ruling, action="drop", rationale=why))
+        elif rewrites:
+            winners[node_id] = _with_action(ruling, action="modify", target_node_id=node_id)
         else:
-            winners[node_id] = _turned(ruling, action="modify", target_node_id=node_id) if rewrites else ruling
+            winners[node_id] = ruling
     return [*reversed(winners.values()), *drops]

@@ -55,7 +55,10 @@ def nodes_here(site: Site, tx: Tx, found: Collection[Entry]) -> dict[str, Entry]
 
 
 def waiting(site: Site, logs: Sequence[SessionLog]) -> list[Waiting]:
-    """A log whose candidates were all curated, but which does not say so, has been queued again by a person."""
+    """The candidates that wait for the curator.
+
+    A log whose candidates were all curated, but which does not say so, has been queued again by a person.
+    """
     with site.db.write() as tx:
         for log in logs:
             if "curator_processed_at" not in log.values:
@@ -78,14 +81,17 @@ def overlaps(one: Entry, other: Entry, share: float = _LEAST_OVERLAP) -> bool:
 
 
 def _with_hints(site: Site, search: Search, candidate: Waiting) -> tuple[Proposal, list[Entry]]:
-    """The model's own hints stand if they name nodes. Else the nearest nodes of its kind fill the two fields."""
+    """The proposal with the nodes that it may support or contradict, and those nodes.
+
+    The model's own hints stand if they name nodes. Else the nearest nodes of its kind fill the two fields.
+    """
     proposal, entry = candidate.proposal, candidate.entry
     found = search(f"{entry.title}. {proposal.summary}")
     with site.db.read() as tx:
         hinted = entries.by_node_id(tx, filter(None, (proposal.supports, proposal.contradicts)))
         named = nodes_here(site, tx, hinted.values())
-        sides = {side for c in conflicts.open_of(tx, [entry.id]).get(entry.id, ()) for side in (c.newer_id, c.older_id)}
-        opposed = nodes_here(site, tx, entries.get_many(tx, sides - {entry.id}).values())
+        others = {conflict.other_than(entry.id) for conflict in conflicts.open_of(tx, [entry.id]).get(entry.id, ())}
+        opposed = nodes_here(site, tx, entries.get_many(tx, others).values())
         alike = [n for n in (entry, *found) if ENTRY_TYPES[n.entry_type].kind == proposal.kind and overlaps(entry, n)]
         near = nodes_here(site, tx, alike)
     contradicts = proposal.contradicts if proposal.contradicts in named else next(iter(opposed), None)
@@ -150,6 +156,7 @@ def _node(site: Site, tx: Tx, entry: Entry) -> dict[str, Any]:
 
 
 def material(site: Site, search: Search, batch: Sequence[Waiting]) -> dict[str, Any]:
+    """What fills the curator's prompt: the batch by session, and the nodes that it touches."""
     nodes: dict[int, Entry] = {}
     sessions = []
     by_session = sorted(batch, key=lambda candidate: candidate.proposal.session_id)

@@ -45,7 +45,7 @@ class Curated:
     stopped: str | None
 
 
-def question(site: Site, search: Search, batch: Sequence[Waiting], run_id: str = "") -> ModelRequest:
+def request(site: Site, search: Search, batch: Sequence[Waiting], run_id: str = "") -> ModelRequest:
     return ModelRequest(prompts.load(site.checkout, PROMPT), run_id, batches.material(site, search, batch))
 
 
@@ -69,13 +69,13 @@ def _rulings(site: Site, batch: Sequence[Waiting], answer: CuratorOutputSchema) 
 
 
 def _written_earlier(tx: Tx, origins: Collection[str]) -> list[int]:
-    """With `--apply` a run is several commands. These candidates belong to one if they were left waiting by it."""
+    """The nodes that earlier `--apply` commands wrote in the run that left these candidates waiting."""
     run = project_state.get(tx, _UNFINISHED_RUN, {"waiting": [], "written": []})
     return list(run["written"]) if set(run["waiting"]).intersection(origins) else []
 
 
 def _outcome(site: Site, tx: Tx, proposal: Proposal, verdict: Ruling | Failed | None) -> Outcome:
-    """The evidence is read again, since a person may have acted on it while the model was thinking."""
+    """Act on one verdict. The evidence is read again, since a person may have acted on it while the model thought."""
     entry = entries.get(tx, proposal.entry_id)
     if entry is None:
         return Dropped(proposal.origin, "", "It has been forgotten.")
@@ -88,13 +88,14 @@ def _outcome(site: Site, tx: Tx, proposal: Proposal, verdict: Ruling | Failed | 
 
 
 def _record(tx: Tx, run_id: str, proposal: Proposal, verdict: Ruling | Failed | None, outcome: Outcome) -> None:
-    """A batch that got no usable answer goes on waiting, for the next time that a person asks."""
+    """Note that a candidate has been curated. One whose batch got no usable answer goes on waiting."""
     unanswered = isinstance(outcome, Failed) and outcome.reason == BATCH_FAILED
     if unanswered or entries.get(tx, proposal.entry_id) is None:
         return
     if isinstance(outcome, InConflict):
         proposal = replace(proposal, conflict_id=int(outcome.id.removeprefix("C")))
-        if isinstance(verdict, Ruling) and (node := verdict.action.proposed_node):
+        node = verdict.action.proposed_node if isinstance(verdict, Ruling) else None
+        if node:
             proposal = replace(proposal, proposed_id=node.id, summary=node.summary)
     proposals.save(tx, replace(proposal, run_id=run_id, curated_at=tx.now))
 
@@ -122,7 +123,7 @@ def _apply(
 
 
 def _mark_logs(site: Site, run_id: str, logs: Sequence[SessionLog], errors: Mapping[str, str]) -> int:
-    """Returns how many candidates still wait."""
+    """Write in each log that it was curated, or its error. Returns how many candidates still wait."""
     with site.db.read() as tx:
         pending_conflicts.write(tx, site.checkout)
         left = [proposal.session_id for proposal in proposals.waiting(tx)]
@@ -146,6 +147,7 @@ def curate(
     progress: Progress = no_progress,
     answer: str | None = None,
 ) -> Curated:
+    """Put the candidates to the model a batch at a time, and carry out its actions."""
     run_id, work = new_run_id(site.db.clock()), batches.in_batches(candidates)
     verdicts: list[Ruling | Failed] = []
     errors: dict[str, str] = {}
@@ -154,7 +156,7 @@ def curate(
         progress("Curating", number, len(work))
         try:
             verdicts += _rulings(
-                site, batch, ask(site, question(site, search, batch, run_id), CuratorOutputSchema, answer)
+                site, batch, ask(site, request(site, search, batch, run_id), CuratorOutputSchema, answer)
             )
         except NoCall as error:
             stopped = str(error)

@@ -23,7 +23,7 @@ _LAST_LOOK = "anchors.looked_at"
 
 
 def check(directory: Path, base: str | None = None, env: Mapping[str, str] = os.environ) -> Inspection:
-    """Needs no store, and makes none."""
+    """Check the knowledge base's files against the code. It needs no store, and makes none."""
     return inspect(find_checkout(directory, env), base)
 
 
@@ -36,7 +36,8 @@ def warm_anchors(ws: Workspace) -> None:
 
 def queue_gone_anchors(ws: Workspace) -> None:
     """Queue for review the claims whose anchors have gone from the default branch, and take back any that returned."""
-    if ws.checkout is None or (tree := _default_tree(ws.checkout)) is None:
+    tree = _default_tree(ws.checkout) if ws.checkout else None
+    if tree is None:
         return
     with ws.db.read() as tx:
         claims = [e for e in entries.get_many(tx, nodes.anchored_entries(tx)).values() if _is_worth_a_review(e)]
@@ -60,22 +61,27 @@ def queue_gone_anchors(ws: Workspace) -> None:
 
 
 def _is_worth_a_review(entry: Entry) -> bool:
-    """Most research is outdated within days, and nobody has vouched for it: it is only withheld."""
+    """Whether a person should look when its code goes. A finding that nobody vouched for is only withheld."""
     return entry.standing and (entry.claim_class == "claim" or entry.origin != "finding")
 
 
 def _default_tree(checkout: Checkout) -> Tree | None:
+    """The default branch's files: the remote's if it is ahead of the local one. Without git, the folder's own."""
     if checkout.git_dir is None:
         return Tree(checkout)
     branch = checkout.default_branch
-    if not (tips := checkout.tips_of(branch) if branch else ()):
+    tips = checkout.tips_of(branch) if branch else ()
+    if not tips:
         return None
-    return Tree(checkout, tips[-1] if len(tips) > 1 and is_ancestor(checkout, tips[0], tips[-1]) else tips[0])
+    if len(tips) > 1 and is_ancestor(checkout, tips[0], tips[-1]):
+        return Tree(checkout, tips[-1])
+    return Tree(checkout, tips[0])
 
 
 def _gone_from(tree: Tree, place: Anchor) -> Checked | None:
-    """What has yet to reach the default branch has not gone from it."""
-    if (found := check_in(tree, place)).state != "gone":
+    """The anchor's check, if it has gone from the tree. What has yet to reach the default branch has not gone."""
+    found = check_in(tree, place)
+    if found.state != "gone":
         return None
     name = place.symbol and symbols.own_name(place.symbol)
     return found if tree.commit is None or moves.last_change(tree, place.path, name) else None

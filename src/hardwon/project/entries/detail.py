@@ -56,26 +56,32 @@ def state_of(entry: Entry) -> str:
         return "dismissed"
     if entry.superseded_by:
         return f"superseded by {entry.label_of(entry.superseded_by)}"
-    marks = {
-        entry.freshness_class: entry.freshness_class != "current",
-        "pinned": entry.pinned,
-        "unreviewed": entry.claim_class == "claim" and not entry.reviewed,
-        "compiled": entry.compiled_at is not None,
-    }
-    return ", ".join([entry.claim_class, *(mark for mark, holds in marks.items() if holds)])
+    words: list[str] = [entry.claim_class]
+    if entry.freshness_class != "current":
+        words.append(entry.freshness_class)
+    if entry.pinned:
+        words.append("pinned")
+    if entry.claim_class == "claim" and not entry.reviewed:
+        words.append("unreviewed")
+    if entry.compiled_at:
+        words.append("compiled")
+    return ", ".join(words)
 
 
 def states_of(ws: Workspace, listed: Sequence[Entry]) -> list[str]:
     """`state_of` each, with what only the project can tell."""
     with ws.db.read() as tx:
         here = {entry.id for entry in as_seen(tx, ws.checkout, listed)}
-        disputed = conflicts.open_of(tx, (entry.id for entry in listed))
-    return [
-        state_of(entry)
-        + ", disputed" * (entry.id in disputed)
-        + ", not in this checkout" * (entry.standing and entry.id not in here)
-        for entry in listed
-    ]
+        in_conflict = conflicts.open_of(tx, (entry.id for entry in listed))
+    states = []
+    for entry in listed:
+        state = state_of(entry)
+        if entry.id in in_conflict:
+            state += ", disputed"
+        if entry.standing and entry.id not in here:
+            state += ", not in this checkout"
+        states.append(state)
+    return states
 
 
 def last_said(entry: Entry) -> str:
@@ -91,10 +97,11 @@ def _conversation(tx: Tx, session_id: str | None, source: Source | None = None) 
 
 def _of_entry(ws: Workspace, tx: Tx, entry: Entry, asked: Detail) -> Detail:
     here = as_seen(tx, ws.checkout, [entry])
-    warnings = (
-        ["This checkout does not hold its node, so it is not served here."] if entry.standing and not here else []
-    )
-    entry = here[0] if here else entry
+    warnings = []
+    if here:
+        entry = here[0]
+    elif entry.standing:
+        warnings.append("This checkout does not hold its node, so it is not served here.")
     anchors = anchoring(ws.checkout, entry)
     if anchors.gone:
         warnings.append("The code that it is about is gone from this checkout.")
@@ -160,21 +167,25 @@ def as_fields(found: Detail) -> dict[str, Any]:
     if found.entry:
         facts = [fact for fact in found.entry.facts if found.fact in (None, fact.number)]
         fields |= {"facts": found.window(facts) if found.section == "facts" else facts, "history": found.history}
-        fields |= {"conflicts": [dispute.id for dispute in found.conflicts], "warnings": found.warnings}
+        fields |= {"conflicts": [conflict.id for conflict in found.conflicts], "warnings": found.warnings}
     if found.section == "conversation":
         fields["conversation"] = found.window(found.conversation)
     return dict(as_json(fields))
 
 
 def source_line(source: Source) -> str:
-    where = (
-        source.agent,
-        source.session and f"session {source.session}",
-        source.commit and f"commit {source.commit[:10]}",
-        source.file,
-        source.branch and f"on {source.branch}",
-    )
-    line = ", ".join([f"{local_day(source.time)} {source.speaker}", *filter(None, where)])
+    where = [f"{local_day(source.time)} {source.speaker}"]
+    if source.agent:
+        where.append(source.agent)
+    if source.session:
+        where.append(f"session {source.session}")
+    if source.commit:
+        where.append(f"commit {source.commit[:10]}")
+    if source.file:
+        where.append(source.file)
+    if source.branch:
+        where.append(f"on {source.branch}")
+    line = ", ".join(where)
     return f'{line}: "{clip(" ".join(source.quote.split()), 300)}"' if source.quote else line
 
 
@@ -192,6 +203,11 @@ def _change_line(change: Change) -> str:
     return line + (f"; it said: {' '.join(old)}" if old else "")
 
 
+def _feedback_line(given: Feedback) -> str:
+    settled = " (settled)" if given.settled else ""
+    return f"{local_day(given.time)} {given.about} {given.type}{settled}, by {given.author}: {given.content}"
+
+
 def _passage(excerpt: Excerpt) -> str:
     if excerpt.kind == "commit":
         return f"{excerpt.said}\n\n{excerpt.reply}"
@@ -205,10 +221,7 @@ def _sections(found: Detail) -> dict[str, list[str]]:
         "facts": [f"{Ref('entry', entry.id, fact.number)} {fact.text}" for fact in facts] if entry else [],
         "files": list(found.files),
         "sources": [source_line(source) for source in entry.sources] if entry else [],
-        "feedback": [
-            f"{local_day(one.time)} {one.about} {one.type}{' (settled)' * one.settled}, by {one.author}: {one.content}"
-            for one in reversed(found.feedback)
-        ],
+        "feedback": [_feedback_line(one) for one in reversed(found.feedback)],
         "history": [_change_line(change) for change in reversed(found.history)],
         "conversation": [f"{one.label} {local_minute(one.time)}\n{_passage(one)}\n" for one in found.conversation],
     }
@@ -225,28 +238,44 @@ def _heading(found: Detail) -> Iterator[str]:
         yield from (f"{name}: {value}" for name, value in named.items() if value)
         if entry.supersession_reason:
             yield f"Superseded because: {entry.supersession_reason}"
-        for dispute in found.conflicts:
-            side, other = ("older", dispute.older) if dispute.newer.id == entry.id else ("newer", dispute.newer)
-            yield f"Disputed ({dispute.label}) by the {side} {other.label}: {clip(other.content, 300)}"
+        for conflict in found.conflicts:
+            side, other = ("older", conflict.older) if conflict.newer.id == entry.id else ("newer", conflict.newer)
+            yield f"Disputed ({conflict.label}) by the {side} {other.label}: {clip(other.content, 300)}"
     yield from found.warnings
 
 
+def _content(found: Detail) -> str:
+    if found.entry:
+        return found.entry.content
+    return _passage(found.excerpt) if found.excerpt else ""
+
+
+def _section_lines(found: Detail, name: str, items: Sequence[str]) -> list[str]:
+    """One section's heading and items. The offset counts for the section that was asked for, and else for the facts."""
+    start = found.offset if found.section or name == "facts" else 0
+    shown = items[start : start + found.limit]
+    heading = f"{name.capitalize()}:"
+    if not shown:
+        heading += " none further" if items else " none"
+    lines = ["", heading, *shown]
+    done = start + len(shown)
+    if done < len(items):
+        how = f": ask for section {name} with offset {done}" if name in SECTIONS else ""
+        lines.append(f"({len(items) - done} more{how})")
+    return lines
+
+
 def as_text(found: Detail) -> str:
-    """Compact, for a terminal or an agent."""
+    """The item as compact text, for a terminal or an agent."""
     if page := found.page:
         return page.content if page.content.lstrip().startswith("#") else f"# {page.title}\n\n{page.content}"
-    lines, sections = list(_heading(found)), _sections(found)
+    lines = list(_heading(found))
     # A finding's content is its first fact.
     shown_below = found.entry and not found.offset and found.entry.content in (f.text for f in found.entry.facts[:1])
     if found.section == "content" or not (found.section or found.fact or shown_below):
-        lines += ["", found.entry.content if found.entry else _passage(found.excerpt) if found.excerpt else ""]
-    for name, items in sections.items():
-        if found.section != name and (found.section or not items or name == "history"):
-            continue
-        shown = found.window(items) if found.section or name == "facts" else items[: found.limit]
-        lines += ["", f"{name.capitalize()}:{'' if shown else ' none' + ' further' * bool(items)}", *shown]
-        done = len(shown) + (found.offset if found.section or name == "facts" else 0)
-        if done < len(items):
-            how = f": ask for section {name} with offset {done}" if name in SECTIONS else ""
-            lines.append(f"({len(items) - done} more{how})")
+        lines += ["", _content(found)]
+    for name, items in _sections(found).items():
+        is_shown_unasked = not found.section and items and name != "history"
+        if found.section == name or is_shown_unasked:
+            lines += _section_lines(found, name, items)
     return "\n".join(lines).strip()

@@ -48,7 +48,8 @@ def dismiss_stale(ws: Workspace, which: Which = "doubtful", only: Collection[int
 def undo(ws: Workspace, time: datetime | None = None) -> list[Entry]:
     """Restore what was dismissed in the step at `time`, which is each entry's `updated_at`; by default the last."""
     with ws.db.write() as tx:
-        if time is None and (last := project_state.get(tx, _LAST_TIME)):
+        last = project_state.get(tx, _LAST_TIME)
+        if time is None and last:
             time = datetime.fromisoformat(last)
         ids = entry_history.entries_changed_at(tx, time, "dismissed") if time else set()
         # One that has been restored and dismissed again since was somebody's later decision.

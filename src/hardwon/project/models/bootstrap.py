@@ -43,7 +43,7 @@ class Bootstrap(Pipeline[Chunk, Reading, Bootstrapped]):
         return pipeline.chunks(self._found.parts)
 
     def _request(self, piece: Chunk) -> ModelRequest:
-        return pipeline.question(prompts.load(self.site.checkout, pipeline.PROMPT), piece)
+        return pipeline.request(prompts.load(self.site.checkout, pipeline.PROMPT), piece)
 
     def _plan(self, pieces: Sequence[Chunk], estimate: Estimate) -> Reading:
         return Reading(pipeline.files_in(self._found.parts), self._found.unchanged, self._found.unreadable, estimate)

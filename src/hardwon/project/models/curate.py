@@ -65,7 +65,7 @@ class Curate(Pipeline[Batch, Queue, Curated]):
             return self._waiting()
 
     def _request(self, piece: Batch) -> ModelRequest:
-        return curator.question(self.site, self._search, piece)
+        return curator.request(self.site, self._search, piece)
 
     def _plan(self, pieces: Sequence[Batch], estimate: Estimate) -> Queue:
         return Queue(len(self._candidates), estimate)

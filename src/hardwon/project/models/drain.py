@@ -137,7 +137,7 @@ class Drain(Pipeline[Piece, Backlog, Drained]):
     def _request(self, piece: Piece) -> ModelRequest:
         if isinstance(piece, Selection):
             return backlog.request(self.site, piece)
-        return piece.question(prompts.load(self.site.checkout, drain_queue.PROMPT))
+        return piece.request(prompts.load(self.site.checkout, drain_queue.PROMPT))
 
     def _plan(self, pieces: Sequence[Piece], estimate: Estimate) -> Backlog:
         waiting = tuple(log.session_id for log in self._pending())

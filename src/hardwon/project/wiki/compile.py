@@ -101,7 +101,7 @@ def strike(ws: Workspace, ids: Collection[int]) -> None:
 
 @contextmanager
 def _paying_once(ws: Workspace) -> Iterator[None]:
-    """Model calls come before the transaction and its lock, so callers with a model wait for this lock."""
+    """A lock that keeps two compiles from paying for the same model calls, which come before their transactions."""
     from filelock import FileLock
 
     ws.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -117,19 +117,17 @@ def _nothing_done(ws: Workspace, tx: Tx, notices: list[str]) -> Compiled:
 
 
 def _kept_back_notices(batch: Batch, verb: str) -> list[str]:
-    waiting = [
+    notices = [
         f"{Ref('entry', number)} waits until the branch {branch} is merged. `hardwon pin` says that it holds anyway."
         for number, branch in batch.on_branches.items()
     ]
-    return waiting + [
-        f"{kept.evidence.label} {verb} promoted: it "
-        + (
-            f"contradicts {kept.claim.label}; see `hardwon review`."
-            if kept.contradicts
-            else f"repeats {kept.claim.label}."
-        )
-        for kept in batch.kept_back
-    ]
+    for kept in batch.kept_back:
+        if kept.contradicts:
+            why = f"it contradicts {kept.claim.label}; see `hardwon review`"
+        else:
+            why = f"it repeats {kept.claim.label}"
+        notices.append(f"{kept.evidence.label} {verb} promoted: {why}.")
+    return notices
 
 
 def _compile(
@@ -194,7 +192,8 @@ def compile_(
             notices.append(f"{error.message} The wiki was compiled by rule instead.")
     with _paying_once(ws) if writer else nullcontext():
         done = _compile(ws, None if shown is None else set(shown), afresh, writer, progress)
-    if shown is not None and (missed := len(set(shown)) - len(done.published)):
+    missed = 0 if shown is None else len(set(shown)) - len(done.published)
+    if missed:
         notices.append(f"Left out: {counted(missed, 'entry', 'entries')} that changed, or got published, meanwhile.")
     return replace(done, notices=(*notices, *done.notices, *_catch_up_nodes(ws)))
 

@@ -12,7 +12,7 @@ from hardwon.project.workspace import Workspace
 from hardwon.store import counts
 from hardwon.store.engine.database import Tx
 from hardwon.text.dates import local_day, midnight
-from hardwon.wiki.health_score import Standing, standing, tally
+from hardwon.wiki.health_score import Score, score_of, tally
 
 GROWTH_POINTS = 30
 ACTIVITY_DAYS = 14
@@ -55,7 +55,7 @@ class Activity:
 
 @dataclass(frozen=True)
 class Overview:
-    health: Standing
+    health: Score
     holdings: Holdings
     days: tuple[Activity, ...]
     in_all: Activity
@@ -98,7 +98,7 @@ def _activity(day: date, firings: list[tuple[datetime, int, float]]) -> Activity
 def overview(ws: Workspace) -> Overview:
     queue_gone_anchors(ws)
     with ws.db.read() as tx:
-        health = standing(tx, ws.checkout, ws.settings.kb_max_context_words, [str(problem) for problem in ws.problems])
+        health = score_of(tx, ws.checkout, ws.settings.kb_max_context_words, [str(problem) for problem in ws.problems])
         holdings = _holdings(tx)
         first = local_day(tx.now) - timedelta(days=ACTIVITY_DAYS - 1)
         firings = counts.firings_since(tx, midnight(first))

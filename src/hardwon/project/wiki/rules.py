@@ -107,7 +107,8 @@ def _proposal(tx: Tx, checkout: Checkout, name: str, text: str, ids: Sequence[st
     vetted = caveats.vet(tx, checkout, live)
     ended = [*(entry for entry in stored.values() if not entry.standing), *vetted.called_wrong]
     listed = rule_lines.listed(text) - {rule(entry, "").line for entry in vetted.claims}
-    removed = [gone for entry in ended if (gone := rule(entry, "it no longer holds")).line in listed]
+    outdated = [rule(entry, "it no longer holds") for entry in ended]
+    removed = [one for one in outdated if one.line in listed]
     kept = rule_lines.changed(text, (), {one.line for one in removed})
 
     elsewhere = tuple(one for one in instructions(checkout, "", None).each if one.text not in text)

@@ -48,8 +48,9 @@ def changed(text: str, added: Sequence[str], removed: Collection[str]) -> str:
     if section is None:
         if not added:
             return text
-        gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-        return "\n".join([f"{text}{gap}{HEADING}\n", *added, ""])
+        while text and not text.endswith("\n\n"):
+            text += "\n"
+        return "\n".join([f"{text}{HEADING}\n", *added, ""])
     kept = [line for line in lines[section.start : section.stop] if line.strip() not in removed]
     end = max((number + 1 for number, line in enumerate(kept) if line.strip()), default=0)
     if added:

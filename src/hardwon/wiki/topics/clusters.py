@@ -40,21 +40,23 @@ class Meanings:
 
     def core(self, members: set[int]) -> tuple[set[int], float | None]:
         """The members that share more than a word, and how close they are; none if the word is all they share."""
-        if len(rows := self._rows(members)) < 3:
+        rows = self._rows(members)
+        if len(rows) < 3:
             return members, None
-        kept = members - {
-            self._ids[rows[at]] for at in np.flatnonzero(self._to_the_others(rows) < _BELONGS + self._lift / 2)
-        }
-        if (
-            len(rows := self._rows(kept)) < 2
-            or (closeness := float(self._to_the_others(rows).mean())) < _COHERENT + self._lift
-        ):
+        far = np.flatnonzero(self._to_the_others(rows) < _BELONGS + self._lift / 2)
+        kept = members - {self._ids[rows[at]] for at in far}
+        rows = self._rows(kept)
+        if len(rows) < 2:
+            return set(), 0.0
+        closeness = float(self._to_the_others(rows).mean())
+        if closeness < _COHERENT + self._lift:
             return set(), 0.0
         return kept, closeness - self._lift
 
     def near(self, members: Collection[int]) -> set[int]:
         """Claims that are as close to these as they are to each other, whatever words they use."""
-        if len(rows := self._rows(members)) < 2:
+        rows = self._rows(members)
+        if len(rows) < 2:
             return set()
         floor = max(_NEIGHBOUR + self._lift, 0.9 * float(self._to_the_others(rows).mean()))
         return {self._ids[row] for row in np.flatnonzero(self._vectors @ self._vectors[rows].mean(axis=0) >= floor)}
@@ -87,7 +89,10 @@ class Meanings:
 
     def fit(self, names: Sequence[str], members: Collection[int]) -> list[float] | None:
         """How well each name suits all of these claims, and not just one. None without the model."""
-        if not names or not self._rows(members) or not (embedder := self._embedder()):
+        if not names or not self._rows(members):
+            return None
+        embedder = self._embedder()
+        if embedder is None:
             return None
         cosines = embedder.embed(names) @ self._vectors[self._rows(members)].T
         return [float(each) for each in (cosines.mean(axis=1) + cosines.min(axis=1)) / 2]

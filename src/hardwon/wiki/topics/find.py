@@ -18,6 +18,7 @@ LEAST_CLAIMS = 3
 MOST_TOPICS = 40
 _MOST_WEIGHED = 400
 _MOST_NAMES = 40
+_VERB_ENDINGS = ("ate", "ize", "ise", "ify")
 _LEAST_FIT = 0.33
 # The same for a word that the claims share, which need only not be beside their point.
 _LEAST_FIT_OF_SHARED = 0.15
@@ -35,9 +36,13 @@ def _prominent_in(phrase: Phrase) -> set[int]:
 
 
 def _strength(phrase: Phrase, members: set[int]) -> float:
-    """Prominence counts in full and numbers ever less, so that a broad word does not swallow precise ones."""
+    """How good a topic the phrase is. Each further claim adds less, lest a broad word swallow precise ones."""
     prominence = sum(phrase.weights[number] for number in members) / len(members)
-    form = 1.3 if len(phrase.key) > 1 else 0.7 if phrase.title.endswith(("ate", "ize", "ise", "ify")) else 1
+    form = 1.0
+    if len(phrase.key) > 1:
+        form = 1.3
+    elif phrase.title.endswith(_VERB_ENDINGS):
+        form = 0.7
     return prominence * math.log2(1 + len(members)) * form
 
 
@@ -66,7 +71,7 @@ def _fullest_name(phrase: Phrase, members: set[int], longer: Sequence[Phrase]) -
 
 
 def _is_their_subject(phrase: Phrase, members: set[int], meanings: "Meanings | None") -> bool:
-    """Claims that are alike can share a word and be about something else. A tag or a proper name is taken on trust."""
+    """Whether these claims are about the phrase, or merely share it. A tag or a proper name is taken on trust."""
     is_proper = not any(spelling.islower() for spelling in phrase.spellings)
     if meanings is None or is_proper or len(phrase.tagged) >= LEAST_CLAIMS:
         return True
@@ -115,7 +120,7 @@ def _name_for(group: Sequence[Entry], meanings: "Meanings") -> str | None:
 
 
 def _keeping_names(found: Sequence[_Found], earlier: Sequence[Topic], present: set[int]) -> Iterator[Topic]:
-    """A topic that is mostly an earlier one keeps its slug and title, so that links to it go on working."""
+    """The found topics. One that is mostly an earlier one keeps its slug and title, so that links go on working."""
     overlaps = []
     for place, (title, members) in enumerate(found):
         for topic in earlier:

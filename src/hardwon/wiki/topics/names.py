@@ -95,7 +95,9 @@ def _found(text: str) -> Iterator[tuple[tuple[str, ...], str, bool]]:
                 yield from ((tuple(piece), piece, True) for piece in pieces)
             before, before_key = token, None
             continue
-        word = re.sub(r"['’]s$", "", token).rstrip("._") or token if token[-1] in "s._" else token
+        word = token
+        if token[-1] in "s._":
+            word = re.sub(r"['’]s$", "", token).rstrip("._") or token
         key, opens = _key(word), before in ".!?:"
         named = not word.islower() and not (opens and word[1:].islower())
         noun = named or opens or before_noun or before.casefold() in _BEFORE_NOUNS or not word.isalpha()
@@ -104,8 +106,9 @@ def _found(text: str) -> Iterator[tuple[tuple[str, ...], str, bool]]:
             yield (key,), spelling, noun and not word.endswith(("ed", "ly"))
             if before_key and before_key != key:
                 yield (before_key, key), f"{before} {spelling}", noun and not word.endswith(("ed", "ly"))
-        ends = token.endswith(".")
-        before, before_key, before_noun = "." if ends else spelling, None if ends else key, bool(key) and noun
+        before, before_key, before_noun = spelling, key, bool(key) and noun
+        if token.endswith("."):
+            before, before_key = ".", None
 
 
 def phrases_of(claims: Sequence[Entry], least: int) -> list[Phrase]:
