@@ -42,6 +42,9 @@ def print_grounds(about: Grounds, lead: str = "") -> None:
         # A quote that is the whole text again tells nothing.
         quote = about.source.quote if about.source.quote != entry.content else None
         say(f"  Source: {source_line(replace(about.source, quote=quote))}{later}", dim=True)
+    wrong = [f"{entry.label}.{fact.number}" for fact in entry.facts if fact.number in about.withheld_facts]
+    if wrong and about.id.fact is None:
+        say(f"  Called wrong or outdated: {', '.join(wrong)}.", color="yellow")
     if about.changed or about.gone:
         say(f"  {about.code}", color="yellow")
     elif about.intact:

@@ -7,6 +7,7 @@ from hardwon.knowledge import clean_text, consolidation, lifecycle
 from hardwon.model import Anchor, Entry, Fact, Ref
 from hardwon.store import entry_history, feedback
 from hardwon.store.engine.database import Tx
+from hardwon.store.entry_history import Change
 from hardwon.text.plain import title_of
 
 
@@ -82,18 +83,20 @@ def drop(tx: Tx, entry: Entry, number: int) -> Entry:
     return _with_facts(tx, entry, "fact dropped", number, rest, ())
 
 
+def restorable(history: Sequence[Change]) -> dict[str, Change]:
+    """The changes that dropped the facts which are still gone, each by its detail, which is the fact's id."""
+    latest = {change.detail: change for change in history}
+    return {name: change for name, change in latest.items() if change.action == "fact dropped"}
+
+
 def restore(tx: Tx, entry: Entry, number: int) -> Entry:
     """Bring a dropped fact back under its old number."""
     if any(fact.number == number for fact in entry.facts):
         return lifecycle.undismiss(tx, entry) if len(entry.facts) == 1 else entry
-    about = [
-        change
-        for change in entry_history.of_entries(tx, [entry.id]).get(entry.id, [])
-        if change.detail == str(_ref(entry, number))
-    ]
-    if not about or about[-1].action != "fact dropped":
+    dropping = restorable(entry_history.of_entries(tx, [entry.id]).get(entry.id, [])).get(str(_ref(entry, number)))
+    if dropping is None:
         raise NotFound(f"{entry.label} has no dropped fact {number}.")
-    before = about[-1].before
+    before = dropping.before
     facts = sorted([*entry.facts, *(Fact(**old) for old in before["facts"])], key=lambda fact: fact.number)
     anchors = [Anchor(**old) for old in before.get("anchors", ()) if old["fact"] == number]
     return _with_facts(tx, entry, "fact restored", number, facts, anchors)

@@ -57,7 +57,9 @@ def _titles(tx: Tx, refs: set[Ref]) -> dict[Ref, str]:
     return titles
 
 
-def _raised(tx: Tx) -> list[ReviewItem]:
+def raised(tx: Tx) -> list[ReviewItem]:
+    """The conflicts, complaints and flags."""
+
     def ref_to(entry_id: int, fact: int | None = None) -> Ref:
         return Ref("entry", entry_id, fact, personal=tx.project_id == PERSONAL)
 
@@ -68,22 +70,22 @@ def _raised(tx: Tx) -> list[ReviewItem]:
     for given in feedback.unsettled(tx):
         about = ref_to(given.about.id, given.about.fact) if given.about.kind == "entry" else given.about
         items.append(ReviewItem(about, "", given.type, given.content, given.time))
-    for raised in flags.every(tx):
-        if not raised.settled:
-            items.append(ReviewItem(ref_to(raised.entry_id), "", raised.reason, raised.detail, raised.time))
+    for flag in flags.every(tx):
+        if not flag.settled:
+            items.append(ReviewItem(ref_to(flag.entry_id), "", flag.reason, flag.detail, flag.time))
     titles = _titles(tx, {item.id for item in items})
     return [replace(item, title=titles[item.id]) for item in items if item.id in titles]
 
 
 def queue(tx: Tx, limit: int | None = None, offset: int = 0) -> list[ReviewItem]:
     """Conflicts first, then complaints and flags, then stale claims."""
-    raised = _raised(tx)
-    page = raised[offset:][:limit]
+    first = raised(tx)
+    page = first[offset:][:limit]
     room = None if limit is None else limit - len(page)
-    stale = entry_lists.matching(tx, entry_lists.STALE, limit=room, offset=max(0, offset - len(raised)))
+    stale = entry_lists.matching(tx, entry_lists.STALE, limit=room, offset=max(0, offset - len(first)))
     return page + [_stale(entry) for entry in stale]
 
 
 def queue_length(tx: Tx) -> int:
     """For read transactions."""
-    return len(_raised(tx)) + counts.counts(tx).stale
+    return len(raised(tx)) + counts.counts(tx).stale

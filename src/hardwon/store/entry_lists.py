@@ -44,6 +44,7 @@ class Filter:
     pending: bool | None = None
     standing: bool | None = None
     dismissed: bool | None = None
+    superseded: bool | None = None
     compiled: bool | None = None
     words: tuple[str, ...] = ()
 
@@ -131,6 +132,7 @@ def conditions(tx: Tx, wanted: Filter) -> list[ColumnElement[bool]]:
     switches: list[tuple[bool | None, ColumnElement[bool]]] = [
         (wanted.standing, STANDING),
         (wanted.dismissed, entries.c.dismissed),
+        (wanted.superseded, entries.c.superseded_by.is_not(None)),
         (wanted.compiled, entries.c.compiled_at.is_not(None)),
     ]
     found += [condition if on else ~condition for on, condition in switches if on is not None]

@@ -28,6 +28,10 @@ class Feedback:
     session_id: str | None = None
     settled: bool = False
 
+    @property
+    def is_open_complaint(self) -> bool:
+        return self.type in COMPLAINTS and not self.settled
+
 
 _PLAIN = [name for name in Feedback.__annotations__ if name != "about"]
 

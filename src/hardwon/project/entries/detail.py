@@ -11,6 +11,7 @@ from hardwon.choices import check_page, one_of
 from hardwon.errors import BadInput, NotFound
 from hardwon.knowledge import lookup
 from hardwon.knowledge.conflicts import said_at
+from hardwon.knowledge.facts import restorable
 from hardwon.model import Entry, Excerpt, Ref, Source
 from hardwon.project.entries.review import ConflictPair, with_entries
 from hardwon.project.wiki.pages import Page, get_page
@@ -48,6 +49,10 @@ class Detail:
 
     def window(self, items: Sequence[T]) -> Sequence[T]:
         return items[self.offset : self.offset + self.limit]
+
+    @property
+    def dropped_facts(self) -> list[Change]:
+        return list(restorable(self.history).values())
 
 
 def state_of(entry: Entry) -> str:

@@ -38,6 +38,7 @@ def entry_filter(
     freshness: str | None = None,
     live: bool | None = None,
     dismissed: bool | None = None,
+    superseded: bool | None = None,
     search: str | None = None,
 ) -> entry_lists.Filter:
     """What is left out does not matter. Each word of `search` must be an entry's id, or occur in its text or tags."""
@@ -49,6 +50,7 @@ def entry_filter(
         pending=pending,
         standing=live,
         dismissed=dismissed,
+        superseded=superseded,
         words=tuple(word[:200] for word in words[:_MOST_WORDS]),
     )
 

@@ -9,7 +9,7 @@ from hardwon.choices import check_page, one_of
 from hardwon.errors import NotFound, Refused
 from hardwon.knowledge import conflicts as conflict_rules
 from hardwon.knowledge import lookup
-from hardwon.knowledge.review_queue import ReviewItem, queue, queue_length
+from hardwon.knowledge.review_queue import ReviewItem, queue, queue_length, raised
 from hardwon.model import Entry
 from hardwon.project.entries.check import queue_gone_anchors
 from hardwon.project.models.pipelines import refresh_pending_conflicts
@@ -67,6 +67,18 @@ def review_queue(ws: Workspace, *, limit: int | None = None, offset: int = 0) ->
 def review_count(ws: Workspace) -> int:
     with ws.db.read() as tx:
         return queue_length(tx)
+
+
+def doubts(ws: Workspace) -> dict[int, list[str]]:
+    """By entry, the reasons other than its age for which it, or one of its facts, waits for review."""
+    found: dict[int, set[str]] = {}
+    with ws.db.read() as tx:
+        for item in raised(tx):
+            if item.id.kind == "entry":
+                found.setdefault(item.id.id, set()).add("flagged_fact" if item.id.fact else item.reason)
+        for conflict in conflicts.every_open(tx):
+            found.setdefault(conflict.older_id, set()).add("conflict")
+    return {entry_id: sorted(reasons) for entry_id, reasons in found.items()}
 
 
 def list_conflicts(ws: Workspace, *, limit: int | None = None, offset: int = 0) -> list[ConflictPair]:

@@ -1,6 +1,6 @@
 """Recent work: the sessions, what each was given, and what was learnt from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -20,13 +20,17 @@ _MOST_INJECTIONS = 500
 
 @dataclass(frozen=True)
 class SessionSummary:
-    """`opening` is the person's first message. `injections` counts those that the injection log still holds."""
+    """`opening` is the person's first message, and `closing` the agent's last.
+
+    `injections` counts those that the injection log still holds.
+    """
 
     id: str
     agent: str | None
     branch: str | None
     last_active_at: datetime
     opening: str
+    closing: str
     exchanges: int
     injections: int
     entries: int
@@ -61,6 +65,7 @@ def _summaries(tx: Tx, ids: Sequence[str]) -> list[SessionSummary]:
             branch=session.branch,
             last_active_at=session.last_active_at,
             opening=activity.opening_words(tx, session.id),
+            closing=activity.closing_words(tx, session.id),
             exchanges=exchanges.get(session.id, 0),
             injections=given.get(session.id, 0),
             entries=learnt.get(session.id, 0),
@@ -91,9 +96,10 @@ def branches(ws: Workspace) -> list[str]:
         return activity.branches(tx, _MOST_BRANCHES)
 
 
-def is_known(ws: Workspace, session_id: str) -> bool:
+def known_sessions(ws: Workspace, ids: Iterable[str | None]) -> set[str]:
+    """Those of the ids that `session_detail` can show. An entry may name a session that was never read here."""
     with ws.db.read() as tx:
-        return bool(transcripts.sessions_by_id(tx, [session_id]))
+        return set(transcripts.sessions_by_id(tx, {session_id for session_id in ids if session_id}))
 
 
 def session_detail(ws: Workspace, session_id: str) -> SessionDetail:

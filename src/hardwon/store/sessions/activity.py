@@ -60,6 +60,12 @@ def opening_words(tx: Tx, session_id: str) -> str:
     return tx.conn.scalar(query.where(excerpts.c.said != "").order_by(excerpts.c.position).limit(1)) or ""
 
 
+def closing_words(tx: Tx, session_id: str) -> str:
+    """The last thing that the agent said."""
+    query = select(excerpts.c.reply).filter_by(project_id=tx.project_id, session_id=session_id)
+    return tx.conn.scalar(query.where(excerpts.c.reply != "").order_by(excerpts.c.position.desc()).limit(1)) or ""
+
+
 def learnt_in(tx: Tx, session_id: str) -> list[Entry]:
     """The entries that were first said in it."""
     return entry_rows.where(tx, entries.c.session_id == session_id)
