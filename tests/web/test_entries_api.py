@@ -102,3 +102,20 @@ def test_dismiss_stale_takes_only_old_doubtful_entries(api, box):
     box.clock.advance(days=91)
     assert api.post("/entries/dismiss-stale").json() == {"dismissed_count": 1}
     assert [entry["dismissed"] for entry in api.get("/entries").json()] == [True, False]
+
+
+def test_an_entry_is_corrected_in_part_and_the_reply_tells_of_a_conflict(api):
+    add(api, CENTS), add(api, RETRIES)
+    reply = api.patch("/entries/K1", json={"content": RETRIES.replace("5", "7"), "tags": ["pay"]}).json()
+    assert (reply["changed"], reply["tags"], reply["entry_type"]) == (True, ["pay"], "decision")
+    assert "contradicts K002" in reply["notices"][0]
+    assert api.patch("/entries/K1", json={"tags": ["pay"]}).json()["changed"] is False
+
+
+def test_dismiss_stale_can_be_looked_at_and_confined_to_what_was_seen(api, box):
+    for text in (CENTS, RETRIES):
+        add(api, text, confidence=0.3, claim_class="evidence")
+    box.clock.advance(days=91)
+    assert ids(api.get("/entries/dismiss-stale")) == [1, 2]
+    assert api.post("/entries/dismiss-stale?only=2").json() == {"dismissed_count": 1}
+    assert ids(api.get("/entries/dismiss-stale")) == [1]

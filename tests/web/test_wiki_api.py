@@ -98,3 +98,12 @@ def test_what_runs_on_the_server_cannot_be_set(api, key):
     reply = api.put("/settings", json={"auto_narrative": True, key: "openai"})
     assert reply.status_code == 400
     assert api.get("/settings").json()["auto_narrative"] is False
+
+
+def test_a_compile_can_be_previewed_confined_to_that_and_undone(api):
+    shown = [entry["fingerprint"] for entry in api.get("/compile").json()["entries"]]
+    api.post("/entries/add", json={"content": "Refunds go through `refunds.issue` only.", "entry_type": "pattern"})
+    assert api.post("/compile", params={"shown": shown}).json()["entries_compiled"] == 1
+    assert api.delete("/compilations/2").status_code == 409
+    assert api.delete("/compilations/1").status_code == 204
+    assert api.get("/health").json()["pending_entries"] == 2

@@ -93,6 +93,19 @@ class EntryChange(Body):
     dismissed: bool
 
 
+class Correction(Body):
+    content: Text | None = Field(None, description="For a finding, name one of its facts in the path: `K042.3`.")
+    title: Text | None = Field(None, description="An empty one is made from the text.")
+    entry_type: EntryType | None = None
+    tags: list[Text] | None = None
+    confidence: float | None = Field(None, ge=0, le=1)
+
+
+class CorrectedEntry(Entry):
+    changed: bool
+    notices: list[str] = Field(description="What else came of it, such as a conflict that began or ended.")
+
+
 class Supersession(Body):
     superseded_by_id: int | Text = Field(description="The entry that replaces this one.")
     reason: Text = Field(min_length=1)
@@ -108,7 +121,7 @@ def list_entries(
     window: Paged,
     entry_type: OfType = None,
     pending: Annotated[bool | None, Query(description="Whether the next compile would take it in.")] = None,
-    search: Annotated[str, Query(description="Words that must all occur in the title or content.")] = "",
+    search: Annotated[str, Query(description="Words that must all be its id, or occur in its text or tags.")] = "",
 ) -> Any:
     """Entries of every class, newest first."""
     wanted = lifecycle.entry_filter(entry_type=entry_type, pending=pending, search=search)
@@ -148,10 +161,18 @@ def add_entry(ws: Writing, body: NewEntry) -> Any:
     return as_json(added.entry) | as_json(added)
 
 
+@router.get("/dismiss-stale", response_model=list[Entry])
+def list_doubtful(ws: Reading, window: Paged) -> Any:
+    """The entries that posting here would dismiss."""
+    return as_json(window.of(bulk.would_dismiss(ws)))
+
+
 @router.post("/dismiss-stale")
-def dismiss_stale(ws: Writing) -> Dismissals:
+def dismiss_stale(
+    ws: Writing, only: Annotated[list[int] | None, Query(description="Leave all but those with these ids.")] = None
+) -> Dismissals:
     """Dismiss entries under 0.5 confidence that have not been relevant for over 90 days."""
-    return Dismissals(dismissed_count=len(bulk.dismiss_stale(ws)))
+    return Dismissals(dismissed_count=len(bulk.dismiss_stale(ws, only=only)))
 
 
 @router.get("/{entry_id}", response_model=Entry)
@@ -163,14 +184,22 @@ def get_entry(ws: Reading, entry_id: EntryId) -> Any:
 
 @router.put("/{entry_id}", response_model=Entry)
 def change_entry(ws: Writing, entry_id: EntryId, body: EntryChange) -> Any:
-    """Dismiss an entry, or undo that."""
+    """Dismiss an entry or one fact (`K042.3`), or undo that."""
     with blaming("entry_id", NotFound):
         return as_json(lifecycle.dismiss(ws, entry_id, undo=not body.dismissed))
 
 
+@router.patch("/{entry_id}", response_model=CorrectedEntry)
+def correct_entry(ws: Writing, entry_id: EntryId, body: Correction) -> Any:
+    """Change the fields that are given. The old text stays in the history, and the new is checked for conflicts."""
+    with blaming("entry_id", NotFound):
+        edited = lifecycle.edit_entry(ws, entry_id, **body.model_dump())
+    return as_json(edited.entry) | {"changed": edited.changed, "notices": edited.notices}
+
+
 @router.put("/{entry_id}/refresh", response_model=Entry)
 def refresh_entry(ws: Writing, entry_id: EntryId) -> Any:
-    """Confirm that an entry still holds, which restarts its clock."""
+    """Confirm that an entry still holds, which restarts its clock; or that one fact (`K042.3`) does."""
     with blaming("entry_id", NotFound):
         return as_json(lifecycle.refresh(ws, entry_id))
 

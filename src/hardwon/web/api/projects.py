@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Response
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from hardwon.project.team import accounts, members
 from hardwon.project.team.accounts import Role
@@ -33,6 +33,9 @@ class NewProject(Body):
 class Member(Reply):
     user: str
     role: Role
+    admin_token: bool = Field(False, description="Present if a token of theirs opens every project, whatever the role.")
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
 
 
 class Membership(Body):
@@ -58,13 +61,15 @@ def create_project(site: ThisSite, caller: Calling, body: NewProject, response: 
     return as_json(project)
 
 
-@router.get(PROJECT + "/members", response_model=list[Member])
+@router.get(PROJECT + "/members", response_model=list[Member], response_model_exclude_defaults=True)
 def list_members(ws: Reading, window: Paged) -> Any:
     """The members, by name."""
     return as_json(window.of(members.list_members(ws)))
 
 
-@router.put(PROJECT + "/members/{user}", response_model=Member, responses=errors(409))
+@router.put(
+    PROJECT + "/members/{user}", response_model=Member, response_model_exclude_defaults=True, responses=errors(409)
+)
 def put_member(ws: Administering, user: User, body: Membership) -> Any:
     """Add a member or change their role. A project keeps at least one admin. For admins."""
     return as_json(members.put_member(ws, user, body.role))
@@ -72,5 +77,5 @@ def put_member(ws: Administering, user: User, body: Membership) -> Any:
 
 @router.delete(PROJECT + "/members/{user}", status_code=204, responses=errors(409))
 def remove_member(ws: Administering, user: User) -> None:
-    """Remove a member. For admins."""
+    """Remove a member. An admin token of theirs keeps its access until it is revoked. For admins."""
     members.remove_member(ws, user)

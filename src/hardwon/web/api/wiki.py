@@ -7,17 +7,23 @@ from pydantic import Field
 
 from hardwon.errors import TooLarge
 from hardwon.project.wiki import pages
-from hardwon.project.wiki.compile import compile_, history, rebuild
+from hardwon.project.wiki.compile import compile_, fingerprint, history, preview
 from hardwon.project.wiki.health import health
+from hardwon.project.wiki.undo_compile import undo_compile
 from hardwon.public import as_json
 from hardwon.web.api.callers import PROJECT, Reading, Writing
+from hardwon.web.api.entries import Entry
 from hardwon.web.api.shapes import Body, Paged, Reply, Text, Time, errors
 from hardwon.web.errors import blaming
 
 router = APIRouter(prefix=PROJECT, tags=["Wiki"])
 
 Slug = Annotated[str, Path(description="It may hold `/`.")]
-Notices = Annotated[list[str], Field(description="What was not kept as given, such as a secret.")]
+Notices = Annotated[list[str], Field(description="What did not go as asked, such as a secret that was redacted.")]
+Shown = Annotated[
+    list[str] | None,
+    Query(description="The `fingerprint` of each entry to publish, from `GET /compile`. By default, all."),
+]
 _EXPECTED = (
     "The `version` that you read. If somebody has changed the text since, the answer is 409 and nothing is lost."
 )
@@ -25,6 +31,17 @@ _EXPECTED = (
 
 class Compiled(Reply):
     entries_compiled: int
+    context_before: str
+    context_after: str
+
+
+class PendingEntry(Entry):
+    fingerprint: str = Field(description="Stands for this entry with this text.")
+
+
+class Preview(Reply):
+    entries: list[PendingEntry]
+    entries_retired: int
     context_before: str
     context_after: str
 
@@ -102,6 +119,7 @@ class Page(PageSummary):
     content: str
     backlinks: list[str] = Field(examples=[["entry:42 (references)"]])
     version: str
+    notices: Notices = Field(default_factory=list)
 
 
 class SavedPage(Page):
@@ -114,22 +132,36 @@ class PageChange(Body):
     expected_version: Text | None = Field(None, description=f'{_EXPECTED} Use "" for a page that must be new.')
 
 
+@router.get("/compile", response_model=Preview)
+def preview_compile(ws: Reading) -> Any:
+    """What a compile would publish now."""
+    coming = preview(ws)
+    listed = [as_json(entry) | {"fingerprint": fingerprint(entry)} for entry in coming.entries]
+    return as_json(coming) | {"entries": listed}
+
+
 @router.post("/compile", response_model=Compiled)
-def compile_project(ws: Writing) -> Any:
+def compile_project(ws: Writing, shown: Shown = None) -> Any:
     """Publish what is pending to the context document and the wiki."""
-    return as_json(compile_(ws))
+    return as_json(compile_(ws, shown=shown))
 
 
 @router.post("/rebuild", response_model=Compiled)
-def rebuild_project(ws: Writing) -> Any:
+def rebuild_project(ws: Writing, shown: Shown = None) -> Any:
     """Compile all active claims afresh. Hand-written text is kept."""
-    return as_json(rebuild(ws))
+    return as_json(compile_(ws, shown=shown, afresh=True))
 
 
 @router.get("/compilations", response_model=list[Compilation])
 def list_compilations(ws: Reading, window: Paged) -> Any:
     """Past compilations, newest first."""
     return as_json(history(ws, limit=window.limit, offset=window.offset))
+
+
+@router.delete("/compilations/{number}", status_code=204, responses=errors(409))
+def undo_compilation(ws: Writing, number: Annotated[int, Path(description="The `id` of the latest.")]) -> None:
+    """Take the latest compilation back: what it published is pending again."""
+    undo_compile(ws, number)
 
 
 @router.get("/health", response_model=Health)
@@ -160,8 +192,9 @@ def list_pages(ws: Reading, window: Paged) -> Any:
 
 @router.post("/pages/{slug:path}/regenerate", response_model=Page)
 def regenerate_page(ws: Writing, slug: Slug) -> Any:
-    """Render a generated page again. A manual page is 400."""
-    return as_json(pages.regenerate(ws, slug))
+    """Render a generated page again. A manual page is 400. If a model failed to write it, `notices` says so."""
+    failures: list[str] = []
+    return as_json(pages.regenerate(ws, slug, warn=failures.append)) | {"notices": failures}
 
 
 @router.get("/pages/{slug:path}", response_model=Page)
