@@ -7,7 +7,8 @@ from hardwon.project.entries import add, lifecycle
 from hardwon.project.wiki import pages
 from hardwon.project.wiki.compile import compile_
 from hardwon.store import excerpts
-from hardwon.store.sessions import injections
+from hardwon.store.sessions import injections, transcripts
+from hardwon.store.sessions.bookmarks import Session
 from hardwon.store.sessions.injections import Candidate, InjectionRecord
 
 
@@ -33,12 +34,13 @@ def fill(box):
         lifecycle.give_feedback(ws, 5, "needs_update", text)
         with ws.db.write() as tx:
             said = Excerpt(
-                0, "", "exchange", f"Why is the basket slow? {text}", text, tx.now, text, text, files=(text,)
+                0, "", "exchange", f"Why is the basket slow? {text}", text, tx.now, text, "s1", files=(text,)
             )
             excerpts.save(tx, {"one": said})
+            transcripts.save_sessions(tx, [Session("s1", text, text, tx.now)])
             weighed = (Candidate("K001", text, 0.83, "injected", 0.61, ("cents", text)),)
             firing = InjectionRecord(
-                *(tx.now - timedelta(minutes=1), "claude-code", text, "prompt", f"How are prices kept? {text}"),
+                *(tx.now - timedelta(minutes=1), "claude-code", "s1", "prompt", f"How are prices kept? {text}"),
                 *(text, 0.4, weighed, ("K001",), f"Prices are integer cents. {text}", 52, 0, 17.0),
             )
             injections.record(tx, firing)
@@ -55,5 +57,6 @@ def every_page():
         *(f"/entries/{number}" for number in range(1, 6)),
         *("/context", "/context/edit", "/context/history", "/wiki", "/wiki/key-decisions", "/wiki/guides/releasing"),
         *("/wiki-editor", "/wiki-editor?slug=guides/releasing", "/review"),
-        *("/settings", "/settings/logs", "/settings/members"),
+        *("/settings", "/settings/logs", "/settings/members", "/compile", "/compile?afresh=true", "/review/dismiss"),
+        *("/sessions", "/sessions/s1"),
     ]

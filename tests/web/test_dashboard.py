@@ -1,8 +1,10 @@
 import html
+import json
 import re
 
 import pytest
 
+from hardwon.project import settings
 from hardwon.project.entries import add, lifecycle
 from hardwon.project.team import members
 from hardwon.project.wiki import pages
@@ -41,7 +43,7 @@ def test_every_link_leads_to_a_page_that_opens(box, ws, role):
         reply = visitor.client.get(waiting.pop())
         assert reply.status_code == 200, reply.url
         assert role == "admin" or not re.search(
-            r'action="/projects/\w+/(?!settings"|settings/logs"|entries")', reply.text
+            r'action="/projects/\w+/(?!(settings|settings/logs|entries|sessions|compile)")', reply.text
         )
         links = {html.unescape(link) for link in re.findall(r'(?:href|src)="(/[^"#]*)', reply.text)} - seen
         waiting += links
@@ -52,7 +54,17 @@ def test_every_link_leads_to_a_page_that_opens(box, ws, role):
 def test_an_empty_project_says_what_to_do_on_every_page(box):
     web = Web(box)
     visitor = Visitor(web, web.project())
-    for path in ("", "/entries", "/context", "/context/history", "/wiki", "/review", "/settings/logs"):
+    for path in (
+        "",
+        "/entries",
+        "/sessions",
+        "/compile",
+        "/context",
+        "/context/history",
+        "/wiki",
+        "/review",
+        "/settings/logs",
+    ):
         assert 'class="card empty"' in visitor.get(path).text, path
     assert 'id="pending"' not in visitor.get().text
 
@@ -106,9 +118,11 @@ def test_dismissing_stale_entries_can_be_undone_at_once(ana, ws, box):
     add.add(ws, "The `basket` cache may be what makes checkout slow.", "discovery", confidence=0.3)
     box.clock.advance(days=91)
     ana = Visitor(Web(box), ws.db.project_id, admin=True)
-    reply = ana.post("/entries/dismiss-stale")
+    assert listed(ana.get("/review/dismiss?which=doubtful")) == [6]
+    reply = ana.post("/review/dismiss", which="doubtful", ids=["6", "5"])
+    assert not lifecycle.get_entry(ws, 5).dismissed
     assert lifecycle.get_entry(ws, 6).dismissed
-    assert "Restored 1 entry." in undo(ana, reply).text
+    assert "Restored K006." in undo(ana, reply).text
     assert lifecycle.get_entry(ws, 6).claim_class == "evidence"
 
 
@@ -129,9 +143,8 @@ def test_an_edit_of_a_page_deleted_meanwhile_is_kept_in_the_editor(ana, ws):
 def test_only_changed_settings_become_personal(ana, ws):
     form = {"context_injection": "on", "show_injections": "on", "search_scope": "7d", "knowledge_types": ["bug"]}
     form["reminders"] = "on"
-    ana.post(
-        "/settings", max_injected_entries="5", kb_max_context_words="2000", **form, **{"redact.terms": "A, Inc\r\nB"}
-    )
+    form |= {"max_injected_entries": "5", "kb_max_context_words": "2000", "redact.terms": "A, Inc\r\nB"}
+    ana.post("/settings", shown=json.dumps(settings.editable(ws)), **form)
     assert preferences.load(ws.db.store, ws.db.project_id) == {
         "knowledge_types": ["bug"],
         "redact.terms": ["A, Inc", "B"],
@@ -153,4 +166,9 @@ def test_bad_input_to_any_page_is_a_client_error(ana):
     assert ana.post("/entries/new", content="x", entry_type="bug", confidence="nan").status_code == 400
     assert ana.post("/entries/1/feedback", kind="wrong", content="\0").status_code == 422
     assert ana.post("/review/1", resolution="toss").status_code == 400
-    assert ana.post("/settings", max_injected_entries="many").status_code == 400
+    assert ana.post("/settings", shown='{"max_injected_entries": 5}', max_injected_entries="many").status_code == 400
+    for shown in ("[", "[]", '{"redact.terms": {}}'):
+        assert ana.post("/settings", shown=shown).status_code == 400
+    assert ana.post("/review/restore", time="soon").status_code == 422
+    assert ana.post("/compile/undo", number=str(10**30)).status_code == 409
+    assert ana.get("/sessions/unknown").status_code == 404

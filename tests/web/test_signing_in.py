@@ -32,7 +32,7 @@ def test_a_form_from_one_copy_is_taken_by_another(web, box):
     ana = Visitor(web, web.project())
     other = Web(box).client()
     other.cookies = ana.client.cookies
-    assert "Nothing was waiting" in other.post(f"{ana.base}/compile", data={"csrf": ana.csrf}).text
+    assert "Nothing was published" in other.post(f"{ana.base}/compile", data={"csrf": ana.csrf}).text
 
 
 @pytest.mark.parametrize("ending", ["sign out", "revoke", "expire"])

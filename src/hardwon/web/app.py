@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -19,6 +20,7 @@ from hardwon.web.address import Address
 from hardwon.web.api import entries, exchange, projects, settings, wiki
 from hardwon.web.api.shapes import Reply, errors
 from hardwon.web.dashboard import routes as dashboard
+from hardwon.web.dashboard.messages import for_the_screen
 from hardwon.web.dashboard.responses import failure_page
 from hardwon.web.errors import failure_of
 from hardwon.web.guard import HEALTH_PATH, Guard
@@ -45,8 +47,10 @@ def _answer_failure(request: Request, error: Exception) -> Response:
     failure = failure_of(error)
     if failure.status >= 500:
         log_failure(data_home(request.app.state.site.server.env), "A web request failed", error)
-    for_a_person = "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/")
-    return failure_page(request, failure) if for_a_person else failure.as_response()
+    if request.scope["path"].startswith("/api/"):
+        return failure.as_response()
+    failure = replace(failure, message=for_the_screen(failure.message))
+    return failure_page(request, failure) if "text/html" in request.headers.get("accept", "") else failure.as_response()
 
 
 def create_app(

@@ -20,6 +20,7 @@ class Outcome:
     message: str
     undo: str | None = None
     undo_fields: Mapping[str, str] = field(default_factory=dict)
+    tone: Literal["good", "warn"] = "good"
 
 
 def _is_secure(request: Request) -> bool:

@@ -8,6 +8,7 @@ from itertools import islice
 from markupsafe import Markup
 
 _TONES = {"+": "good", "-": "bad", "@": "gap"}
+_CONFLICT = re.compile(r"^<{7} \w+\n(.*?)^={7}\n(.*?)^>{7} \w+$", re.MULTILINE | re.DOTALL)
 # Comparing takes time with the square of the length.
 _MOST_WORDS = 2000
 
@@ -22,6 +23,11 @@ def changed_lines(before: str, after: str) -> list[Line]:
     """What was added and removed, with a little of what stands around it."""
     lines = islice(difflib.unified_diff(before.splitlines(), after.splitlines(), n=2, lineterm=""), 3, None)
     return [Line(_TONES.get(line[0], ""), "⋯" if line[0] == "@" else line[1:]) for line in lines]
+
+
+def conflicting_parts(merged: str) -> list[tuple[str, str]]:
+    """Our lines and theirs, for each stretch of a merged text that stands between markers like git's."""
+    return [(ours.rstrip("\n"), theirs.rstrip("\n")) for ours, theirs in _CONFLICT.findall(merged)]
 
 
 def with_own_words_marked(text: str, other: str) -> Markup:

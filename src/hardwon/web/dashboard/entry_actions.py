@@ -1,4 +1,4 @@
-"""The forms that change entries."""
+"""The forms that change one entry or fact."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,51 +7,55 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from hardwon.model import Entry
+from hardwon.model import Entry, Ref
 from hardwon.project.entries import add as entries_add
-from hardwon.project.entries import dismiss_stale as bulk
 from hardwon.project.entries import forget as entries_forget
 from hardwon.project.entries import lifecycle
+from hardwon.project.entries.review import conflict_notice
 from hardwon.project.workspace import Workspace
-from hardwon.text.plain import counted
 from hardwon.web.dashboard.cookies import Outcome
-from hardwon.web.dashboard.responses import back, base_of, onward
-from hardwon.web.dashboard.visitors import PROJECT, Administering, Typed, Writing
+from hardwon.web.dashboard.forms import Edited, Edits, Typed
+from hardwon.web.dashboard.responses import back, base_of, onward, own_path
+from hardwon.web.dashboard.visitors import PROJECT, Administering, Writing
 
 router = APIRouter(prefix=PROJECT + "/entries")
-
-# Their numbers have to fit in a cookie.
-_MOST_UNDONE = 200
 
 
 @dataclass(frozen=True)
 class _Step:
+    """`undo` names the step that takes it back. One that `may_conflict` says so if it does."""
+
     take: Callable[[Workspace, str], Entry]
     done: str
     undo: str | None = None
+    may_conflict: bool = False
 
 
 _STEPS = {
     "dismiss": _Step(lifecycle.dismiss, "Dismissed {}.", undo="restore"),
-    "restore": _Step(partial(lifecycle.dismiss, undo=True), "Restored {}."),
+    "restore": _Step(partial(lifecycle.dismiss, undo=True), "Restored {}.", may_conflict=True),
+    "unsupersede": _Step(lifecycle.unsupersede, "{} is no longer superseded.", may_conflict=True),
     "pin": _Step(lifecycle.pin, "Pinned {}: it will stay current.", undo="unpin"),
     "unpin": _Step(partial(lifecycle.pin, undo=True), "Unpinned {}.", undo="pin"),
-    "promote": _Step(lifecycle.promote, "{} is now a claim."),
+    "promote": _Step(lifecycle.promote, "{} is now a claim.", may_conflict=True),
     "refresh": _Step(lifecycle.refresh, "Confirmed that {} still holds."),
 }
 
 
 def _route_for(step: _Step) -> Callable[..., Response]:
-    def take_step(request: Request, visit: Writing, entry_id: str) -> Response:
-        entry = step.take(visit.ws, entry_id)
-        undo = step.undo and f"{base_of(visit)}/entries/{entry.id}/{step.undo}"
-        return back(request, visit, Outcome(step.done.format(entry.label), undo))
+    def take_step(request: Request, visit: Writing, item_id: str) -> Response:
+        entry = step.take(visit.ws, item_id)
+        ref = Ref("entry", entry.id, lifecycle.fact_number(item_id))
+        undo = step.undo and f"{base_of(visit)}/entries/{ref}/{step.undo}"
+        notice = conflict_notice(visit.ws, entry) if step.may_conflict else ""
+        message = f"{step.done.format(ref)} {notice}".strip()
+        return back(request, visit, Outcome(message, undo, tone="warn" if notice else "good"))
 
     return take_step
 
 
 for _name, _step in _STEPS.items():
-    router.post(f"/{{entry_id}}/{_name}")(_route_for(_step))
+    router.post(f"/{{item_id}}/{_name}")(_route_for(_step))
 
 
 def _tags(text: str) -> tuple[str, ...]:
@@ -72,44 +76,47 @@ def add(
     return onward(request, f"{base_of(visit)}/entries/{added.entry.id}", Outcome(added.summary))
 
 
-@router.post("/{entry_id}/edit")
+def _changed_facts(edits: Edits) -> dict[int, str]:
+    """The field of the fact K042.3 is named `fact-3`."""
+    facts = {}
+    for name in edits.form:
+        ref, text = Ref.parse(name.removeprefix("fact-")), edits.changed(name)
+        if name.startswith("fact-") and ref and text is not None:
+            facts[ref.id] = text
+    return facts
+
+
+@router.post("/{item_id}/edit")
 def edit(
     request: Request,
     visit: Writing,
-    entry_id: str,
-    content: Typed,
-    entry_type: Typed,
-    confidence: Annotated[float, Form()],
-    title: Typed = "",
-    tags: Typed = "",
+    item_id: str,
+    edits: Edited,
+    confidence: Annotated[float | None, Form()] = None,
+    then: Typed = "",
 ) -> Response:
-    entry = lifecycle.edit_entry(
-        visit.ws, entry_id, content=content, title=title, entry_type=entry_type, tags=_tags(tags), confidence=confidence
-    ).entry
-    return onward(request, f"{base_of(visit)}/entries/{entry.id}", Outcome(f"Saved {entry.label}."))
-
-
-@router.post("/dismiss-stale")
-def dismiss_stale(request: Request, visit: Writing) -> Response:
-    if not (dismissed := bulk.dismiss_stale(visit.ws)):
-        return back(request, visit, Outcome("No entry is both doubtful and over 90 days out of use."))
-    message = f"Dismissed {counted(len(dismissed), 'entry', 'entries')}."
-    if len(dismissed) > _MOST_UNDONE:
-        return back(request, visit, Outcome(message))
-    ids = " ".join(str(entry.id) for entry in dismissed)
-    return back(request, visit, Outcome(message, f"{base_of(visit)}/entries/restore", {"ids": ids}))
-
-
-@router.post("/restore")
-def restore_several(request: Request, visit: Writing, ids: Typed) -> Response:
-    restored = [lifecycle.dismiss(visit.ws, entry_id, undo=True) for entry_id in ids.split()[:_MOST_UNDONE]]
-    return back(request, visit, Outcome(f"Restored {counted(len(restored), 'entry', 'entries')}."))
+    """`then` is the page that the editor was opened from."""
+    tags = edits.changed("tags")
+    edited = lifecycle.edit_entry(
+        visit.ws,
+        item_id,
+        content=edits.changed("content"),
+        facts=_changed_facts(edits),
+        title=edits.changed("title"),
+        entry_type=edits.changed("entry_type"),
+        tags=None if tags is None else _tags(tags),
+        confidence=confidence if edits.changed("confidence") else None,
+    )
+    outcome = Outcome(edited.summary, tone="warn" if edited.notices else "good")
+    return onward(request, own_path(then, f"{base_of(visit)}/entries/{edited.entry.id}"), outcome)
 
 
 @router.post("/{entry_id}/supersede")
 def supersede(request: Request, visit: Writing, entry_id: str, successor: Typed, reason: Typed) -> Response:
     old = lifecycle.supersede(visit.ws, entry_id, successor, reason)
-    return back(request, visit, Outcome(f"{old.label} is superseded."))
+    return back(
+        request, visit, Outcome(f"{old.label} is superseded.", f"{base_of(visit)}/entries/{old.id}/unsupersede")
+    )
 
 
 @router.post("/{entry_id}/feedback")
@@ -128,7 +135,7 @@ def overrule(request: Request, visit: Writing, entry_id: str) -> Response:
 @router.post("/{entry_id}/forget")
 def forget(request: Request, visit: Administering, entry_id: str) -> Response:
     forgot = entries_forget.forget(visit.ws, entry_id)
-    message = f"Erased {', '.join(map(str, forgot.erased))}."
+    message = f"Forgot {', '.join(map(str, forgot.erased))}."
     if forgot.still_held_by:
         message += f" Its text is still in: {', '.join(f'{held.kind} {held.name}' for held in forgot.still_held_by)}."
     return onward(request, f"{base_of(visit)}/entries", Outcome(message))

@@ -1,15 +1,20 @@
 """Numbers, times and entries as the pages put them."""
 
+import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from markupsafe import Markup
 
 from hardwon.model import Entry
 from hardwon.text.plain import counted
+from hardwon.text.sentences import clip
 
 _HEADLINE = 200
 _SNIPPET = 400
 _LEAD_IN = 60
+_MOST_NAMED = 8
+_HEADING_MARK = re.compile(r"^#{1,6} ", re.MULTILINE)
 _SPANS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -22,10 +27,22 @@ def ago(time: datetime, now: datetime) -> Markup:
     )
 
 
+def named(entries: Sequence[Entry]) -> str:
+    """A few by their ids, and many by their number."""
+    if len(entries) > _MOST_NAMED:
+        return counted(len(entries), "entry", "entries")
+    return ", ".join(entry.label for entry in entries)
+
+
 def headline(entry: Entry) -> str:
     """A short entry is its own headline, unless somebody gave it a title."""
     short = len(entry.content) <= _HEADLINE and "\n" not in entry.content and not entry.facts
     return entry.content if short and entry.content.startswith(entry.title.rstrip("…")) else entry.title
+
+
+def gist(text: str) -> str:
+    """The start of a message on one line, without the marks of its Markdown headings."""
+    return clip(" ".join(_HEADING_MARK.sub("", text[: 4 * _SNIPPET]).split()), _SNIPPET)
 
 
 def rest_of(entry: Entry, query: str = "") -> str:

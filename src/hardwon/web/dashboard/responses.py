@@ -11,16 +11,20 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hardwon import __version__
 from hardwon.model import ENTRY_TYPES, Ref
+from hardwon.project.entries.detail import old_texts
 from hardwon.project.team.accounts import Visit
 from hardwon.project.wiki.overview import waiting
 from hardwon.text.plain import counted
 from hardwon.web.dashboard import cookies
 from hardwon.web.dashboard.cookies import Outcome
-from hardwon.web.dashboard.labels import ago, headline, rest_of
+from hardwon.web.dashboard.labels import ago, gist, headline, rest_of
 from hardwon.web.dashboard.markup import inline
+from hardwon.web.dashboard.messages import for_the_screen
 from hardwon.web.errors import Failure
 
 PAGE_SIZE = 30
+# The most entries that one bulk action lists, and so touches.
+MOST_AT_ONCE = 200
 Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 # Browsers read a backslash as a slash, and drop tabs and line breaks: each could hide a `//host`.
@@ -41,7 +45,8 @@ def _templates() -> Environment:
     templates.filters.update(
         counted=counted, inline=inline, label=lambda number: str(Ref("entry", number)), grouped="{:,}".format
     )
-    templates.filters.update(headline=headline, rest_of=rest_of)
+    templates.filters.update(gist=gist, headline=headline, rest_of=rest_of)
+    templates.filters.update(old_texts=old_texts, for_the_screen=for_the_screen)
     return templates
 
 
@@ -77,6 +82,7 @@ def page(request: Request, visit: Visit, template: str, status: int = 200, /, **
         "visitor": visit.caller,
         "project": visit.project,
         "base": base_of(visit),
+        "checkout": visit.ws.checkout,
         "may_write": visit.project.allows("writer"),
         "may_administer": visit.project.allows("admin"),
         "waiting": waiting(visit.ws),
@@ -98,6 +104,12 @@ def back(request: Request, visit: Visit, outcome: Outcome) -> Response:
     except ValueError:
         came_from = ""
     return onward(request, own_path(came_from, base_of(visit)), outcome)
+
+
+def to_last_page(request: Request, offset: int, total: int) -> Response:
+    """For a list that has become too short to reach `offset`."""
+    last = min(offset - 1, total - 1) // PAGE_SIZE * PAGE_SIZE
+    return onward(request, _here_with(request, offset=max(0, last)))
 
 
 def failure_page(request: Request, failure: Failure) -> Response:

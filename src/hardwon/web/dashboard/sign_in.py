@@ -9,8 +9,9 @@ from hardwon.project.team import accounts
 from hardwon.project.team.accounts import Server
 from hardwon.web.dashboard import cookies
 from hardwon.web.dashboard.cookies import Outcome
+from hardwon.web.dashboard.forms import Typed
 from hardwon.web.dashboard.responses import onward, own_path, plain_page
-from hardwon.web.dashboard.visitors import Typed, Visitor
+from hardwon.web.dashboard.visitors import Visitor
 from hardwon.web.site import Site, ThisSite
 
 router = APIRouter()

@@ -3,25 +3,15 @@
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
-from fastapi import Depends, Form, Request
-from pydantic import AfterValidator
+from fastapi import Depends, Request
 
 from hardwon.errors import Forbidden, Unauthenticated
 from hardwon.project.team import accounts
 from hardwon.project.team.accounts import Caller, Role, Visit
-from hardwon.web.api.shapes import storable
 from hardwon.web.dashboard import cookies
 from hardwon.web.site import ThisSite
 
 PROJECT = "/projects/{project_id}"
-
-
-def _as_typed(text: str) -> str:
-    """Browsers send every line break as CRLF."""
-    return storable(text).replace("\r\n", "\n")
-
-
-Typed = Annotated[str, Form(), AfterValidator(_as_typed)]
 
 
 async def _sent_by_our_page(request: Request) -> bool:
