@@ -52,7 +52,8 @@ def parse_loosely(text: str, name: str) -> tuple[dict[str, Any], str]:
         if not found or not text.startswith("---"):
             raise
         values = {key: value.strip() for key, _, value in (line.partition(":") for line in head.splitlines())}
-    if isinstance(nested := values.get("metadata"), dict):
+    nested = values.get("metadata")
+    if isinstance(nested, dict):
         values |= nested
     return {plain_key(key): value for key, value in values.items()}, body
 
@@ -62,7 +63,7 @@ def render(values: Mapping[str, Any], body: str) -> str:
 
 
 def plain_key(key: object) -> str:
-    """`Entry-Type` and `entry type` are `entry_type`."""
+    """A key in lower case with underscores: `Entry-Type` and `entry type` become `entry_type`."""
     return re.sub(r"[\s-]+", "_", str(key).strip().lower())
 
 
@@ -82,6 +83,7 @@ def updated(text: str, name: str, changes: Mapping[str, Any], body: str | None =
 
 
 def _spliced(yaml: str, key: str, value: object) -> str:
+    """The YAML with one key's lines replaced, or taken out if `value` is None. Comments on them stay."""
     lines = "" if value is None else dump_key(key, value)
     block = re.search(rf"^{re.escape(key)}[ \t]*:(.*)\n((?:\n*+(?:[ \t]|- ).*\n)*)", yaml, re.MULTILINE)
     if block is None:

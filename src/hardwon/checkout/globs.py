@@ -27,6 +27,7 @@ def matches(globs: Iterable[str], path: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _spellings(glob: str) -> list[list[str]]:
+    """The path steps of each pattern that a glob's braces stand for."""
     waiting = [glob.replace("\\", "/")]
     spelt: list[list[str]] = []
     while waiting and len(spelt) < _MOST_SPELLINGS:
@@ -40,6 +41,7 @@ def _spellings(glob: str) -> list[list[str]]:
 
 
 def _leads_to(steps: list[str], parts: list[str]) -> bool:
+    """Whether a pattern's steps match the path with these parts, or a folder above it."""
     reached = {0}
     for step in steps:
         if step == "**":

@@ -57,6 +57,7 @@ def targets(text: str) -> set[str]:
 
 
 def resolve(tx: Tx, text: str, slugs: Collection[str]) -> list[Link]:
+    """The links in a text, each with the page or entry that it leads to. `slugs` are the pages that exist."""
     found = _matches(text)
     numbers = claims.lasting_names(tx, {number for match in found if (number := _number(match))})
     names = claims.ids_by_name(tx, {match["target"].strip() for match in found if match["target"]})
@@ -72,7 +73,10 @@ def resolve(tx: Tx, text: str, slugs: Collection[str]) -> list[Link]:
 
 
 def portable(tx: Tx, text: str) -> str:
-    """K numbers, which belong to one store, as `[[node id]]`; or as `[[uid]]` for an entry that has no node yet."""
+    """The text with its K numbers, which belong to one store, written as links that hold on every machine.
+
+    A link is `[[node id]]`, or `[[uid]]` for an entry that has no node yet.
+    """
     found = _matches(text)
     names = claims.lasting_names(tx, {number for match in found if (number := _number(match))})
     parts, position = [], 0

@@ -36,7 +36,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class Inspection:
-    """`nodes` counts the node files that were looked at."""
+    """The outcome of a check. `nodes` counts the node files that were looked at."""
 
     nodes: int
     errors: int
@@ -59,7 +59,7 @@ class _Scope:
 
 
 def inspect(checkout: Checkout, base: str | None = None) -> Inspection:
-    """With `base`, only what a change since that commit is to blame for: in the knowledge, or in the code."""
+    """Find the faults in the committed knowledge. With `base`, only those that a change since that commit caused."""
     scope = _Scope(None if base is None else _changed_since(checkout, base))
     listing = list_nodes(checkout)
     faults = [_fault(problem, "unreadable") for problem in listing.problems if scope.has(problem.file)]
@@ -70,15 +70,19 @@ def inspect(checkout: Checkout, base: str | None = None) -> Inspection:
             text = read_node_text(checkout, path)
             node = node_format.parse(text, path)
         except BadInput as error:
-            faults += [_fault(problem_of(error, path), "unreadable")] if scope.has(path) else []
+            if scope.has(path):
+                faults.append(_fault(problem_of(error, path), "unreadable"))
         else:
             holders.setdefault(node.id, []).append((path, line_of(text, r"^id\s*:")))
-            faults += [] if node.superseded_by else _anchor_faults(checkout, path, text, node, scope)
-        faults += _secrets(path, text) if scope.has(path) else []
+            if not node.superseded_by:
+                faults += _anchor_faults(checkout, path, text, node, scope)
+        if scope.has(path):
+            faults += _secrets(path, text)
     for node_id, files in holders.items():
         (first, _), *others = sorted(files, key=lambda file: stem_of(file[0]) != node_id)
-        clashes = (duplicate_of(path, line, node_id, first) for path, line in others if scope.has(path, first))
-        faults += (_fault(clash, "duplicate_id") for clash in clashes)
+        for path, line in others:
+            if scope.has(path, first):
+                faults.append(_fault(duplicate_of(path, line, node_id, first), "duplicate_id"))
     faults += (fault for fault in _in_other_files(checkout) if scope.has(fault.file))
     ordered = sorted(dict.fromkeys(faults), key=lambda fault: (fault.file, fault.line))
     errors = sum(fault.severity == "error" for fault in ordered)
@@ -86,7 +90,7 @@ def inspect(checkout: Checkout, base: str | None = None) -> Inspection:
 
 
 def _changed_since(checkout: Checkout, base: str) -> set[str]:
-    """As a pull request shows it, from where the two parted, plus what is not committed yet."""
+    """The paths that a pull request against `base` would show, and those not yet committed, with their folders."""
     if not (commit := try_git(checkout, "rev-parse", "-q", "--verify", "--end-of-options", f"{base}^{{commit}}")):
         raise BadInput(
             f"{base!r} is not a commit in this clone.",
@@ -126,7 +130,7 @@ def _secrets(path: str, text: str) -> Iterator[Fault]:
 
 
 def _in_other_files(checkout: Checkout) -> Iterator[Fault]:
-    """The settings, and secrets in the hand-written context, pages and prompts."""
+    """The faults in the settings, and in the hand-written context, pages and prompts."""
     config = read_config(checkout)
     yield from (_fault(problem, "config", "error" if config.damaged else "warning") for problem in config.problems)
     for slug, file in page_files.markdown_files(checkout):

@@ -8,7 +8,7 @@ from hardwon.errors import BadInput, HardwonError
 
 @dataclass(frozen=True)
 class Problem:
-    """`file` is relative to the checkout, and `message` gives the cause and the next step."""
+    """One fault in a file. `file` is relative to the checkout, and `message` gives the cause and the next step."""
 
     file: str
     line: int
@@ -29,7 +29,10 @@ def problem_of(error: HardwonError, file: str) -> Problem:
 
 
 def line_of(text: str, pattern: str, after: str = "") -> int:
-    """The first line that matches, in any case, from the one that matches `after` on; else that one, else 1."""
+    """The number of the first line that matches `pattern`, in any case, from the one that matches `after` on.
+
+    If none does, it is the line that matches `after`, or else 1.
+    """
     at = 0
     for wanted in (after, pattern):
         if found := re.compile(wanted, re.MULTILINE | re.IGNORECASE).search(text, at):

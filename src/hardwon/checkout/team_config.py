@@ -47,7 +47,7 @@ def _refusal(hint: str) -> BadInput:
 
 
 def read_config(checkout: Checkout) -> TeamConfig:
-    """Never fails: what is wrong is named in `problems`, and the rest still holds.
+    """Read the team's settings. This never fails: what is wrong is named in `problems`, and the rest still holds.
 
     The settings are those of this working tree. The terms are the team's wherever one works, so those of the clone's
     first working tree, of HEAD and of the default branch are added: a sparse checkout or an old branch has no file.
@@ -149,7 +149,10 @@ def _parsed(data: bytes) -> TeamConfig:
 
 
 def _is_usable(key: str, value: object) -> bool:
-    """Other tools keep their keys in this file too, so an unknown one is only named if it looks like a slip."""
+    """Whether a key is a setting with a value. Raises for one that a repository may not set, or that looks like a slip.
+
+    Other tools keep their keys in this file too, so any other unknown key is passed over.
+    """
     if value in ("", "~", "null"):
         return False
     if is_private(key):

@@ -45,12 +45,13 @@ def refuse_merge_markers(text: str, name: str) -> None:
 
 
 def load_mapping(text: str, name: str, *, first_line: int = 1, as_text: bool = False) -> dict[str, Any]:
-    """Keys and their values. With `as_text` every scalar is a string."""
+    """Read YAML that holds keys and their values. With `as_text` every scalar is a string."""
     if len(text) > MAX_YAML_CHARACTERS:
         raise bad_file(name, first_line, f"its YAML is larger than {MAX_YAML_CHARACTERS // 1024} KB.", "Shorten it.")
     if not text.strip():
         return {}
-    if as_text and (simple := load_simple(text)) is not None:
+    simple = load_simple(text) if as_text else None
+    if simple is not None:
         return simple
     try:
         return load_fully(text, name, first_line, as_text)
@@ -61,7 +62,7 @@ def load_mapping(text: str, name: str, *, first_line: int = 1, as_text: bool = F
 
 
 def _mended(text: str) -> str:
-    """The slips that can only mean one thing: odd spaces, none after a key, and a sentence that needed quotes."""
+    """The YAML without the slips that can only mean one thing: odd spaces, none after a key, and missing quotes."""
     text = text.replace("\xa0", " ")
     text = re.sub(r"(?m)^[ \t]+|(?<![ \t])[ \t]++$", lambda space: space[0].replace("\t", "  "), text)
     text = re.sub(r"(?m)^([A-Za-z_][\w.-]*):\t*(?=\S)", r"\1: ", text)
@@ -70,7 +71,7 @@ def _mended(text: str) -> str:
 
 
 def load_simple(text: str) -> dict[str, Any] | None:
-    """Just the plain YAML that programs write, else None. The library takes many times as long over a node."""
+    """Read the plain YAML that programs write; None for any other. The library takes many times as long over a node."""
     if _CONTROL.search(text):
         return None
     text = _FOLDED.sub(lambda found: f"{found[1]}{_inline(found[2].strip().replace(_NEXT_LINE, ' '))}\n", text)
@@ -137,9 +138,13 @@ def _refuse_bombs(text: str) -> None:
             sizes[anchor or ""] = total - start
         elif isinstance(event, events.ScalarEvent):
             sizes[event.anchor or ""] = len(event.value) // 10
-        total += 1 + (sizes.get(event.anchor, _MAX_VALUES) if isinstance(event, events.AliasEvent) else 0)
-        if len(opened) > _MAX_DEPTH or total > _MAX_VALUES:
-            raise ValueError("nested too deeply" if total <= _MAX_VALUES else "too many values, or a bad `*alias`")
+        elif isinstance(event, events.AliasEvent):
+            total += sizes.get(event.anchor, _MAX_VALUES)
+        total += 1
+        if total > _MAX_VALUES:
+            raise ValueError("too many values, or a bad `*alias`")
+        if len(opened) > _MAX_DEPTH:
+            raise ValueError("nested too deeply")
 
 
 def _inline(value: object) -> str:

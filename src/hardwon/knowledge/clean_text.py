@@ -43,8 +43,8 @@ def remark(redactor: Redactor, text: str) -> str:
 
 
 def label(text: str | None) -> str | None:
-    """A name that came from outside, such as a session's id, fit for an indexed column."""
-    return storable(text)[:MAX_LABEL] or None if text else None
+    """A name that came from outside, such as a session's id, made fit for an indexed column."""
+    return storable(text or "")[:MAX_LABEL] or None
 
 
 def _rewritten_source(source: Source, safe: Callable[[str], str]) -> Source:

@@ -21,7 +21,7 @@ _LOST = "It was contradicted, and a person chose the other statement."
 
 
 def said_at(entry: Entry) -> datetime:
-    """When it was last said, which may be long before it was imported."""
+    """When an entry was last said, which may be long before it was imported."""
     return max((source.time for source in entry.sources), default=entry.created_at)
 
 
@@ -44,7 +44,7 @@ def _record(tx: Tx, conflict: Conflict, action: str, detail: str) -> None:
 
 
 def open_conflict(tx: Tx, one: Entry, other: Entry, rationale: str) -> Conflict:
-    """The pair's conflict. One that is open already, or that a person settled by keeping both, is not opened again."""
+    """Open a conflict between two entries. One that is open, or was settled by keeping both, is returned instead."""
     known = conflicts.between(tx, one.id, other.id)
     if known and known.resolution in (None, "keep-both"):
         return known
@@ -117,7 +117,10 @@ def _settle(tx: Tx, conflict: Conflict, resolution: Resolution, detail: str) -> 
 
 
 def resolve(tx: Tx, conflict: Conflict, resolution: Resolution) -> Conflict:
-    """`replace` has the newer supersede the older, `reject` dismisses the newer, and `keep-both` lets both stand."""
+    """Settle a conflict.
+
+    `replace` has the newer supersede the older, `reject` dismisses the newer, and `keep-both` lets both stand.
+    """
     if conflict.resolution:
         raise Refused(f"{conflict.label} was already settled by {conflict.resolved_by}: {conflict.resolution}.")
     newer, older = lookup.entry(tx, conflict.newer_id), lookup.entry(tx, conflict.older_id)

@@ -37,26 +37,29 @@ def _share(one: set[str], other: set[str]) -> float:
 
 
 def _subject(finding: Entry) -> set[str]:
-    """A finding's title names its subject, and after a colon says what was found."""
+    """The terms of a finding's subject, which its title names before any colon."""
     return set(terms(finding.title.partition(": ")[0]))
 
 
 def overlaps(known: Entry, arriving: Entry) -> bool:
-    """Half the facts are about the same things, or the titles agree and a fact or most of the files are shared."""
+    """Whether two findings are on one subject, and together fit into one entry.
+
+    They are if half their facts match, or if their titles agree and they share a fact or most of their files.
+    """
     matched = len(_matches(known, arriving))
-    fresh = [fact.text for fact in (*known.facts, *arriving.facts)]
-    if matched < len(arriving.facts) and (
-        len(fresh) - matched > MOST_FACTS or size_of(*fresh, arriving.content) > MAX_ENTRY_BYTES
-    ):
+    every_fact = [fact.text for fact in (*known.facts, *arriving.facts)]
+    is_too_large = len(every_fact) - matched > MOST_FACTS or size_of(*every_fact, arriving.content) > MAX_ENTRY_BYTES
+    if matched < len(arriving.facts) and is_too_large:
         return False
-    if 2 * matched >= max(1, min(len(known.facts), len(arriving.facts))) and (matched > 1 or len(arriving.facts) == 1):
+    half_match = 2 * matched >= max(1, min(len(known.facts), len(arriving.facts)))
+    if half_match and (matched > 1 or len(arriving.facts) == 1):
         return True
     files = _share({anchor.path for anchor in known.anchors}, {anchor.path for anchor in arriving.anchors})
     return _share(_subject(known), _subject(arriving)) >= 0.6 and (matched > 0 or files >= 0.5)
 
 
 def retire_numbers(tx: Tx, entry: Entry) -> None:
-    """To be called before a fact is removed, so that its number stays taken."""
+    """Keep the numbers of an entry's facts from being used again. Call it before a fact is removed."""
     project_state.put(tx, f"last_fact:{entry.id}", last_number(tx, entry))
 
 
@@ -65,6 +68,7 @@ def last_number(tx: Tx, entry: Entry) -> int:
 
 
 def consolidated(tx: Tx, known: Entry, arriving: Entry) -> Entry:
+    """The known finding with the arriving one's facts and anchors folded in."""
     newer = said_at(arriving) >= said_at(known)
     matches = _matches(known, arriving)
     confirmed = {old.number for old, how in matches.values() if how != "conflict"}
@@ -80,7 +84,8 @@ def consolidated(tx: Tx, known: Entry, arriving: Entry) -> Entry:
             continue
         if old and old.number not in confirmed:
             facts.pop(old.number, None)
-        renumbered[fact.number] = last = last + 1
+        last += 1
+        renumbered[fact.number] = last
         facts[last] = Fact(last, fact.text)
     fresh = [replace(anchor, fact=renumbered[anchor.fact]) for anchor in arriving.anchors if anchor.fact in renumbered]
     redone = {anchor.fact for anchor in fresh}

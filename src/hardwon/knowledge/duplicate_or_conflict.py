@@ -35,7 +35,7 @@ def _only_in(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
 
 
 def _implied(word: Word, words: Sequence[Word]) -> bool:
-    """To choose pnpm is to reject npm, so "not npm" adds nothing to it."""
+    """Whether a denied word follows from the others: to choose pnpm is to reject npm, so "not npm" adds nothing."""
     group = rivals().get(word.stem)
     return word.denied and group is not None and any(not w.denied and rivals().get(w.stem) == group for w in words)
 
@@ -85,6 +85,7 @@ def _rearranged(one: Sequence[Word], other: Sequence[Word]) -> bool:
 
 
 def _repeats(one: Statement, other: Statement) -> bool:
+    """Whether two statements say the same, in the same or other words."""
     longer, shorter = sorted((_essential(one.words), _essential(other.words)), key=lambda words: -len(_stems(words)))
     if not shorter or _only_in(shorter, longer) or (one.forbids, one.permits) != (other.forbids, other.permits):
         return False
@@ -139,6 +140,7 @@ def _same_ground(one: Sequence[Word], other: Sequence[Word], at_issue: set[str])
 
 
 def _opposite_values(one: Sequence[Word], other: Sequence[Word]) -> str | None:
+    """The two values that exclude each other, as a reason, if the statements differ in just those."""
     one, other = _essential(one), _essential(other)
     pairs = [(a, b) for a in _only_in(one, other) for b in _only_in(other, one) if _exclude_each_other(a, b, one)]
     at_issue = {word.stem for pair in pairs for word in pair}
@@ -149,6 +151,7 @@ def _opposite_values(one: Sequence[Word], other: Sequence[Word]) -> str | None:
 
 
 def _opposite_signs(one: Statement, other: Statement, words: Sequence[Word], others: Sequence[Word]) -> str | None:
+    """The word that one statement affirms and the other denies, as a reason, if they agree in the rest."""
     if one.forbids and other.forbids:
         return None
     flipped = (_denied(words) ^ _denied(others)) & _stems(words) & _stems(others)
@@ -179,8 +182,12 @@ def contradiction(one: str, other: str) -> str | None:
 
 
 def _quoted_like(text: str, other: str) -> str:
-    """A command is one word in backticks and several without, so both texts must write it alike."""
-    if "`" in text or not (commands := _COMMAND.findall(other)):
+    """The text with the commands that `other` has in backticks put in backticks too.
+
+    A command is one word in backticks and several without, so both texts must write it alike.
+    """
+    commands = _COMMAND.findall(other)
+    if "`" in text or not commands:
         return text
     return re.sub(rf"(?<!\S)(?:{'|'.join(map(re.escape, commands))})(?=[.,;!]?(?:\s|$))", r"`\g<0>`", text)
 

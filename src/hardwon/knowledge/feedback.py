@@ -31,25 +31,28 @@ def feedback_type_of(name: str) -> FeedbackType:
 
 
 def _voice(given: Feedback) -> tuple[object, ...]:
-    """Feedback with the same voice counts once: an agent has one a session, or one a day if its session is unknown."""
+    """A key that is equal for feedback which counts only once.
+
+    An agent has one voice a session, or one a day if its session is unknown. All of a person's feedback counts.
+    """
     if given.author_kind != "agent":
         return (given.uid,)
     return (given.about.kind, given.about.id, given.type, given.session_id or (given.author, given.time.date()))
 
 
 def verdicts(tx: Tx, refs: Iterable[Ref]) -> dict[Ref, Verdict]:
-    """For those of the entries and excerpts that have any feedback."""
+    """The feedback on each of these entries and excerpts, summed up. Those that have none are left out."""
     found: dict[Ref, Verdict] = {}
     heard = set()
     for given in feedback.about(tx, refs):
         whole = replace(given.about, fact=None)
         verdict = found.get(whole, Verdict())
-        counts = _voice(given) not in heard
+        weight = 0 if _voice(given) in heard else 1
         heard.add(_voice(given))
         if given.type == "useful":
-            verdict = replace(verdict, useful=verdict.useful + counts)
+            verdict = replace(verdict, useful=verdict.useful + weight)
         elif given.type == "irrelevant":
-            verdict = replace(verdict, irrelevant=verdict.irrelevant + counts)
+            verdict = replace(verdict, irrelevant=verdict.irrelevant + weight)
         elif given.settled:
             continue
         elif given.type not in WITHHOLDING:
@@ -73,7 +76,9 @@ def receive(tx: Tx, given: Feedback) -> bool:
         return True
     if any(_voice(other) == _voice(given) for other in earlier):
         return False
-    if given.type == "useful" and given.about.kind == "entry" and (entry := entries.get(tx, given.about.id)):
+    if given.type != "useful" or given.about.kind != "entry":
+        return True
+    if entry := entries.get(tx, given.about.id):
         confidence = min(1.0, round(entry.confidence + USEFUL_STEP, 4))
         clock = max(entry.last_relevant_at, given.time)
         lifecycle.change(tx, entry, "found useful", in_node=False, confidence=confidence, last_relevant_at=clock)

@@ -22,7 +22,7 @@ _SUCCESSOR_GONE = "the entry that superseded it was forgotten"
 
 @dataclass(frozen=True)
 class Plan:
-    """`entries` and `excerpts` go whole, and `texts` are cut out of whatever else holds them.
+    """What to forget: `entries` and `excerpts` go whole, and `texts` are cut out of whatever else holds them.
 
     `barred` are those of the texts that a transcript read later may not bring in. `phrases` are cut out too,
     and are known only by their digests.
@@ -90,7 +90,10 @@ def of_item(tx: Tx, name: str | int) -> Plan:
 
 
 def of_session(tx: Tx, session_id: str) -> Plan:
-    """An entry that was first said elsewhere stays, and loses its source; a finding cannot be unpicked, and goes."""
+    """The plan for forgetting a session.
+
+    An entry that was first said elsewhere stays, and loses this source. A finding cannot be unpicked, and goes.
+    """
     session_id = storable(session_id).strip()
     heard = [e for e in entry_lists.every_entry(tx) if session_id in (e.session_id, *(s.session for s in e.sources))]
     doomed = [entry for entry in heard if entry.facts or entry.session_id == session_id]
@@ -104,7 +107,8 @@ def of_session(tx: Tx, session_id: str) -> Plan:
 
 def of_text(tx: Tx, text: str) -> Plan:
     clean_text.check_size("The text to forget", text)
-    if fair_length(text := storable(text).strip()) < _LEAST_MATCHED:
+    text = storable(text).strip()
+    if fair_length(text) < _LEAST_MATCHED:
         raise BadInput(f"Text of under {_LEAST_MATCHED} characters would match nearly everything.", field="matching")
     scrubber = Scrubber([text])
     doomed = [entry for entry in entry_lists.every_entry(tx) if scrubber.finds(*_own_words(entry))]

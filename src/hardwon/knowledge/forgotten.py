@@ -49,7 +49,8 @@ class Forgotten:
         return without(text, (Phrase(stone.digest, stone.length, stone.checksum) for stone in barred))
 
     def bars(self, draft: Draft) -> bool:
-        if not self.times or not (source := draft.source):
+        source = draft.source
+        if not self.times or not source:
             return False
         # A file's time is that of its last edit, which says nothing of the age of any one line.
         said = source.time if source.session or source.commit else None

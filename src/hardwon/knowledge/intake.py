@@ -26,10 +26,14 @@ class Intake:
         self._unreserved = 0
 
     def _likeliest(self, entry: Entry) -> list[int]:
-        """A shared key counts for more the fewer entries hold it."""
+        """The ids of the entries that are most like this one.
+
+        A shared key counts for more the fewer entries hold it.
+        """
         shared: Counter[int] = Counter()
         for key in likeness.keys_of(entry):
-            for entry_id in (ids := self._holders.get(key, ())):
+            ids = self._holders.get(key, [])
+            for entry_id in ids:
                 shared[entry_id] += likeness.CROWD**2 // len(ids)
         return sorted(shared, key=lambda entry_id: (-shared[entry_id], -entry_id))[:_MOST_COMPARED]
 
@@ -55,7 +59,8 @@ class Intake:
 
     def put(self, entry: Entry, change: Change) -> None:
         for key in likeness.keys_of(entry):
-            if len(ids := self._holders.setdefault(key, [])) < likeness.CROWD and entry.id not in ids:
+            ids = self._holders.setdefault(key, [])
+            if len(ids) < likeness.CROWD and entry.id not in ids:
                 ids.append(entry.id)
         self._entries[entry.id] = self._changed[entry.id] = entry
         self._history.append(change)

@@ -52,7 +52,10 @@ def last_dismissal(tx: Tx, entry: Entry) -> Change | None:
 
 
 def undismiss(tx: Tx, entry: Entry) -> Entry:
-    """Back to the class that it had. A claim is pending again, unless it has a node to be written back."""
+    """Give a dismissed entry back the class that it had.
+
+    A claim is pending again, unless it has a node to write back.
+    """
     if not entry.dismissed:
         return entry
     if dismissal := last_dismissal(tx, entry):
@@ -175,7 +178,8 @@ def edit(
         "confidence": entry.confidence if confidence is None else confidence,
         "tags": entry.tags if tags is None else tuple(filter(None, (tx.redactor(tag).strip() for tag in tags))),
     }
-    if content is not None and (content := tx.redactor(content).strip()) != entry.content:
+    content = entry.content if content is None else tx.redactor(content).strip()
+    if content != entry.content:
         if not content:
             raise BadInput("An entry needs some text.", f"To reject it, dismiss {entry.label}.", field="content")
         values |= {"content": content, "last_relevant_at": tx.now}

@@ -49,7 +49,7 @@ def at(store: Store, root: str) -> tuple[Known | None, bool]:
 
 
 def of_project(store: Store, project_id: str) -> list[Known]:
-    """The one that was used last comes first."""
+    """A project's working trees, the one that was used last first."""
     with store.reading() as connection:
         return [Known(*row) for row in connection.execute(_OF_PROJECT, {"project": project_id})]
 
@@ -71,7 +71,7 @@ def twin_of(store: Store, known: Known) -> str | None:
 
 
 def where(connection: Connection, condition: ColumnElement[bool]) -> list[Known]:
-    """The one that was used last comes first."""
+    """The working trees that meet a condition, the one that was used last first."""
     return [Known(*row) for row in connection.execute(_KNOWN.where(condition).order_by(checkouts.c.used_at.desc()))]
 
 

@@ -18,12 +18,19 @@ _known: Lru[str, tuple[int, dict[int, list[str]]]] = Lru(_MOST_PROJECTS)
 
 
 def globs(tx: Tx) -> Mapping[int, list[str]]:
-    """By entry id, for read transactions. An erased entry may linger here, so load an entry before using it."""
-    revision, found = _known.get(tx.project_id) or (-1, {})
-    if revision != tx.revision:
-        if not 0 <= revision < tx.revision:
-            revision, found = -1, {}
-        rows = tx.conn.execute(_EVER if revision < 0 else _CHANGED, {"project": tx.project_id, "after": revision})
-        found = {id_: paths for id_, paths in (found | {row.id: row.paths for row in rows}).items() if paths}
-        _known.put(tx.project_id, (tx.revision, found))
+    """The globs of each entry that has any, by its id. Call it only in a read transaction.
+
+    A deleted entry may linger here, so load an entry before using it.
+    """
+    revision, known = _known.get(tx.project_id) or (-1, {})
+    if revision == tx.revision:
+        return known
+    if 0 <= revision < tx.revision:
+        rows = tx.conn.execute(_CHANGED, {"project": tx.project_id, "after": revision})
+    else:
+        known = {}
+        rows = tx.conn.execute(_EVER, {"project": tx.project_id, "after": -1})
+    merged = known | {row.id: row.paths for row in rows}
+    found = {entry_id: paths for entry_id, paths in merged.items() if paths}
+    _known.put(tx.project_id, (tx.revision, found))
     return found

@@ -89,7 +89,7 @@ def open_of(tx: Tx, ids: Iterable[int]) -> dict[int, list[Conflict]]:
 
 
 def between(tx: Tx, one: int, other: int) -> Conflict | None:
-    """Their latest conflict, settled or not."""
+    """The latest conflict between two entries, settled or not."""
     found = _where(tx, conflicts.c.newer_id.in_([one, other]), conflicts.c.older_id.in_([one, other]))
     return found[-1] if found else None
 
@@ -107,7 +107,7 @@ def between_claims(tx: Tx) -> list[Select[Any]]:
 
 
 def save(tx: Tx, conflict: Conflict) -> Conflict:
-    """One whose id is 0 gets the project's next number."""
+    """Store a conflict and return it. One whose id is 0 gets the project's next number."""
     last = project_state.get(tx, "last_conflict", 0)
     conflict = replace(conflict, id=conflict.id or last + 1)
     project_state.put(tx, "last_conflict", max(last, conflict.id))

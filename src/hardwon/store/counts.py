@@ -34,7 +34,10 @@ _KeptBack = frozenset[tuple[int, int]]
 
 @dataclass(frozen=True)
 class _Census:
-    """It can be brought up to date while `stamp` holds. `kept_back` makes entries pending or not without a change."""
+    """The counts of each block at one revision. They can be brought up to date for as long as `stamp` holds.
+
+    `kept_back` is remembered because it makes entries pending, or not, without any change to them.
+    """
 
     stamp: Hashable = None
     revision: int = -1
@@ -45,7 +48,7 @@ class _Census:
 
 @lru_cache(512)
 def _last(database: Hashable, project_id: str, survey: _Survey) -> list[_Census]:
-    """A slot. What it holds is replaced and never changed, so threads can share it."""
+    """A one-item list that holds the latest census. That is replaced and never changed, so threads can share it."""
     return [_Census()]
 
 
@@ -56,6 +59,7 @@ def _touched(tx: Tx, old: _Census, kept_back: _KeptBack) -> set[int]:
 
 
 def _counted(tx: Tx, survey: _Survey) -> Counter[Any]:
+    """The totals of a survey, for which only the blocks that have changed are counted again."""
     slot = _last(tx.conn.engine.url, tx.project_id, survey)
     old, stamp = slot[0], (tx.now.timestamp() // _LIFETIME_SECONDS, last_deletion(tx))
     if (old.stamp, old.revision) == (stamp, tx.revision):
@@ -112,7 +116,7 @@ def _kinds(tx: Tx) -> _Count:
 
 
 def by_kind(tx: Tx) -> Mapping[tuple[EntryType, ClaimClass, Freshness], int]:
-    """Of the standing entries."""
+    """How many live entries there are of each type, class and freshness."""
     return _counted(tx, _kinds)
 
 
@@ -121,12 +125,12 @@ def _days(tx: Tx) -> _Count:
 
 
 def by_day(tx: Tx) -> Mapping[tuple[date, ClaimClass], int]:
-    """Of the standing entries, by the day (UTC) on which they were first said."""
+    """How many live entries of each class were first said on each day (UTC)."""
     return {(date.fromisoformat(str(day)), kind): size for (day, kind), size in _counted(tx, _days).items()}
 
 
 def firings_since(tx: Tx, start: datetime) -> list[tuple[datetime, int, float]]:
-    """Each one's time, the tokens that it injected, and its milliseconds."""
+    """The time, injected tokens and milliseconds of each hook call since `start`."""
     query = select(injections.c.time, injections.c.tokens, injections.c.milliseconds)
     rows = tx.conn.execute(query.filter_by(project_id=tx.project_id).where(injections.c.time >= start))
     return [(row.time, row.tokens, row.milliseconds) for row in rows]

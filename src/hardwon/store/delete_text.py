@@ -27,6 +27,7 @@ _VOCABULARY = ("entry_type", "claim_class", "origin", "kind", "speaker", "time",
 
 
 def rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:
+    """A JSON value with `rewrite` applied to its free text. Ids, times and the names of types stay."""
     if isinstance(value, str):
         return rewrite(value)
     if isinstance(value, list):
@@ -52,7 +53,7 @@ def rewrite_remarks(tx: Tx, rewrite: Callable[[str], str], spared_entries: Colle
 
 
 def delete_project(tx: Tx) -> None:
-    """Every table of a project hangs from its row."""
+    """Delete a project with its settings. The rows of all its other tables go with its own."""
     tx.conn.execute(delete(settings).filter_by(scope=tx.project_id))
     tx.conn.execute(delete(projects).filter_by(id=tx.project_id))
 

@@ -94,7 +94,7 @@ def last_id(tx: Tx) -> int:
 
 
 def new_ids(tx: Tx, count: int = 1) -> range:
-    """Numbers that this project has never used, not even for an entry since forgotten."""
+    """Reserve numbers that this project has never used, not even for an entry since forgotten."""
     raised = update(projects).filter_by(id=tx.project_id).values(last_entry=projects.c.last_entry + count)
     last = tx.conn.execute(raised.returning(projects.c.last_entry)).scalar_one()
     ids = range(last - count + 1, last + 1)
@@ -127,7 +127,7 @@ def save(tx: Tx, *changed: Entry) -> None:
 
 
 def last_deletion(tx: Tx) -> int:
-    """Its revision. A deleted entry leaves no row by which to tell that it changed."""
+    """The revision at which an entry was last deleted. A deleted entry leaves no row by which to tell."""
     return int(project_state.get(tx, _LAST_DELETION, 0))
 
 

@@ -50,7 +50,7 @@ def drop_reasons(tx: Tx, successors: Collection[str]) -> None:
 
 
 def of_entries(tx: Tx, ids: Iterable[int]) -> dict[int, list[Change]]:
-    """Oldest first."""
+    """The changes to each of these entries, oldest first."""
     query = select(*(changes.c[name] for name in Change.__annotations__)).filter_by(project_id=tx.project_id)
     found: dict[int, list[Change]] = {}
     for batch in in_batches(ids):
@@ -75,7 +75,7 @@ def agents_adds(tx: Tx, since: datetime) -> int:
 
 
 def agents_claims(tx: Tx, session_id: str | None, since: datetime) -> int:
-    """How many of those were made in this session, and were claims."""
+    """How many claims an agent has added since then in this session; with no session, how many the author has."""
     query = select(func.count()).select_from(changes).where(changes.c.time >= since, changes.c.action == "added")
     query = query.filter_by(project_id=tx.project_id, author_kind="agent", session_id=session_id, detail="claim")
     return tx.conn.execute(query if session_id else query.filter_by(author=tx.author.name)).scalar_one()

@@ -30,6 +30,7 @@ def holders(tx: Tx, keys: Iterable[int]) -> dict[int, list[int]]:
 
 
 def put(tx: Tx, reworded: Sequence[Entry]) -> None:
+    """Index these entries under their keys, but not under a key that is crowded already."""
     if not reworded:
         return
     keys = {entry.id: keys_of(entry) for entry in reworded}

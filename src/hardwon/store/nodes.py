@@ -125,6 +125,7 @@ def pending_among(tx: Tx, entry_ids: Iterable[int]) -> set[int]:
 
 
 def settle(tx: Tx, entry_ids: Iterable[int]) -> None:
+    """Record that these entries' pending writes are done."""
     for batch in in_batches(entry_ids):
         tx.conn.execute(delete(owed_nodes).filter_by(project_id=tx.project_id).where(owed_nodes.c.entry_id.in_(batch)))
 

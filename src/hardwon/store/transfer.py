@@ -11,7 +11,7 @@ from hardwon.store.wiki.compilations import Outline
 
 
 def outlines(tx: Tx) -> list[Outline]:
-    """Oldest first."""
+    """The outline of every compilation, oldest first."""
     query = select(*(compilations.c[field.name] for field in fields(Outline))).filter_by(project_id=tx.project_id)
     return [Outline(*row) for row in tx.conn.execute(query.order_by(compilations.c.id))]
 

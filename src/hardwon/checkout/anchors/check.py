@@ -27,7 +27,7 @@ _last_moves: dict[Checkout, dict[str, list[Anchor]]] = {}
 
 @dataclass(frozen=True)
 class Checked:
-    """`path` is where the anchored file or symbol is now."""
+    """An anchor, the state of its code, and the `path` at which that code is now."""
 
     anchor: Anchor
     state: State
@@ -40,7 +40,10 @@ class Checked:
 
 @dataclass(frozen=True)
 class Anchoring:
-    """An entry is `gone` if an anchor of its own is, or if all its facts are. `changed` names files to warn of."""
+    """What the checks of an entry's anchors add up to.
+
+    The entry is `gone` if an anchor of its own is, or if all its facts are. `changed` names files to warn of.
+    """
 
     gone: bool = False
     changed: tuple[str, ...] = ()
@@ -50,43 +53,61 @@ class Anchoring:
 
 
 def _state_at(tree: Tree, anchor: Anchor, path: str) -> State:
+    """Compare an anchor with the code at `path`. A file that cannot be read as text counts as intact."""
     if not tree.version(path):
         return "gone"
     if anchor.digest is None and anchor.symbol is None:
         return "intact"
     if digest := tree.digest(path, anchor.symbol):
         return "intact" if anchor.digest in (None, digest) else "changed"
-    if anchor.symbol is None or (text := tree.text(path)) is None:
+    if anchor.symbol is None:
+        return "intact"
+    text = tree.text(path)
+    if text is None:
         return "intact"
     # A person may anchor to what we would not take for a definition, such as a key in a settings file.
-    return "intact" if anchor.digest is None and symbols.mentions(text, path, anchor.symbol) else "gone"
+    if anchor.digest is None and symbols.mentions(text, path, anchor.symbol):
+        return "intact"
+    return "gone"
 
 
 def check_in(tree: Tree, anchor: Anchor) -> Checked:
-    """Without the caches that a working tree needs."""
-    if (state := _state_at(tree, anchor, anchor.path)) == "gone" and (path := moves.moved_to(tree, anchor)):
-        return Checked(anchor, _state_at(tree, anchor, path), path)
+    """Check an anchor in any tree, following code that has moved. Unlike `check`, it caches nothing."""
+    state = _state_at(tree, anchor, anchor.path)
+    if state == "gone":
+        new_path = moves.moved_to(tree, anchor)
+        if new_path:
+            return Checked(anchor, _state_at(tree, anchor, new_path), new_path)
     return Checked(anchor, state, anchor.path)
 
 
 def _moment(checkout: Checkout) -> tuple[object, ...]:
+    """A cache key that changes when git's state does, and in any case after `_BELIEVED_SECONDS`."""
     stamps = (stamp_of(f"{checkout.git_dir}/index"), stamp_of(checkout.root))
     return (checkout, checkout.head, *stamps, time.monotonic() // _BELIEVED_SECONDS)
 
 
 def check(checkout: Checkout, anchor: Anchor, patience: float | None = None) -> Checked:
-    """In the working tree. What git has not found within `patience` seconds counts as gone, this once."""
+    """Check an anchor in the working tree, following code that has moved.
+
+    What git has not found within `patience` seconds counts as gone, this once.
+    """
     tree = Tree(checkout)
-    if (state := _state_at(tree, anchor, anchor.path)) != "gone":
+    state = _state_at(tree, anchor, anchor.path)
+    if state != "gone":
         return Checked(anchor, state, anchor.path)
     place = Anchor(anchor.path, anchor.symbol, anchor.digest)
-    if known := _last_found.get((checkout, place)):
-        state = _state_at(tree, anchor, known[0])
-        if state == "intact" or (state == "changed" and known[1] == checkout.head):
-            return Checked(anchor, state, known[0])
+    version_where_last_found = None
+    if last_found := _last_found.get((checkout, place)):
+        last_path, head_then = last_found
+        state = _state_at(tree, anchor, last_path)
+        if state == "intact" or (state == "changed" and head_then == checkout.head):
+            return Checked(anchor, state, last_path)
+        version_where_last_found = tree.version(last_path)
     folder = stamp_of((checkout.root / anchor.path).parent)
-    key = (*_moment(checkout), place, tree.version(anchor.path), folder, known and tree.version(known[0]))
-    if not (path := _searches.get(key, lambda: _search(tree, place), patience)):
+    key = (*_moment(checkout), place, tree.version(anchor.path), folder, version_where_last_found)
+    path = _searches.get(key, lambda: _search(tree, place), patience)
+    if not path:
         return Checked(anchor, "gone", anchor.path)
     return Checked(anchor, _state_at(tree, anchor, path), path)
 
@@ -113,22 +134,30 @@ def verdict_on(entry: Entry, checks: Iterable[Checked]) -> Anchoring:
 
 
 def anchoring(checkout: Checkout | None, entry: Entry, patience: float | None = None) -> Anchoring:
-    """`patience` is how many seconds to wait for git in all. It is only asked about what is not in its place."""
+    """Check all of an entry's anchors in the working tree.
+
+    `patience` is how many seconds to wait for git in all. It is only asked about what is not in its place.
+    """
     if checkout is None or not entry.anchors:
         return Anchoring()
     deadline = time.monotonic() + (patience or 0)
-    return verdict_on(
-        entry, (check(checkout, anchor, patience and max(0, deadline - time.monotonic())) for anchor in entry.anchors)
-    )
+    checks = []
+    for anchor in entry.anchors:
+        time_left = None if patience is None else max(0, deadline - time.monotonic())
+        checks.append(check(checkout, anchor, time_left))
+    return verdict_on(entry, checks)
 
 
 def still_there(checkout: Checkout | None, claims: Iterable[Entry]) -> list[Entry]:
-    """Without the entries and facts whose code is gone."""
+    """The claims, without the entries and facts whose code is gone."""
     kept = []
     for claim in claims:
-        if not (found := anchoring(checkout, claim)).gone:
-            facts = tuple(fact for fact in claim.facts if fact.number not in found.gone_facts)
-            kept.append(replace(claim, facts=facts) if found.gone_facts else claim)
+        found = anchoring(checkout, claim)
+        if found.gone:
+            continue
+        if found.gone_facts:
+            claim = replace(claim, facts=tuple(fact for fact in claim.facts if fact.number not in found.gone_facts))
+        kept.append(claim)
     return kept
 
 
@@ -147,7 +176,8 @@ def moves_by_file(tx: Tx, checkout: Checkout, patience: float | None = None) -> 
     # Looking for every anchor that is out of place is slow, so it waits for a commit or for `git add` or `git mv`.
     key = (checkout, checkout.head, stamp_of(f"{checkout.git_dir}/index"), tx.project_id, nodes.last_anchored(tx))
     if _moved_files.has(key):
-        moved = _moved_files.get(key, dict, patience and 0)
+        # Another caller is finding out. One that is in a hurry does not wait for it at all.
+        moved = _moved_files.get(key, dict, None if patience is None else 0)
     else:
         places = nodes.anchored_places(tx)
         moved = _moved_files.get(key, lambda: _all_moves(checkout, places), patience)
@@ -157,7 +187,8 @@ def moves_by_file(tx: Tx, checkout: Checkout, patience: float | None = None) -> 
 def _all_moves(checkout: Checkout, places: Iterable[Anchor]) -> dict[str, list[Anchor]]:
     moved: dict[str, list[Anchor]] = {}
     for place in places:
-        if (found := check(checkout, place)).path != place.path:
+        found = check(checkout, place)
+        if found.path != place.path:
             moved.setdefault(found.path, []).append(place)
     if len(_last_moves) > 16:
         _last_moves.clear()

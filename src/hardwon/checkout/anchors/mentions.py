@@ -23,20 +23,24 @@ _REJECTED = re.compile(
 
 
 def _with_code_only(text: str) -> str:
-    """Most sentences name nothing, and are told by one quick search."""
+    """The text without its URLs, or nothing if it shows no sign of code, as most sentences do not."""
     if not _SIGN_OF_CODE.search(text):
         return ""
     return _URL.sub(" ", text) if "://" in text else text
 
 
 def paths_in(text: str) -> list[str]:
-    """Whatever could be a file's name. Only the repository can tell which are."""
+    """The words of a text that could be a file's name. Only the repository can tell which are."""
     text = " ".join(word for word in _with_code_only(text).split() if not word.isalpha() or word in _BARE_FILES)
-    found = _PATH.findall(text) + ([] if text.isascii() else _WIDE_PATH.findall(text))
-    words = (word.rstrip(".-").replace("\\", "/").removeprefix("@").removeprefix("./") for word in found)
-    return list(
-        dict.fromkeys(word for word in words if "/" in word or re.search(r"\.[A-Za-z]", word) or word in _BARE_FILES)
-    )
+    found = _PATH.findall(text)
+    if not text.isascii():
+        found += _WIDE_PATH.findall(text)
+    paths = []
+    for word in found:
+        path = word.rstrip(".-").replace("\\", "/").removeprefix("@").removeprefix("./")
+        if "/" in path or re.search(r"\.[A-Za-z]", path) or path in _BARE_FILES:
+            paths.append(path)
+    return list(dict.fromkeys(paths))
 
 
 def names_in(text: str) -> dict[str, bool]:
@@ -54,5 +58,5 @@ def names_in(text: str) -> dict[str, bool]:
 
 
 def is_distinctive(name: str) -> bool:
-    """Unlike `run` or `Config`, it means one thing wherever it is defined."""
+    """Whether a name is unusual enough to mean one thing wherever it is defined, unlike `run` or `Config`."""
     return bool(_CODE_LIKE.search(name))

@@ -42,6 +42,7 @@ def _untracked(tree: Tree) -> list[str]:
 
 
 def _changed_with(tree: Tree, path: str, symbol: str) -> list[str]:
+    """The files that gained or lost a symbol's name in the change that took the symbol out of `path`."""
     name, tip = symbols.own_name(symbol), _tip(tree)
     if tip and not tree.commit and Tree(tree.checkout, tip).digest(path, symbol):
         return git_paths(tree.checkout, "diff", "--name-only", "--no-renames", "-S", name, tip, "--") + _untracked(tree)
@@ -50,6 +51,7 @@ def _changed_with(tree: Tree, path: str, symbol: str) -> list[str]:
 
 
 def _renamed(tree: Tree, anchor: Anchor) -> str | None:
+    """Follow an anchored file through its renames. None if it was deleted."""
     path: str | None = anchor.path
     for _ in range(_MOST_MOVES):
         if path is None or tree.version(path):
@@ -59,20 +61,21 @@ def _renamed(tree: Tree, anchor: Anchor) -> str | None:
 
 
 def _next_name(tree: Tree, path: str, anchor: Anchor) -> str | None:
+    """What a file became in the change that took its path away."""
     renames, added = _removal(tree, path)
     if path in renames:
         return renames[path]
     # Git sees no rename where a small file was also reformatted, nor where the new one is yet to be added.
-    name = path.rpartition("/")[2]
+    name, suffix = path.rpartition("/")[2], symbols.suffix_of(path)
+    if anchor.digest:
+        candidates = tree.files() if added is None else added
+        same_type = [file for file in candidates if symbols.suffix_of(file) == suffix]
+        same_type.sort(key=lambda file: file.rpartition("/")[2] != name)
+        for file in same_type[:_MOST_CANDIDATES]:
+            if tree.digest(file, anchor.symbol) == anchor.digest:
+                return file
     namesakes = [file for file in added or () if file.rpartition("/")[2] == name]
-    kin = [
-        file
-        for file in (tree.files() if added is None else added)
-        if symbols.suffix_of(file) == symbols.suffix_of(path)
-    ]
-    kin.sort(key=lambda file: file.rpartition("/")[2] != name)
-    same = (file for file in kin[:_MOST_CANDIDATES] if tree.digest(file, anchor.symbol) == anchor.digest)
-    return (next(same, None) if anchor.digest else None) or (namesakes[0] if len(namesakes) == 1 else None)
+    return namesakes[0] if len(namesakes) == 1 else None
 
 
 def _removal(tree: Tree, path: str) -> tuple[dict[str, str], list[str] | None]:

@@ -32,21 +32,24 @@ def with_anchors(checkout: Checkout | None, drafts: Iterable[Draft]) -> list[Dra
 
 
 def renewed(checkout: Checkout | None, anchors: Iterable[Anchor]) -> tuple[Anchor, ...]:
-    """For a claim that a person has confirmed: each anchor as the code is now, without those that are gone."""
+    """Each anchor as the code is now, without those that are gone. This is for a claim that a person has confirmed."""
     if checkout is None:
         return tuple(anchors)
-    checked = [check(checkout, anchor) for anchor in anchors]
-    return tuple(
-        replace(
-            one.anchor, path=one.path, digest=one.anchor.digest and Tree(checkout).digest(one.path, one.anchor.symbol)
-        )
-        for one in checked
-        if one.state != "gone"
-    )
+    current = []
+    for anchor in anchors:
+        found = check(checkout, anchor)
+        if found.state == "gone":
+            continue
+        anchor = replace(anchor, path=found.path)
+        if anchor.digest:
+            anchor = replace(anchor, digest=Tree(checkout).digest(found.path, anchor.symbol))
+        current.append(anchor)
+    return tuple(current)
 
 
 @lru_cache(maxsize=8)
 def _timeline(checkout: Checkout, tip: str) -> list[tuple[int, str]]:
+    """The time and id of each commit on the main line that leads to `tip`, oldest first."""
     lines = try_git(checkout, "rev-list", "--first-parent", "--timestamp", "--max-count=20000", tip, "--") or ""
     pairs = [(int(seconds), commit) for seconds, commit in map(str.split, reversed(lines.splitlines()))]
     return sorted(pairs, key=lambda pair: pair[0])
@@ -71,7 +74,7 @@ class _Files:
         return any(map(symbols.is_source, self._by_name))
 
     def find(self, mention: str) -> str | None:
-        """None if it could be several."""
+        """The file whose path is `mention`, or ends in it. None if there is none, or if there are several."""
         named = self._by_name.get(mention.rpartition("/")[2], ())
         paths = [mention] if mention in named else [path for path in named if path.endswith(f"/{mention}")]
         return paths[0] if len(paths) == 1 and self.tree.version(paths[0]) else None
@@ -107,42 +110,60 @@ class _Repository:
         return tuple(anchors)
 
     def _then(self, draft: Draft) -> _Files | None:
-        """The last commit before it was said, on its branch if that is still there."""
-        if (source := draft.source) is None:
+        """The files of the last commit before the draft was said, on its branch if that is still there."""
+        source = draft.source
+        if source is None:
             return None
-        tip = next(iter(self._checkout.tips_of(source.branch) if source.branch else ()), self._checkout.head)
-        timeline = _timeline(self._checkout, tip) if tip else []
-        if not (count := bisect_right(timeline, source.time.timestamp(), key=lambda pair: pair[0])):
+        branch_tips = self._checkout.tips_of(source.branch) if source.branch else ()
+        tip = branch_tips[0] if branch_tips else self._checkout.head
+        if not tip:
             return None
-        if self._past is None or self._past.tree.commit != timeline[count - 1][1]:
-            self._past = _Files(Tree(self._checkout, timeline[count - 1][1]))
+        timeline = _timeline(self._checkout, tip)
+        earlier_commits = bisect_right(timeline, source.time.timestamp(), key=lambda pair: pair[0])
+        if not earlier_commits:
+            return None
+        _, commit = timeline[earlier_commits - 1]
+        if self._past is None or self._past.tree.commit != commit:
+            self._past = _Files(Tree(self._checkout, commit))
         return self._past
 
     def _resolved(self, written: Sequence[str], then: _Files | None, said: datetime | None) -> dict[str, list[Tree]]:
         """Each file that is meant, with the trees that have it, the one nearest to what the speaker saw first."""
         found: dict[str, list[Tree]] = {}
         for word in written:
-            mention = self._checkout.relative(word) if word.startswith("/") or word[1:3] == ":/" else word
-            if mention and (path := self._now.find(mention)):
-                saved = modified_at(self._now.tree.version(path))
-                edited_since = then and said and saved > said.timestamp() + 1 and then.tree.version(path)
-                found[path] = [then.tree, self._now.tree] if then and edited_since else [self._now.tree]
-            elif mention and then and (path := then.find(mention)):
-                found[path] = [then.tree]
+            is_absolute = word.startswith("/") or word[1:3] == ":/"
+            mention = self._checkout.relative(word) if is_absolute else word
+            if not mention:
+                continue
+            if path := self._now.find(mention):
+                found[path] = [self._now.tree]
+                was_edited_since = said is not None and modified_at(self._now.tree.version(path)) > said.timestamp() + 1
+                if then and was_edited_since and then.tree.version(path):
+                    found[path].insert(0, then.tree)
+            elif then:
+                former_path = then.find(mention)
+                if former_path:
+                    found[former_path] = [then.tree]
         return found
 
     def _anchors(
         self, own: dict[str, list[Tree]], anywhere: dict[str, list[Tree]], names: dict[str, bool]
     ) -> list[Anchor]:
-        """A file with a symbol in it needs no anchor of its own, which any edit to the file would set off."""
+        """The anchors for the names and files of one text. `own` are its files, and `anywhere` the whole draft's.
+
+        A file with an anchored symbol needs no anchor of its own, which any edit to the file would set off.
+        """
         found = []
-        for name, marked in names.items():
-            files = own or (anywhere if mentions.is_distinctive(name) else {})
-            defined = (_anchor(path, trees, name) for path, trees in files.items())
-            if anchor := next((anchor for anchor in defined if anchor.digest), None):
+        for name, is_written_as_code in names.items():
+            may_be_elsewhere = not own and mentions.is_distinctive(name)
+            files = anywhere if may_be_elsewhere else own
+            attempts = (_anchor(path, trees, name) for path, trees in files.items())
+            if anchor := next((anchor for anchor in attempts if anchor.digest), None):
                 found.append(anchor)
-            elif not own and marked and mentions.is_distinctive(name) and (home := self._home_of(name)):
-                found.append(_anchor(home, [self._now.tree], name))
+            elif may_be_elsewhere and is_written_as_code:
+                home = self._home_of(name)
+                if home:
+                    found.append(_anchor(home, [self._now.tree], name))
         covered = {anchor.path for anchor in found}
         return found + [_anchor(path, trees, None) for path, trees in own.items() if path not in covered]
 
@@ -162,4 +183,8 @@ def _is_file(name: str, files: Iterable[str]) -> bool:
 
 
 def _anchor(path: str, trees: Sequence[Tree], symbol: str | None) -> Anchor:
-    return Anchor(path, symbol, next((digest for tree in trees if (digest := tree.digest(path, symbol))), None))
+    """An anchor with the digest from the first tree that has the code, or with none."""
+    for tree in trees:
+        if digest := tree.digest(path, symbol):
+            return Anchor(path, symbol, digest)
+    return Anchor(path, symbol, None)

@@ -103,7 +103,7 @@ def _parts(symbol: str) -> list[str]:
 
 
 def own_name(symbol: str) -> str:
-    """`total` of `Cart.total`."""
+    """The last part of a dotted name: `total` of `Cart.total`."""
     return _parts(symbol)[-1]
 
 
@@ -118,16 +118,29 @@ def symbol_digest(text: str, path: str, symbol: str) -> str | None:
     code, bare = _blanked(text, suffix_of(path))
     *owners, name = _parts(symbol)
     spans = _definitions(bare, name)
-    if owners and (around := _definitions(bare, owners[-1])):
-        spans = [span for span in spans if any(start <= span[0] < end for start, end in around)] or [
-            span
-            for span in spans
-            if owners[-1] in bare[span[0] : span[1]].partition("\n")[0] or suffix_of(path) == "rs"
-        ]
-    return _digest("".join(code[start:end] for start, end in spans)) if spans else None
+    if owners:
+        spans = _belonging_to(owners[-1], spans, bare, suffix_of(path))
+    if not spans:
+        return None
+    return _digest("".join(code[start:end] for start, end in spans))
+
+
+def _belonging_to(owner: str, spans: list[tuple[int, int]], bare: str, suffix: str) -> list[tuple[int, int]]:
+    """The definitions that are members of a class or type. If the file does not define that, all of them."""
+    owner_spans = _definitions(bare, owner)
+    if not owner_spans:
+        return spans
+    inside = [span for span in spans if any(start <= span[0] < end for start, end in owner_spans)]
+    if inside:
+        return inside
+    # Rust's methods stand in a block of their own. Those of Go and C++ name their type on their first line.
+    if suffix == "rs":
+        return spans
+    return [(start, end) for start, end in spans if owner in bare[start:end].partition("\n")[0]]
 
 
 def _definitions(bare: str, name: str) -> list[tuple[int, int]]:
+    """The start and end of each definition of a name, in code whose comments and strings were blanked."""
     spans: list[tuple[int, int]] = []
     for use in _uses(bare, name):
         start = bare.rfind("\n", max(0, use - _LONGEST_LINE), use) + 1
@@ -140,7 +153,10 @@ def _definitions(bare: str, name: str) -> list[tuple[int, int]]:
 
 
 def _end_of_block(bare: str, start: int) -> int:
-    """A definition goes on while a bracket is open or lines are indented further, and takes in its `{` or `end`."""
+    """Where the definition that begins at `start` ends.
+
+    It goes on while a bracket is open or lines are indented further, and takes in its `{` or `end`.
+    """
     lines = re.compile(r"([ \t]*)(.*)\n?").finditer(bare, start)
     first = next(lines)
     depth, end = _opened(first[2]), first.end()
@@ -156,4 +172,5 @@ def _end_of_block(bare: str, start: int) -> int:
 
 
 def _opened(line: str) -> int:
+    """How many more brackets a line opens than it closes."""
     return sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))

@@ -13,7 +13,7 @@ from hardwon.store.checkouts import Known
 
 @dataclass(frozen=True)
 class Clone:
-    """`roots` are its worktrees, those that were seen once and are gone included."""
+    """One clone of a repository. `roots` are its worktrees, including those that were seen once and are gone."""
 
     checkout: Checkout
     birthmark: str | None

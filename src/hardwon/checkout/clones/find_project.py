@@ -24,7 +24,10 @@ _confirmed: dict[str, tuple[str, datetime]] = {}
 
 @dataclass(frozen=True)
 class Located:
-    """`has_pending` tells of node files to write. `twin` is a project whose remote and history this one now has too."""
+    """A checkout and its project.
+
+    `has_pending` tells of node files to write. `twin` is a project whose remote and history this one now has too.
+    """
 
     checkout: Checkout
     project_id: str
@@ -77,7 +80,7 @@ def _signs_of_arrival(checkout: Checkout) -> list[datetime]:
 
 
 def _note_use(store: Store, known: Known, now: datetime) -> None:
-    """Writes only when the last use was in another checkout, and never waits for another writer to do so."""
+    """Record that this checkout was used last. It writes only if another was, and never waits for a writer."""
     root, since = _confirmed.get(known.project_id, ("", now))
     if root == known.root and now - since < _SURE_FOR:
         return

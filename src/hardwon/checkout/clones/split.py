@@ -25,7 +25,7 @@ def split_off(tx: Tx, leaving: Sequence[Clone], staying: Sequence[Clone], belong
 
 
 def part_ways(db: ProjectStore, checkout: Checkout, old_remote: str | None) -> None:
-    """Called when a clone's remote has changed. Clones of its project that have another remote become another project.
+    """Split a project whose clones no longer have the same remote, now that this clone's has changed.
 
     That is how two projects that were started from one template stay two. The oldest clone's side keeps the project,
     with whatever is not known to be the other side's. A clone that a person has placed is left where it is.

@@ -15,22 +15,29 @@ _last_answers: dict[tuple[Checkout, str], bool] = {}
 def unmerged_branch(
     checkout: Checkout | None, branches: Iterable[str | None], patience: float | None = None
 ) -> str | None:
-    """Given the branch of each of an entry's sources: the first, if all are elsewhere and unmerged.
+    """The first of the branches of an entry's sources, if all of them are elsewhere and unmerged.
 
     A branch that has been deleted counts as merged, as most are. `patience` is how many seconds to wait for git.
     """
     named = list(dict.fromkeys(branches))
-    if checkout is None or not named or not all(name and _is_unmerged(checkout, name, patience) for name in named):
+    if checkout is None or not named:
         return None
-    return named[0]
+    if all(name and _is_unmerged(checkout, name, patience) for name in named):
+        return named[0]
+    return None
 
 
 def _is_unmerged(checkout: Checkout, branch: str, patience: float | None) -> bool:
-    if branch in ("HEAD", checkout.branch) or not (tips := checkout.tips_of(branch)):
+    if branch in ("HEAD", checkout.branch):
         return False
-    if branch == (default := checkout.default_branch):
+    tips = checkout.tips_of(branch)
+    if not tips:
         return False
-    targets = tuple(dict.fromkeys(filter(None, (checkout.head, *(checkout.tips_of(default) if default else ())))))
+    default = checkout.default_branch
+    if branch == default:
+        return False
+    default_tips = checkout.tips_of(default) if default else ()
+    targets = tuple(dict.fromkeys(commit for commit in (checkout.head, *default_tips) if commit))
 
     def find() -> bool:
         if len(_last_answers) > 1000:
@@ -46,7 +53,8 @@ def _is_unmerged(checkout: Checkout, branch: str, patience: float | None) -> boo
 
 def _was_squashed(checkout: Checkout, tip: str, target: str) -> bool:
     """Whether the target has the branch's changes under other commits: as one, or rebased one by one."""
-    if not (base := try_git(checkout, "merge-base", tip, target)) or base == target:
+    base = try_git(checkout, "merge-base", tip, target)
+    if not base or base == target:
         return False
     plain = ("--no-ext-diff", "--no-textconv", "--no-renames", "-U0")
 
@@ -59,6 +67,7 @@ def _was_squashed(checkout: Checkout, tip: str, target: str) -> bool:
     if not 0 < len(files) <= 500:
         return False
     landed = patch_ids(*log, f"{base}..{target}", "--", *files)
-    return bool(landed) and any(
-        own and own <= landed for own in (patch_ids("diff", *plain, base, tip), patch_ids(*log, f"{base}..{tip}"))
-    )
+    if not landed:
+        return False
+    as_one, one_by_one = patch_ids("diff", *plain, base, tip), patch_ids(*log, f"{base}..{tip}")
+    return any(own and own <= landed for own in (as_one, one_by_one))

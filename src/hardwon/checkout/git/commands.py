@@ -90,7 +90,7 @@ def commits_present(place: Place, ids: Iterable[str]) -> set[str]:
 
 @dataclass(frozen=True)
 class Commit:
-    """`time` is when it was written, which a rebase does not change."""
+    """A commit's message and files. `time` is when it was written, which a rebase does not change."""
 
     id: str
     time: datetime
@@ -120,8 +120,9 @@ def commits(place: Place, ids: Iterable[str]) -> list[Commit]:
     for field in fields:
         if field.startswith("/"):
             found.append(([field[1:], *(next(fields, "") for _ in range(4))], []))
-        elif found and (path := field.lstrip("\n")):
-            found[-1][1].append(path)
+        elif found and field.strip("\n"):
+            _, files = found[-1]
+            files.append(field.lstrip("\n"))
     return [
         Commit(commit, time_of(seconds), author, subject, body.strip(), tuple(files))
         for (commit, seconds, author, subject, body), files in found

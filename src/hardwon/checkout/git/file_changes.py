@@ -12,7 +12,10 @@ _PLAIN_FILE = ("100644", "100755")
 
 @dataclass(frozen=True)
 class FileChange:
-    """Blobs by id. `before` has one for each parent commit, and None stands for no file, or for a link."""
+    """What one commit did to a file, as the ids of its blobs.
+
+    `before` has one for each parent commit. None stands for no file, or for a link.
+    """
 
     path: str
     before: tuple[str | None, ...]
@@ -29,7 +32,7 @@ class Step:
 
 
 def _change(raw: str, path: str) -> FileChange:
-    """From a line such as `:100644 100644 <old> <new> M`, which for a merge has a colon more for each parent."""
+    """Read a line such as `:100644 100644 <old> <new> M`, which for a merge has a colon more for each parent."""
     *words, _status = raw.lstrip(":").split()
     modes, ids = words[: len(words) // 2], words[len(words) // 2 :]
     blobs = [blob if mode in _PLAIN_FILE else None for mode, blob in zip(modes, ids, strict=True)]
@@ -58,7 +61,7 @@ def _key(about: str, changes: list[FileChange]) -> str:
 
 
 def blobs(place: Place, ids: Iterable[str]) -> dict[str, bytes]:
-    """Those that the clone has. A partial clone may lack any of them."""
+    """The content of those of these blobs that the clone has. A partial clone may lack any of them."""
     wanted = "".join(f"{blob}\n" for blob in set(ids))
     output = git_bytes(place, "cat-file", "--batch", stdin=wanted.encode()) if wanted else b""
     found, start = {}, 0

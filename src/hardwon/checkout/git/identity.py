@@ -25,10 +25,11 @@ _USER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_AUTHOR_N
 def normalised_remote(url: str) -> str:
     """`host/owner/name` however the address is spelt, never with credentials. A folder stays a path."""
     url = re.sub(r"^\w+::", "", url.strip())
-    if (address := _URL.fullmatch(url)) and address["scheme"].lower() != "file":
+    address, scp = _URL.fullmatch(url), _SCP.fullmatch(url)
+    if address and address["scheme"].lower() != "file":
         host, _, path = _without_credentials(address["rest"]).partition("/")
         host, path = re.sub(r":\d*$", "", host), unquote(path)
-    elif not address and (scp := _SCP.fullmatch(url)):
+    elif scp and not address:
         host, path = scp["host"], scp["path"]
     else:
         return _without_suffix((address["rest"] if address else url).replace("\\", "/"))
@@ -64,14 +65,17 @@ def remote_of(checkout: Checkout) -> str | None:
 
 
 def root_commit_of(checkout: Checkout) -> str | None:
-    """None before the first commit, and in a shallow clone, whose oldest commit is only where it was cut."""
+    """The history's first commit. None if there is none yet, or if the clone is shallow and so lacks it."""
     if checkout.head is None or stamp_of(f"{checkout.common_dir}/shallow"):
         return None
     return try_git(checkout, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--", timeout=5) or None
 
 
 def birthmark_of(checkout: Checkout) -> str | None:
-    """The same in all of a clone's worktrees and after a move, but not in a new clone at the same path."""
+    """A value that tells this clone from every other, even from a later one at the same path.
+
+    It is the same in all of the clone's worktrees, and stays so when the clone is moved.
+    """
     if checkout.common_dir is None:
         return None
     # The number of a deleted folder is soon used again, so add the time of a file that git only ever writes once.
@@ -85,7 +89,7 @@ def cloned_at(checkout: Checkout) -> float:
 
 
 def identity_stamp(checkout: Checkout) -> str:
-    """Changes whenever the remote or the root commit may have."""
+    """A value that changes whenever the remote or the root commit may have."""
     if checkout.common_dir is None:
         return ""
     shallow = bool(stamp_of(f"{checkout.common_dir}/shallow"))
@@ -94,6 +98,8 @@ def identity_stamp(checkout: Checkout) -> str:
 
 @dataclass(frozen=True)
 class _Asker:
+    """All that the user's name depends on, as the key of its cache."""
+
     checkout: Checkout
     variables: tuple[str | None, ...]
     stamps: tuple[str, ...]
@@ -118,4 +124,7 @@ def _user(asker: _Asker) -> str:
 
 
 def name_of(checkout: Checkout, remote: str | None) -> str:
-    return Path(remote).name if remote and Path(remote).name else checkout.main_root.name or "project"
+    """A name for the project: the last part of its remote, else its folder's name."""
+    if remote and Path(remote).name:
+        return Path(remote).name
+    return checkout.main_root.name or "project"

@@ -10,7 +10,7 @@ _MOST_LINKS = 5
 
 
 def stamp_of(path: str | Path) -> str:
-    """Changes whenever the file does, and is empty if there is none."""
+    """A value that changes whenever the file does, or an empty string if there is no such file."""
     try:
         found = os.lstat(path)
     except (OSError, ValueError):

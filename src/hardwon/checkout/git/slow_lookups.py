@@ -21,7 +21,10 @@ class Lookups(Generic[T]):
         self._answers: Lru[Hashable, Future[T | None]] = Lru(size)
 
     def get(self, key: Hashable, find: Callable[[], T], patience: float | None = None) -> T | None:
-        """None if git fails, or takes longer than `patience` seconds, in which case it goes on in the background."""
+        """The answer for `key`, which `find` works out if it is not known.
+
+        Returns None if git fails, or takes longer than `patience` seconds. In that case it goes on in the background.
+        """
         with self._lock:
             is_new = key not in self._answers
             if is_new and patience is not None and not _MOST_AT_ONCE.acquire(blocking=False):
@@ -32,7 +35,9 @@ class Lookups(Generic[T]):
         elif is_new:
             answer.add_done_callback(lambda _: _MOST_AT_ONCE.release())
             threading.Thread(target=self._find, args=(key, find, answer), daemon=True).start()
-        return answer.result() if answer.done() or wait([answer], patience).done else None
+        if not answer.done():
+            wait([answer], patience)
+        return answer.result() if answer.done() else None
 
     def has(self, key: Hashable) -> bool:
         """Whether the answer is here or on its way."""

@@ -22,19 +22,19 @@ _NOT_THE_PROJECT = ("node_modules", "venv", "__pycache__", "target", "dist", "bu
 
 @dataclass(frozen=True)
 class Tree:
-    """With no `commit`, the working tree."""
+    """The files of one commit, or of the working tree if there is no `commit`."""
 
     checkout: Checkout
     commit: str | None = None
 
     def version(self, path: str) -> str:
-        """Empty if there is no such file or folder, and otherwise different for each content that it has had."""
+        """A value that differs for each content of a file or folder, or an empty string if there is none."""
         if self.commit:
             return _listing(self.checkout, self.commit).get(path, "")
         return stamp_of(f"{self.checkout.root}/{path}")
 
     def files(self) -> list[str]:
-        """Without what git ignores, which is in no other checkout."""
+        """The paths of all files, without those that git ignores, which are in no other checkout."""
         if self.commit:
             return [path for path, kind in _listing(self.checkout, self.commit).items() if kind.startswith("blob")]
         if self.checkout.git_dir is None:
@@ -42,7 +42,7 @@ class Tree:
         return git_paths(self.checkout, "ls-files", "--cached", "--others", "--exclude-standard")
 
     def text(self, path: str) -> str | None:
-        """None for whatever is not a text file of ordinary size."""
+        """A file's text, or None for whatever is not a text file of ordinary size."""
         if not self.commit:
             return _read(self.checkout.root, path)
         kind, _, rest = self.version(path).partition(" ")
@@ -52,8 +52,9 @@ class Tree:
         return _blob(self.checkout, blob) if kind == "blob" and not is_too_large else None
 
     def digest(self, path: str, symbol: str | None = None) -> str | None:
-        """None if the file cannot be read as text, or does not define the symbol."""
-        return _digest(self, path, symbol, version) if (version := self.version(path)) else None
+        """The digest of a file's code, or of one symbol's. None if it is no text, or does not define the symbol."""
+        version = self.version(path)
+        return _digest(self, path, symbol, version) if version else None
 
     def naming(self, names: Iterable[str]) -> list[str]:
         """The source files in which any of these words stands."""

@@ -17,6 +17,7 @@ TEXT_FIELDS = ("title", "content", "facts")
 
 
 def says_of(claim: Entry | Node) -> dict[str, Any]:
+    """The shared fields of a claim or a node, as JSON values."""
     return {
         "title": claim.title,
         "content": claim.content,
@@ -31,7 +32,7 @@ def says_of(claim: Entry | Node) -> dict[str, Any]:
 
 
 def differences(says: Says, other: Says) -> dict[str, Any]:
-    """The fields of `says` that `other` has otherwise."""
+    """The fields of `says` that have another value in `other`."""
     return {name: value for name, value in says.items() if other.get(name) != value}
 
 

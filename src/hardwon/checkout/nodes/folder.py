@@ -69,7 +69,8 @@ def _list(root: str, folder: str, listing: Listing, depth: int) -> None:
         if not item.name.isprintable():
             listing.problems.append(Problem(ascii(path)[1:-1], 1, "its name cannot be read. Rename it."))
         elif name.endswith(".md"):
-            if name not in _NOT_NODES and (stamp := stamp_of(item.path)):
+            stamp = stamp_of(item.path)
+            if stamp and name not in _NOT_NODES:
                 listing.files[path] = stamp
         elif item.is_symlink():
             listing.problems.append(Problem(path, 1, "is a link, and links are not followed. Replace it."))
@@ -79,7 +80,10 @@ def _list(root: str, folder: str, listing: Listing, depth: int) -> None:
 
 
 def read_node_text(checkout: Checkout, path: str) -> str:
-    """A link could make any file on this machine a claim, and a pipe would never end, so neither is read."""
+    """The text of a node file.
+
+    A link could make any file on this machine a claim, and a pipe would never end, so neither is read.
+    """
     file = checkout.root / path
     try:
         plain = stat.S_ISREG(file.lstat().st_mode)
@@ -91,11 +95,12 @@ def read_node_text(checkout: Checkout, path: str) -> str:
 
 
 def _among(paths: Collection[str]) -> list[str]:
+    """The paths to give git: these if they are few, and else their whole folder."""
     return list(paths) if len(paths) <= _FEW else [NODES]
 
 
 def commit_times(checkout: Checkout, paths: Collection[str], deletions: bool = False) -> dict[str, datetime]:
-    """When each was last committed, or its deletion was. One that differs from HEAD is left out."""
+    """When each path was last committed, or its deletion was. One that differs from HEAD is left out."""
     if not paths or checkout.head is None:
         return {}
     among = _among(paths)
@@ -123,13 +128,13 @@ def _changed_in(checkout: Checkout, paths: Collection[str], *commits: str) -> se
 
 
 def committed_anywhere(checkout: Checkout, paths: Collection[str]) -> set[str]:
-    """Those that a branch has or had, or a commit that was made here and has since been reset or left behind."""
+    """The paths that a branch has or had, or a commit that was made here and since reset or left behind."""
     on_branches = _changed_in(checkout, paths, "--branches", "--remotes")
     return on_branches | _changed_in(checkout, set(paths) - on_branches, "--walk-reflogs", "HEAD")
 
 
 def changed_on_other_branches(checkout: Checkout, paths: Collection[str]) -> set[str]:
-    """Those that a commit has changed or deleted which is on some branch, but not yet on this one."""
+    """The paths that were changed or deleted by a commit which is on some branch, but not on this one."""
     return _changed_in(checkout, paths, "--branches", "--remotes", "^HEAD")
 
 

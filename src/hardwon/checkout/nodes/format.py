@@ -29,7 +29,10 @@ _MARKER = r" *(?:<{7}|\|{7}|={7}|>{7})(?: .*)?$"
 
 @dataclass(frozen=True)
 class Node:
-    """`content` is the body without a heading that repeats the title, and without the list of `facts`."""
+    """What a node file states.
+
+    `content` is its body, without a heading that repeats the title or the list of `facts`.
+    """
 
     id: str
     title: str
@@ -56,7 +59,10 @@ class Node:
 
 
 def parse(text: str, path: str) -> Node:
-    """What is left out of the front matter is told from the path and the body. Errors give `path` and the line."""
+    """Read a node file's text. Errors give `path` and the line.
+
+    What the front matter leaves out is told from the path and the body.
+    """
     if "\0" in text:
         raise bad_file(path, 1, "is not text.", "Save it as UTF-8.")
     document = frontmatter.parse(text, path, as_text=True)
@@ -81,7 +87,8 @@ def parse(text: str, path: str) -> Node:
     if uid and content and title == summary:
         # We made both from the first sentence. Whoever edits the body should not have to repeat that twice above it.
         title = summary = title_of(content)
-    if not (content := content or summary or title):
+    content = content or summary or title
+    if not content:
         raise bad_file(path, 1, "says nothing.", "Write the claim below the front matter, or delete the file.")
     if sum(len(part.encode()) for part in (content, *(fact.text for fact in facts))) > MAX_ENTRY_BYTES:
         raise bad_file(
@@ -120,7 +127,8 @@ def _check_schema(value: object) -> None:
 def _node_id(value: object) -> str | None:
     while isinstance(value, list) and len(value) == 1:  # YAML reads an unquoted [[link]] as lists.
         value = value[0]
-    if (node_id := node_values.line(value).strip("[]")) and not is_node_id(node_id):
+    node_id = node_values.line(value).strip("[]")
+    if node_id and not is_node_id(node_id):
         raise ValueError("must be letters, digits and hyphens, like practice-use-pnpm")
     return node_id or None
 
@@ -131,8 +139,13 @@ def _id_from_name(path: str, kind: NodeKind) -> str:
 
 
 def _entry_type(named: EntryType | None, kind: NodeKind | None, path: str) -> EntryType:
-    is_map = kind == "map" if kind else "/map/" in path.lower() or stem_of(path).startswith("map-")
-    return named or ("discovery" if is_map else "convention")
+    """The type that the file names, or else the usual one for its kind, which its path may tell."""
+    if named:
+        return named
+    is_filed_as_map = "/map/" in path.lower() or stem_of(path).startswith("map-")
+    if kind == "map" or (kind is None and is_filed_as_map):
+        return "discovery"
+    return "convention"
 
 
 def _same_words(one: str, other: str) -> bool:
@@ -140,16 +153,22 @@ def _same_words(one: str, other: str) -> bool:
 
 
 def _split_body(body: str, title: str, ours: bool) -> tuple[str, str, tuple[Fact, ...]]:
-    if (heading := _HEADING.match(body)) and (not title or _same_words(heading[1], title)):
+    """The title, content and facts in a node's body. Only a node that we wrote has a list of facts."""
+    heading = _HEADING.match(body)
+    if heading and (not title or _same_words(heading[1], title)):
         title, body = title or heading[1].strip(), body[heading.end() :]
     body = body.strip()
-    if not ours or not (listed := _FACTS.search(body + "\n")):
+    listed = _FACTS.search(body + "\n") if ours else None
+    if not listed:
         return title, body, ()
     facts: list[Fact] = []
-    for number, fact in _FACT.findall(listed[1]):
+    number = 0
+    for written_number, text in _FACT.findall(listed[1]):
         # A Markdown formatter may number every item 1.
-        facts.append(Fact(max(int(number), facts[-1].number + 1 if facts else 1), fact.replace("\n   ", "\n").strip()))
-    return title, body[: listed.start()].strip() or "\n".join(fact.text for fact in facts), tuple(facts)
+        number = max(int(written_number), number + 1)
+        facts.append(Fact(number, text.replace("\n   ", "\n").strip()))
+    content = body[: listed.start()].strip() or "\n".join(fact.text for fact in facts)
+    return title, content, tuple(facts)
 
 
 def _body(node: Node) -> str:

@@ -26,6 +26,7 @@ class Publisher:
         self._without_local_paths = path_remover(checkout)
 
     def text(self, text: str) -> str:
+        """The text as it may be committed: redacted, without this machine's paths, and with lasting links."""
         # A term may have been added to the settings since the entry was stored.
         text = self._tx.redactor(text) if self._tx.redactor.terms else text
         return portable(self._tx, self._without_local_paths(text)).replace("\r\n", "\n").replace("\r", "\n")
@@ -38,6 +39,7 @@ class Publisher:
         # A commit and a file of the repository are there for everyone to look up. A session is not.
         origins = (source.commit[:12] if source.commit else source.file or "" for source in entry.sources)
         shared = [name for name in origins if re.match(r"(?![A-Za-z]:)\w", name) and not name.startswith(NODES)]
+        reason = self._line(entry.supersession_reason or "") if successor else ""
         node = Node(
             id=entry.node_id or "",
             title=title_of(content) if entry.title == title_of(entry.content) else self._line(entry.title),
@@ -55,12 +57,12 @@ class Publisher:
             anchors=entry.anchors,
             paths=tuple(map(self._line, entry.paths)),
             superseded_by=successor,
-            supersession_reason=self._line(entry.supersession_reason or "") or None if successor else None,
+            supersession_reason=reason or None,
         )
         return self.with_front_matter(node, front_matter)
 
     def with_front_matter(self, node: Node, keys: Mapping[str, Any]) -> Node:
-        """A new summary replaces the old one. Sources and relations add to those that are there."""
+        """The node with these keys. A new summary replaces the old one; sources and relations are added."""
 
         def extended(old: tuple[str, ...], key: str) -> tuple[str, ...]:
             return tuple(dict.fromkeys((*old, *map(self._line, values.words(list(keys.get(key) or ()))))))

@@ -21,12 +21,12 @@ _DEVICE = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\..*)?", re.IGNOR
 
 
 def is_node_id(text: str) -> bool:
-    """Whether it can be a file's name on every system, and can lead nowhere else."""
+    """Whether a text can be a file's name on every system, and cannot lead out of its folder."""
     return bool(_ID.fullmatch(text)) and ".." not in text and not _DEVICE.fullmatch(text)
 
 
 def node_id_for(kind: NodeKind, title: str) -> str:
-    """`<kind>-<slug of the title>`. Accents go, and other scripts stay."""
+    """The id `<kind>-<slug of the title>`. Accents are dropped, and other scripts stay."""
     bare = re.sub(r"(?<=[a-z])[\u0300-\u036f]+|['’]", "", unicodedata.normalize("NFKD", title).casefold())
     slug = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare)))
     if len(slug.encode()) > _SLUG_BYTES:
@@ -41,14 +41,17 @@ def uid_for(node_id: str) -> str:
 
 
 def unused_id(wanted: str, uid: str, taken: Container[str]) -> str:
-    """A clash gets a suffix from the uid, since two branches that each counted would both choose `-2`."""
+    """The id `wanted`, with a suffix if it is taken.
+
+    The suffix comes from the uid, since two branches that each counted would both choose `-2`.
+    """
     mark = hashlib.sha256(uid.encode()).hexdigest()
     choices = (wanted, *(f"{wanted}-{mark[:length]}" for length in (4, 8, 16)))
     return next((choice for choice in choices if choice not in taken), f"{wanted}-{mark}")
 
 
 def taken_ids(tx: Tx, checkout: Checkout | None) -> set[str]:
-    """In lower case, as macOS and Windows compare file names."""
+    """The node ids of all entries and files, in lower case, as macOS and Windows compare file names."""
     files = list_nodes(checkout).files if checkout else {}
     return {node_id.lower() for node_id in (*nodes.node_ids(tx), *map(stem_of, files))}
 

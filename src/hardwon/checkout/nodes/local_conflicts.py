@@ -18,6 +18,7 @@ def _is_rule(entry: Entry) -> bool:
 
 
 def open_conflicts(db: ProjectStore, root: str, arrived: Sequence[int]) -> None:
+    """Open a conflict for each node that has just `arrived` and contradicts a claim that holds in this checkout."""
     if not 0 < len(arrived) <= _MOST_COMPARED:
         return
     with db.read() as tx:
@@ -26,8 +27,14 @@ def open_conflicts(db: ProjectStore, root: str, arrived: Sequence[int]) -> None:
         pairs = [(entry, own) for entry in new for own in intake.look_alikes(entry) if own.origin != "node"]
         files = nodes.files_of(tx, root, (own.id for _, own in pairs))
     here = {entry_id for entry_id, file in files.items() if file.state == "held"}
-    rivals = [(entry, own) for entry, own in pairs if _is_rule(own) and (own.id in here or not own.node_id)]
-    if opposed := [(entry, own, why) for entry, own in rivals if (why := contradiction(entry.content, own.content))]:
+    opposed = []
+    for entry, own in pairs:
+        holds_here = own.id in here or not own.node_id
+        if _is_rule(own) and holds_here:
+            why = contradiction(entry.content, own.content)
+            if why:
+                opposed.append((entry, own, why))
+    if opposed:
         with db.write() as tx:
             for entry, own, why in opposed:
                 conflicts.open_conflict(tx, entry, own, why)

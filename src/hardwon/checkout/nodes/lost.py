@@ -16,7 +16,7 @@ from hardwon.store.nodes import NodeFile
 
 
 def lost_among(db: ProjectStore, checkout: Checkout, entry_ids: Iterable[int]) -> set[int]:
-    """Those that were compiled on this machine, and whose node is in no worktree, branch or stash.
+    """The ids of the claims that were compiled on this machine, and whose node is in no worktree, branch or stash.
 
     A node that a person deleted or threw away is not lost. Git may run, so hold no lock.
     """

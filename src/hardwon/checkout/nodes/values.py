@@ -1,6 +1,7 @@
 """The values in a node's front matter, as people type them. Each reader raises `ValueError` with what it takes."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -15,8 +16,12 @@ _WRITTEN_DATES = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y")
 
 
 def level_of(confidence: float) -> str:
-    """Under 0.5 is `low`, so that what is unverified here is unverified in every clone, and nothing else is."""
-    return "low" if confidence < 0.5 else "medium" if confidence < 0.8 else "high"
+    """The word for a confidence. `low` is under 0.5, so that what is unverified here is so in every clone."""
+    if confidence < 0.5:
+        return "low"
+    if confidence < 0.8:
+        return "medium"
+    return "high"
 
 
 def line(value: object) -> str:
@@ -28,20 +33,28 @@ def line(value: object) -> str:
 
 
 def words(value: object) -> tuple[str, ...]:
-    """A list, or one string with commas. Those inside a glob's braces do not count."""
-    items = value if isinstance(value, list) else re.findall(r"(?:\{[^{}]*\}|[^,;])+", line(value))
-    while any(isinstance(item, list) for item in items):  # YAML reads an unquoted [[link]] as lists.
-        items = [part for item in items for part in (item if isinstance(item, list) else [item])]
-    return tuple(dict.fromkeys(word for item in items if (word := line(item))))
+    """The items of a list, or of one string with commas. Commas inside a glob's braces do not count."""
+    if not isinstance(value, list):
+        value = re.findall(r"(?:\{[^{}]*\}|[^,;])+", line(value))
+    found: list[str] = []
+    for item in value:
+        if isinstance(item, list):  # YAML reads an unquoted [[link]] as lists.
+            found += words(item)
+        elif word := line(item):
+            found.append(word)
+    return tuple(dict.fromkeys(found))
 
 
 def tags(value: object) -> tuple[str, ...]:
-    spaced = isinstance(value, str) and not re.search("[,;]", value)
-    return tuple(dict.fromkeys(tag.lstrip("#") or tag for tag in (line(value).split() if spaced else words(value))))
+    """As `words`, but a string without commas is split at its spaces, and a leading `#` is dropped."""
+    is_spaced = isinstance(value, str) and not re.search("[,;]", value)
+    typed = line(value).split() if is_spaced else words(value)
+    return tuple(dict.fromkeys(tag.lstrip("#") or tag for tag in typed))
 
 
 def uid(value: object) -> str | None:
-    if (text := line(value)) and not re.fullmatch(r"[\w.:-]{1,100}", text):
+    text = line(value)
+    if text and not re.fullmatch(r"[\w.:-]{1,100}", text):
         raise ValueError("must be letters and digits; it is safe to delete the line")
     return text or None
 
@@ -78,7 +91,7 @@ def switch(value: object) -> bool:
 
 
 def time(value: object) -> datetime | None:
-    """A date such as 01/02/2026 is refused, because it is two different days in two countries."""
+    """A date or time in a common spelling. 01/02/2026 is refused, because it is two different days in two countries."""
     if not (text := line(value)):
         return None
     year_first = re.sub(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)", lambda day: f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}", text)
@@ -92,7 +105,13 @@ def time(value: object) -> datetime | None:
 
 
 def anchors(value: object) -> tuple[Anchor, ...]:
-    items = value if isinstance(value, list) else [value] if isinstance(value, dict) else words(value)
+    items: Sequence[object]
+    if isinstance(value, list):
+        items = value
+    elif isinstance(value, dict):
+        items = [value]
+    else:
+        items = words(value)
     return tuple(dict.fromkeys(_anchor(item) for item in items))
 
 

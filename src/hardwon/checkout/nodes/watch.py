@@ -53,7 +53,9 @@ def _seems_unchanged(watch: _Watch, checkout: Checkout, thorough: bool) -> bool:
         return False
     files = watch.files
     if len(files) > ALL_UP_TO and not thorough:
-        watch.start = watch.start + AT_A_TIME if watch.start + AT_A_TIME < len(files) else 0
+        watch.start += AT_A_TIME
+        if watch.start >= len(files):
+            watch.start = 0
         files = files[watch.start : watch.start + AT_A_TIME]
     return all(stamp_of(path) == stamp for path, stamp in (*watch.folders, *files))
 
@@ -103,6 +105,7 @@ class WatchedNodes:
 
 
 def _look(db: ProjectStore, checkout: Checkout) -> None:
+    """List the node files, read in those that changed, and remember their stamps for the next look."""
     watch = _watch(db.project_id, checkout)
     watch.position = None
     position, started = position_of(checkout), time.time_ns()
@@ -111,8 +114,10 @@ def _look(db: ProjectStore, checkout: Checkout) -> None:
             with db.write() as tx:
                 checkouts.drop(tx, known.root)
     # Nodes can come and go between two looks, by a checkout and back or with their whole folder.
-    marks = [f"{checkout.git_dir}/HEAD", *(() if stamp_of(checkout.root / NODES) else (str(checkout.root),))]
-    stamped = [(path, stamp_of(path)) for path in marks]
+    also_watched = [f"{checkout.git_dir}/HEAD"]
+    if not stamp_of(checkout.root / NODES):
+        also_watched.append(str(checkout.root))
+    stamped = [(path, stamp_of(path)) for path in also_watched]
     listing = list_nodes(checkout)
     watch.problems = (*listing.problems, *read_in(db, checkout, listing.files))
     watch.files = [(f"{checkout.root}/{path}", stamp) for path, stamp in listing.files.items()]

@@ -26,7 +26,10 @@ _EXAMPLE = 'Each line is one object, like {"content": "...", "entry_type": "deci
 
 @dataclass(frozen=True)
 class Line:
-    """`value` is a draft, an export's record, or why the line is neither. `ignored` names fields that mean nothing."""
+    """One line of a file that is imported.
+
+    `value` is a draft, an export's record, or why the line is neither. `ignored` names fields that mean nothing.
+    """
 
     number: int
     value: object
@@ -34,13 +37,16 @@ class Line:
 
 
 def _text(values: dict[str, Any], name: str) -> str | None:
-    if (value := values.get(name)) is not None and not isinstance(value, str):
+    value = values.get(name)
+    if value is not None and not isinstance(value, str):
         raise BadInput(f"{name} must be text.")
     return value and _COLOUR.sub("", value).replace("\r\n", "\n")
 
 
 def _words(values: dict[str, Any], name: str) -> tuple[str, ...]:
-    words = value.split(",") if isinstance(value := values.get(name) or [], str) else value
+    words = values.get(name) or []
+    if isinstance(words, str):
+        words = words.split(",")
     if not isinstance(words, list) or not all(type(word) in (str, int) for word in words):
         raise BadInput(f"{name} must be a list of words.")
     return tuple(map(str, words))
@@ -101,7 +107,9 @@ def _decoded(text: str) -> Any:
         value = json.loads(text, strict=False)
         return _storable(value) if "\x00" in text or _UNSTORABLE_ESCAPE.search(text) else value
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
+        place = f"column {error.colno}"
+        if error.lineno > 1:
+            place = f"line {error.lineno}, {place}"
         raise BadInput(f"not whole, valid JSON ({error.msg}, {place}).", _EXAMPLE) from None
     except (RecursionError, ValueError):
         raise BadInput("nested too deeply, or holds an absurd number.", _EXAMPLE) from None
@@ -112,13 +120,14 @@ def _understood(number: int, value: object) -> Line:
         raise BadInput("not a JSON object.", _EXAMPLE)
     if not export_format.is_record(value):
         return _draft(number, value)
-    if isinstance(record := export_format.record_of(value), export_format.WholeEntry):
+    record = export_format.record_of(value)
+    if isinstance(record, export_format.WholeEntry):
         clean_text.check_size("An entry", record.content)
     return Line(number, record)
 
 
 def _lines_in(number: int, text: str) -> Iterator[Line]:
-    """One for an object, and one for each item of an array."""
+    """What a line of JSON holds: one `Line` for an object, and one for each item of an array."""
     try:
         value = _decoded(text)
     except HardwonError as error:
@@ -132,7 +141,10 @@ def _lines_in(number: int, text: str) -> Iterator[Line]:
 
 
 def read_lines(path: Path, name: str) -> Iterator[Line]:
-    """Blank lines, comments and code fences are passed over. A line that cannot be used has an error as its value."""
+    """Read a file's lines, passing over blank ones, comments and code fences.
+
+    A line that cannot be used has an error as its value.
+    """
     try:
         with path.open("rb") as head:
             encoding = encoding_of(head.read(4))

@@ -55,14 +55,19 @@ def _is_barred(erased: Forgotten, entry: Entry) -> bool:
 
 
 def _twin(intake: Intake, entry: Entry, numbers: Numbers) -> Entry | None:
-    """The same words, learnt here independently."""
-    words = (folded(entry.content), [fact.text for fact in entry.facts], entry.paths)
-    strangers = (other for other in intake.look_alikes(entry) if other.uid not in numbers.uids)
-    return next((e for e in strangers if (folded(e.content), [fact.text for fact in e.facts], e.paths) == words), None)
+    """An entry with the same words that was learnt here independently."""
+
+    def words_of(one: Entry) -> object:
+        return folded(one.content), [fact.text for fact in one.facts], one.paths
+
+    for other in intake.look_alikes(entry):
+        if other.uid not in numbers.uids and words_of(other) == words_of(entry):
+            return other
+    return None
 
 
 def _merged(tx: Tx, here: Entry, theirs: Entry) -> tuple[Entry, list[Change]]:
-    """Of two versions of one entry the later wins, and it has the sources of both."""
+    """Merge two versions of one entry: the later wins, with the sources of both. Returns it, and what to record."""
     sources = tuple(dict.fromkeys((*here.sources, *theirs.sources)))
     if theirs.uid != here.uid or theirs.updated_at <= here.updated_at:
         return replace(here, sources=sources), []
@@ -72,7 +77,7 @@ def _merged(tx: Tx, here: Entry, theirs: Entry) -> tuple[Entry, list[Change]]:
 
 
 def restore_entries(tx: Tx, records: Sequence[WholeEntry], numbers: Numbers) -> int:
-    """Each of these functions returns how many records were new."""
+    """Store the entries with their histories. Like the other `restore_` functions, it returns how many were new."""
     erased = forgotten(tx)
     records = [record for record in records if not _is_barred(erased, record)]
     unsafe = [replace(Entry(**_plain(record, Entry)), project_id=tx.project_id) for record in records]
@@ -91,7 +96,8 @@ def restore_entries(tx: Tx, records: Sequence[WholeEntry], numbers: Numbers) -> 
             entry, made = _merged(tx, here, entry)
             history += made
         else:
-            last, new = max(last + 1, entry.id), new + 1
+            last = max(last + 1, entry.id)
+            new += 1
             node_id = None if entry.node_id in nodes else entry.node_id
             entry = replace(entry, id=last, superseded_by=None, node_id=node_id)
             nodes.update(filter(None, [node_id]))
@@ -119,17 +125,31 @@ def _safe_change(tx: Tx, change: Change, entry_id: int, erased: Forgotten) -> Ch
 
 
 def restore_successions(tx: Tx, numbers: Numbers) -> None:
-    """Last, because a successor comes later in the file. A link that would close a cycle is left out."""
+    """Link the imported entries to their successors, leaving out any link that would close a cycle.
+
+    It runs last, because a successor comes later in the file. An entry whose successor did not arrive is dismissed.
+    """
     for entry_id, successor, version in numbers.successions:
-        entry, link = entries.get(tx, entry_id), numbers.entries.get(successor)
-        ahead: list[int] = []
-        while link and link not in ahead and (following := entries.get(tx, link)):
-            ahead, link = [*ahead, link], following.superseded_by
-        if entry and entry.superseded_by is None and entry.updated_at == version and entry_id not in ahead:
-            linked = (
-                replace(entry, superseded_by=ahead[0]) if ahead else replace(entry, dismissed=True, claim_class="note")
-            )
-            entries.save(tx, linked)
+        entry = entries.get(tx, entry_id)
+        if entry is None or entry.superseded_by is not None or entry.updated_at != version:
+            continue
+        chain = _chain_from(tx, numbers.entries.get(successor))
+        if not chain:
+            entries.save(tx, replace(entry, dismissed=True, claim_class="note"))
+        elif entry_id not in chain:
+            entries.save(tx, replace(entry, superseded_by=chain[0]))
+
+
+def _chain_from(tx: Tx, entry_id: int | None) -> list[int]:
+    """The id of an entry, followed by those of the entries that superseded it in turn."""
+    chain: list[int] = []
+    while entry_id and entry_id not in chain:
+        entry = entries.get(tx, entry_id)
+        if entry is None:
+            break
+        chain.append(entry_id)
+        entry_id = entry.superseded_by
+    return chain
 
 
 def restore_excerpts(tx: Tx, records: Sequence[KeyedExcerpt], numbers: Numbers) -> int:
@@ -169,7 +189,7 @@ def restore_conflicts(tx: Tx, records: Sequence[Conflict], numbers: Numbers) -> 
 
 
 def restore_feedback(tx: Tx, records: Sequence[Feedback], numbers: Numbers) -> int:
-    """Its effects on confidence and the clock came with the entries."""
+    """Store the feedback without acting on it: its effects on confidence and freshness came with the entries."""
     known, erased = feedback.known(tx, (record.uid for record in records)), forgotten(tx)
     before = len(known)
     for record in records:
@@ -191,7 +211,7 @@ def restore_flags(tx: Tx, records: Sequence[Flag], numbers: Numbers) -> int:
 
 
 def restore_compilations(tx: Tx, records: Sequence[WholeCompilation], numbers: Numbers) -> int:
-    """Only those that continue this project's history: its last compilation is what its wiki is measured against."""
+    """Store the compilations that are later than this project's last, against which its wiki is measured."""
     latest, erased = compilations.latest(tx), forgotten(tx)
     new = [record for record in records if latest is None or record.compiled_at > latest.compiled_at]
     for record in new:

@@ -26,5 +26,5 @@ def clones(tx: Tx) -> dict[int, str]:
 
 
 def copy(source: Tx, target: Tx) -> None:
-    """For a project whose entries keep the numbers that they had in `source`."""
+    """Copy the record to a project whose entries keep the numbers that they had in `source`."""
     project_state.put(target, _RUNS, project_state.get(source, _RUNS, []))

@@ -29,6 +29,7 @@ class Newcomer:
 
 
 def register(store: Store, newcomer: Newcomer, now: datetime, is_there: Callable[[str], bool]) -> Known:
+    """Record a working tree under its project, which is made if need be. `is_there` tells whether a folder exists."""
     found = newcomer.identity
     with store.writing() as connection:
         near = or_(checkouts.c.root == found.root, checkouts.c.birthmark == (found.birthmark or ""))
@@ -63,7 +64,9 @@ def _same_repository(known: Known, found: Identity) -> bool:
 
 
 def _project_for(connection: Connection, found: Identity, earlier: Known | None) -> str | None:
-    if found.birthmark and (chosen := project_rows.chosen_for(connection, found.birthmark)):
+    """The project that a working tree belongs to, or None if it needs a new one."""
+    chosen = project_rows.chosen_for(connection, found.birthmark) if found.birthmark else None
+    if chosen:
         return chosen
     by_remote = project_rows.with_remote(connection, found.remote) if found.remote else None
     if earlier:
@@ -98,7 +101,10 @@ def _take_the_path(tx: Tx, newcomer: Newcomer, displaced: Sequence[Known]) -> No
 
 
 def _last_seen(connection: Connection, known: Known) -> datetime:
-    """A working tree's `used_at` moves only when another was used in between, so the project's sessions count too."""
+    """When a working tree was last known to be its project's.
+
+    Its `used_at` moves only when another was used in between, so the project's sessions count too.
+    """
     active = connection.scalar(select(func.max(sessions.c.last_active_at)).filter_by(project_id=known.project_id))
     return max(known.used_at, active or known.used_at)
 

@@ -76,11 +76,14 @@ class Tx:
 class NodeFiles(Protocol):
     """The node files of the checkout in which a write happens."""
 
-    def read_in(self, db: "ProjectStore") -> None: ...
+    def read_in(self, db: "ProjectStore") -> None:
+        """Take in what has changed in the files."""
 
-    def assign(self, tx: Tx) -> bool: ...
+    def assign(self, tx: Tx) -> bool:
+        """Tie the transaction's pending writes to this checkout, and say whether there are any."""
 
-    def write_pending(self, db: "ProjectStore") -> None: ...
+    def write_pending(self, db: "ProjectStore") -> None:
+        """Write the files that are pending."""
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ def _use_wal(connection: sqlite3.Connection) -> None:
 
 
 def _replaced(path: str, info: Mapping[Any, Any]) -> bool:
+    """Whether the file at `path` is no longer the one that a connection has open."""
     try:
         return bool(os.stat(path).st_ino != info["inode"])  # noqa: PTH116 - runs in every transaction
     except FileNotFoundError:
@@ -123,10 +124,9 @@ def _explained(engine: Engine, error: DBAPIError) -> HardwonError:
         )
     code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
     store = f"The store {engine.url.database}"
-    if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) and (
-        refusal := read_only(Path(str(engine.url.database)))
-    ):
-        return refusal
+    if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+        if refusal := read_only(Path(str(engine.url.database))):
+            return refusal
     # A file that is emptied under a running process has no tables any more.
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or cause.startswith("no such table"):
         return StoreDamaged(f"{store} is damaged: {cause}.", "Run `hardwon doctor`.")
@@ -139,7 +139,10 @@ def _explained(engine: Engine, error: DBAPIError) -> HardwonError:
 
 @contextmanager
 def transaction(engine: Engine, *, writes: bool, foreign_keys: bool = True) -> Iterator[Connection]:
-    """Without `foreign_keys`, dispose of the engine afterwards: SQLite keeps the setting with the connection."""
+    """Run a transaction, and turn the database's errors into ones that name the cause.
+
+    After one without `foreign_keys`, dispose of the engine: SQLite keeps that setting with the connection.
+    """
     try:
         with engine.connect() as connection:
             is_sqlite = engine.dialect.name == "sqlite"

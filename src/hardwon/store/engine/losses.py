@@ -17,7 +17,7 @@ _IN_USE = "in-use"
 
 @dataclass(frozen=True)
 class Loss:
-    """`folder` keeps what was left of the store, and `backup` is the last sound one from before."""
+    """A store that lost its knowledge. `folder` keeps what was left, and `backup` is the last sound one from before."""
 
     folder: Path
     backup: Path | None
@@ -31,7 +31,7 @@ def note_in_use(store: Path) -> None:
 
 
 def forget_use_if_deleted(store: Path) -> None:
-    """A store that was deleted begins afresh without a word, unless there are backups of it."""
+    """Drop the note that a store was in use if it was deleted, so that it begins afresh unless it has backups."""
     if not store.exists():
         with suppress(OSError):
             store.with_name(_IN_USE).unlink()

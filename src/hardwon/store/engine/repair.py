@@ -62,16 +62,13 @@ def _copy_knowledge(damaged: Path, fresh: Path) -> bool:
         with closing(sqlite3.connect(fresh)) as connection, connection:
             connection.execute("ATTACH ? AS old", (str(damaged),))
             for (table,) in connection.execute("SELECT name FROM main.sqlite_master WHERE type = 'table'").fetchall():
-                if table in ("alembic_version", documents.name, vectors.name) or table.startswith(
-                    ("keywords", "sqlite_")
-                ):
+                is_index = table in (documents.name, vectors.name) or table.startswith("keywords")
+                if is_index or table == "alembic_version" or table.startswith("sqlite_"):
                     continue
-                names = ", ".join(
-                    f'"{column[1]}"' for column in connection.execute(f'PRAGMA main.table_info("{table}")')
-                )
-                connection.execute(
-                    f'INSERT INTO main."{table}" ({names}) SELECT {names} FROM old."{table}" NOT INDEXED'
-                )
+                columns = connection.execute(f'PRAGMA main.table_info("{table}")')
+                names = ", ".join(f'"{column[1]}"' for column in columns)
+                rows = f'SELECT {names} FROM old."{table}" NOT INDEXED'
+                connection.execute(f'INSERT INTO main."{table}" ({names}) {rows}')
             return connection.execute("PRAGMA main.foreign_key_check").fetchone() is None
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY):

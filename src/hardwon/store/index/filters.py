@@ -21,7 +21,10 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Filter:
-    """`entry_types` narrows the entries and lets excerpts through; `outside_sessions` does the reverse."""
+    """Which items a look-up may return.
+
+    `entry_types` narrows the entries and lets excerpts through; `outside_sessions` does the reverse.
+    """
 
     standings: tuple[Standing, ...] = ("claim", "evidence", "excerpt")
     entry_types: tuple[EntryType, ...] | None = None
@@ -33,7 +36,7 @@ class Filter:
 
     @property
     def shape(self) -> "Filter":
-        """Without the values that differ from call to call. Building a statement costs more than running it."""
+        """The filter without the values that differ from call to call, as the key under which its statement is cached."""
         any_time = datetime.min.replace(tzinfo=UTC)
         return replace(
             self,
@@ -53,7 +56,7 @@ class Filter:
 
 
 def conditions(only: Filter) -> list[ColumnElement[bool]]:
-    """To be run with the filter's `values`."""
+    """The SQL conditions that a filter stands for. Run them with the filter's `values`."""
     column = documents.c
     # As an expression, so that no planner walks the whole project instead of starting from the few matches.
     found = [column.project_id + "" == bindparam("project")]

@@ -110,7 +110,10 @@ def frequencies(tx: Tx, terms: Iterable[str]) -> dict[str, int]:
 
 
 def _affordable(counts: Mapping[str, int], postings: int) -> list[str]:
-    """The rarest terms. They decide the ranking, while the common ones would take nearly all the time."""
+    """The rarest terms, as many as have at most `postings` occurrences in all.
+
+    They decide the ranking, while the common ones would take nearly all the time.
+    """
     chosen: list[str] = []
     present = [term for term in counts if counts[term]]
     for term in sorted(present, key=lambda term: counts[term])[:MAX_TERMS]:

@@ -13,7 +13,7 @@ _SHORTLIST = 1200
 
 
 def quantised(vector: NDArray[np.float32]) -> bytes:
-    """A byte a component. The length is lost, which a cosine does not need."""
+    """A vector as one byte for each component. Its length is lost, which a cosine does not need."""
     return bytes(np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-9))).astype(np.int8).tobytes())
 
 
@@ -33,7 +33,7 @@ def _signs(rows: NDArray[np.generic]) -> NDArray[np.uint64]:
 
 @dataclass(frozen=True)
 class Block:
-    """Never changed once made, so that threads can search it while a successor is being built."""
+    """Some thousands of vectors. A block never changes, so threads can search it while its successor is being built."""
 
     documents: NDArray[np.int64]
     rows: NDArray[np.int8]
@@ -57,7 +57,10 @@ BLOCK_ROWS = 8192
 
 
 def extended(blocks: tuple[Block, ...], more: Block) -> tuple[Block, ...]:
-    """Only the last block is ever copied, so a new turn costs the same in a large project as in a small one."""
+    """The blocks with more rows.
+
+    Only the last block is ever copied, so this costs the same in a project of any size.
+    """
     if blocks and len(blocks[-1].documents) + len(more.documents) <= BLOCK_ROWS:
         return (*blocks[:-1], blocks[-1].joined(more))
     return (*blocks, more)

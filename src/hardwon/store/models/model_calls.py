@@ -11,7 +11,7 @@ from hardwon.store.tables.model_calls import model_calls
 
 @dataclass(frozen=True)
 class Totals:
-    """`cost_usd` is None unless a back end reported a price."""
+    """The sums of some model calls. `cost_usd` is None unless a back end reported a price."""
 
     calls: int
     input_tokens: int

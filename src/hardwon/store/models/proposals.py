@@ -19,7 +19,10 @@ _COMMIT = "commit-"
 
 @dataclass(frozen=True)
 class Proposal:
-    """`run_id` is the curator's run that dealt with it; None while it waits. `proposed_id` comes with a conflict."""
+    """A candidate that a model proposed.
+
+    `run_id` is the curator's run that dealt with it, or None while it waits. `proposed_id` comes with a conflict.
+    """
 
     session_id: str
     kind: NodeKind
@@ -90,12 +93,12 @@ def of_session(tx: Tx, session_id: str) -> list[Proposal]:
 
 
 def waiting(tx: Tx) -> list[Proposal]:
-    """Oldest first."""
+    """The proposals that the curator has not dealt with, oldest first."""
     return _where(tx, candidates.c.run_id.is_(None))
 
 
 def disputed(tx: Tx) -> list[Proposal]:
-    """Those that the curator put in a conflict, settled since or not."""
+    """The proposals that the curator put in a conflict, settled since or not."""
     return _where(tx, candidates.c.conflict_id.is_not(None))
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Bookmark:
+    """How far a transcript has been read, with what the reader needs to go on from there."""
+
     path: str
     part: str
     agent: str
@@ -22,7 +24,10 @@ class Bookmark:
 
 @dataclass(frozen=True)
 class Session:
-    """`finished` means that the agent said so, and has not spoken since. Nothing is kept of a session that is `off`."""
+    """An agent's session. Nothing is kept of one that is `off`.
+
+    `finished` means that the agent said so, and has not spoken since.
+    """
 
     id: str
     agent: str | None

@@ -10,7 +10,7 @@ from hardwon.store.tables.knowledge import sightings
 
 
 def known(tx: Tx, digests: Iterable[str]) -> dict[str, int]:
-    """The id of the entry that each went into, which may since have been forgotten."""
+    """The id of the entry that each of these digests went into. That entry may since have been forgotten."""
     query = select(sightings.c.digest, sightings.c.entry_id).filter_by(project_id=tx.project_id)
     return {
         row.digest: row.entry_id

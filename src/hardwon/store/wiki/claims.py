@@ -19,21 +19,24 @@ def _published(tx: Tx) -> list[ColumnElement[bool]]:
 
 
 def count_by_type(tx: Tx) -> dict[EntryType, int]:
-    """Of the active claims that have been compiled."""
+    """How many active, compiled claims there are of each type."""
     query = select(entries.c.entry_type, func.count()).where(*_published(tx)).group_by(entries.c.entry_type)
     return {row[0]: row[1] for row in tx.conn.execute(query)}
 
 
 def strongest(tx: Tx, entry_type: EntryType, limit: int) -> list[Entry]:
-    """Of the active claims that have been compiled: the pinned, then the most confident, then the latest."""
+    """The best active, compiled claims of a type: the pinned, then the most confident, then the latest."""
     order = (entries.c[name].desc() for name in ("pinned", "confidence", "last_relevant_at", "id"))
     query = select(entries.c.id).where(*_published(tx), entries.c.entry_type == entry_type).order_by(*order)
     return list(get_many(tx, tx.conn.scalars(query.limit(limit)).all()).values())
 
 
 def published(tx: Tx, among: Collection[int] | None = None) -> list[Entry]:
-    """The active claims that have been compiled."""
-    return where(tx, *_published(tx), *([] if among is None else [entries.c.id.in_(among)]))
+    """The active claims that have been compiled; with `among`, only those with these ids."""
+    conditions = _published(tx)
+    if among is not None:
+        conditions.append(entries.c.id.in_(among))
+    return where(tx, *conditions)
 
 
 def _successor_is_a_node() -> ColumnElement[bool]:
@@ -49,7 +52,7 @@ def superseded_in_nodes(tx: Tx) -> list[Entry]:
 
 
 def mark_compiled(tx: Tx, ids: Iterable[int]) -> None:
-    """For claims in which nothing else changes, so that they need not be indexed again."""
+    """Set the time of compilation on claims in which nothing else changes, without indexing them again."""
     marked = update(entries).filter_by(project_id=tx.project_id).values(compiled_at=tx.now, revision=tx.revision)
     for batch in in_batches(ids):
         tx.conn.execute(marked.where(entries.c.id.in_(batch)))
@@ -84,7 +87,10 @@ def ids_by_name(tx: Tx, names: Iterable[str]) -> dict[str, int]:
 
 
 def _is_retired(tx: Tx) -> ColumnElement[bool]:
-    """No longer an active claim. What a pull replaced needs no compile, and does not count."""
+    """The condition that an entry is no longer an active claim.
+
+    What a pull replaced needs no compile, and is left out.
+    """
     return ~and_(*entry_lists.conditions(tx, entry_lists.ACTIVE)) & ~_successor_is_a_node()
 
 

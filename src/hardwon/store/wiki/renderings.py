@@ -21,7 +21,10 @@ class Passage:
 
 @dataclass(frozen=True)
 class Prose:
-    """`claims` has a digest of each claim as the model saw it. An answer that was discarded has no passages."""
+    """What a model wrote for one page.
+
+    `claims` has a digest of each claim as the model saw it. An answer that was discarded has no passages.
+    """
 
     claims: Mapping[int, str]
     passages: tuple[Passage, ...] = ()
