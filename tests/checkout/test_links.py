@@ -29,6 +29,7 @@ LITERAL = [
     "See [the note on K001 here](https://example.com/a) and ![K001 chart](chart.png).",
     "See [about K001][ref] and [K256].\n\n[ref]: https://example.com/?a=1&K001\n[K256]: notes.md 'K001'",
     'A [link](notes.md "about K001") and <a title="K001">, <code>K001</code> <!-- K001 -->.',
+    '<a href="notes.html">about K001</a>',
     "Go to https://example.com/issues?K001 or <https://example.com/(K001)>.",
     "Run ``echo `date` K001`` or `grep\nK001`.",
     "Text.\n\n    indented K001 [[K001]]\n\n\ttabbed K001",

@@ -12,7 +12,7 @@ _BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,500}+\]"
 _LITERAL = re.compile(
     # A code span closes with as many backticks as opened it, within its paragraph.
     r"(?<![`\\])(?P<ticks>`++)(?:(?!\n[ \t]*\n)(?s:.)){1,2000}?(?<!`)(?P=ticks)(?!`)"
-    r"|<(?P<tag>pre|code|kbd)\b(?s:.){0,5000}?</(?P=tag)>|<!--(?s:.){0,5000}?-->|</?[A-Za-z][^<>\n]{0,500}>"
+    r"|<(?P<tag>pre|code|kbd|a)\b(?s:.){0,5000}?</(?P=tag)>|<!--(?s:.){0,5000}?-->|</?[A-Za-z][^<>\n]{0,500}>"
     r"|\\\[\[?"
     # Our own links come before Markdown's, so that `[[a]][[b]]` is not taken for a reference.
     r"|(?P<ours>\[\[[^\[\]\n]{1,600}\]\])"
