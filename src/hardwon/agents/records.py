@@ -54,6 +54,12 @@ def files_under(folder: Path, pattern: str, folders: Folders) -> list[Path]:
     return sorted(Path(parent, name) for parent, _, names in walked for name in names if fnmatch(name, pattern))
 
 
+def note_if_closed(folder: Path, folders: Folders) -> None:
+    """Tell `folders` of a folder that is there but may not be listed, which `glob` takes for an empty one."""
+    if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):  # noqa: PTH112 - this one never raises
+        folders.note_unreadable(folder, "Permission denied")
+
+
 def opened(path: Path) -> AbstractContextManager[BinaryIO]:
     """A transcript's bytes, unpacked if it is compressed."""
     return compressed.unpacked(path) if path.suffix == compressed.SUFFIX else path.open("rb")
@@ -174,7 +180,7 @@ def _exact_encoding(head: bytes) -> str:
 
 
 def _last_end(data: bytes, ends: tuple[bytes, ...]) -> int:
-    """Just after the last line end in `data`, or 0."""
+    """The position just after the last line end in `data`, or 0 if it has none."""
     for end in ends:
         at = data.rfind(end)
         while at > 0 and at % len(end):
@@ -188,12 +194,15 @@ def _split(data: bytes, encoding: str) -> list[bytes]:
     if encoding != "utf-8":
         data = data.decode(encoding, "replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8)
-    lines, start, end = [], 0, b"\n" if b"\n" in data else b"\r"
+    end = b"\n" if b"\n" in data else b"\r"
+    lines, start = [], 0
     # `find` skips through long lines many times faster than `split` does.
     while start < len(data):
         stop = data.find(end, start)
-        stop = len(data) if stop < 0 else stop
-        if (line := data[start:stop]) and not line.isspace():
+        if stop < 0:
+            stop = len(data)
+        line = data[start:stop]
+        if line and not line.isspace():
             lines.append(line)
         start = stop + 1
     return lines
@@ -222,7 +231,8 @@ def _batches(path: Path, cursor: Cursor) -> Iterator[list[bytes]]:
                 return
             if not length:
                 return
-            cursor.skipped += not data
+            if not data:  # The line was too long.
+                cursor.skipped += 1
             offset += length
             cursor.state.update(offset=offset, seam=_seam(file, offset))
             yield lines

@@ -191,12 +191,17 @@ def test_a_damaged_compressed_rollout_is_named_by_every_sync_and_by_doctor(box, 
 
 
 def test_transcripts_that_may_not_be_opened_are_named(box):
-    locked = [ClaudeSession(box).user("One.").path, rollout(box, "Two"), box.home / ".codex/archived_sessions"]
-    locked[-1].mkdir()
+    gemini = box.home / ".gemini/tmp/shop"
+    folders = [box.home / ".codex/archived_sessions", box.home / ".copilot/session-state", gemini / "chats"]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    (gemini / ".project_root").write_text(str(box.repo))
+    locked = [ClaudeSession(box).user("One.").path, rollout(box, "Two"), *folders]
     for path in locked:
         path.chmod(0)
     _, printed = run_unprivileged(box, "sync")
-    locked[-1].chmod(0o700)
+    for folder in folders:
+        folder.chmod(0o700)
     assert all(f"{path}: cannot be read (Permission denied)" in printed for path in locked)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from hardwon.agents.claude_code.record_fields import decode_record
 from hardwon.agents.claude_code.to_events import Reading
 from hardwon.agents.events import Cursor, Event, Folders, Transcript
-from hardwon.agents.records import head_of, read_lines, transcripts_at, user_home
+from hardwon.agents.records import head_of, note_if_closed, read_lines, transcripts_at, user_home
 
 AGENT = "claude-code"
 
@@ -30,11 +30,11 @@ def config_folder(env: Mapping[str, str]) -> Path:
 
 
 def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
-    """Subagents' own files are left out: their reports are in the session's."""
+    """The project's sessions. Subagents' own files are left out, because their reports are in the session's."""
     names = tuple(map(_folder_name, folders.roots))
     for folder in _every_folder(env, folders):
-        if folder.name.startswith(names) and not os.access(folder, os.R_OK | os.X_OK):
-            folders.note_unreadable(folder, "Permission denied")
+        if folder.name.startswith(names):
+            note_if_closed(folder, folders)
         for path in _sessions_in(folder):
             if cwd := _cwd_of(path):
                 is_ours = folders.hold_session(path, cwd)

@@ -8,7 +8,7 @@ from pathlib import Path
 from hardwon.agents.copilot.to_events import Reading
 from hardwon.agents.events import Cursor, Event, Folders, Transcript
 from hardwon.agents.json_fields import decode_record, string_in
-from hardwon.agents.records import head_of, modified_at, read_lines, transcripts_at, user_home
+from hardwon.agents.records import head_of, modified_at, note_if_closed, read_lines, transcripts_at, user_home
 
 AGENT = "copilot"
 
@@ -22,6 +22,7 @@ def home(env: Mapping[str, str]) -> Path:
 
 def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
     state = home(env) / "session-state"
+    note_if_closed(state, folders)
     logs = sorted([*state.glob("*/events.jsonl"), *state.glob("*.jsonl")])
     for path in logs:
         try:
@@ -36,7 +37,10 @@ def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
 
 
 def recognise(path: Path, head: str) -> Iterator[Transcript]:
-    """VS Code writes the same records, and names itself in the first."""
+    """The file as a transcript if it is Copilot CLI's.
+
+    VS Code writes the same records, and names itself in the first.
+    """
     if _OWN.search(head) and not is_vscodes(head):
         yield from transcripts_at(AGENT, [path])
 

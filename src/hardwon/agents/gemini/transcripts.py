@@ -11,7 +11,7 @@ from pathlib import Path
 from hardwon.agents.events import Cursor, Event, Folders, Transcript
 from hardwon.agents.gemini.to_events import Reading
 from hardwon.agents.json_fields import Record, decode_record, list_at, text_at
-from hardwon.agents.records import document, head_of, modified_at, read_lines, transcripts_at, user_home
+from hardwon.agents.records import document, head_of, modified_at, note_if_closed, read_lines, transcripts_at, user_home
 
 AGENT = "gemini"
 
@@ -24,12 +24,15 @@ def home(env: Mapping[str, str]) -> Path:
 
 
 def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
-    """A project's folder says whose it is, or else is named by a hash of its root."""
+    """The project's chats. Gemini's folder for a project names its root in a file, or is named by a hash of it."""
     hashes = {hashlib.sha256(os.fsencode(root)).hexdigest() for root in folders.roots}
     # Under macOS's sandbox Gemini may not write to its own folder, and keeps its chats in the cache.
     sandboxed = home(env).parent / ".cache/.gemini"
+    for base in (home(env), sandboxed):
+        note_if_closed(base / "tmp", folders)
     for folder in sorted([*home(env).glob("tmp/*/"), *sandboxed.glob("tmp/*/")]):
         if folder.name in hashes or folders.hold(_root_of(folder)):
+            note_if_closed(folder / "chats", folders)
             chats = (path for path in folder.glob("chats/session-*") if path.suffix in (".json", ".jsonl"))
             yield from transcripts_at(AGENT, sorted(chats))
 
@@ -84,7 +87,8 @@ def _read_document(path: Path, cursor: Cursor, reading: Reading) -> Iterator[lis
     chat = document(path, decode_record)
     messages = list_at(chat, "messages") or list_at(chat, "history")
     names = [text_at(message, "id") or str(place) for place, message in enumerate(messages)]
-    if (count := cursor.state.get("count", 0)) and _checksum(names[:count]) != cursor.state.get("ids"):
+    count = cursor.state.get("count", 0)
+    if count and _checksum(names[:count]) != cursor.state.get("ids"):
         cursor.restart()
         count = 0
     reading.begin(chat)
@@ -92,7 +96,9 @@ def _read_document(path: Path, cursor: Cursor, reading: Reading) -> Iterator[lis
     fresh = list(zip(names, messages, strict=True))[max(0, count - 1) :]
     events = [event for name, one in fresh if _is_message(one) for event in reading.events_of(name, one)]
     cursor.known = sum(map(_is_message, messages))
-    cursor.skipped = len(messages) - cursor.known + ("messages" not in chat and "history" not in chat)
+    cursor.skipped = len(messages) - cursor.known
+    if "messages" not in chat and "history" not in chat:
+        cursor.skipped += 1
     cursor.state.update(count=len(names), ids=_checksum(names))
     yield events
 
