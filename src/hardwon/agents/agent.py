@@ -44,7 +44,7 @@ class LiveSession:
 
 @dataclass(frozen=True)
 class Guest:
-    """For an agent that also runs the hooks of its `hosts`. `is_calling` tells it by payload and environment."""
+    """How to know an agent that also runs the hooks of its `hosts`. `is_calling` goes by payload and environment."""
 
     hosts: tuple[str, ...]
     is_calling: Callable[[Payload, Mapping[str, str]], bool]
@@ -52,7 +52,7 @@ class Guest:
 
 @dataclass(frozen=True)
 class Agent:
-    """`approval` is what the person must still do before the agent uses what we added."""
+    """One coding agent. `approval` is what the person must still do before the agent uses what we added."""
 
     name: str
     title: str

@@ -17,7 +17,7 @@ _FAILED_EXIT = re.compile(r"\bexit(?:ed with)? code:? -?[1-9]\d*\W*\Z", re.IGNOR
 
 
 def _is_calling(payload: Payload, env: Mapping[str, str]) -> bool:
-    """An agent that Devin started inherits the variable, but unlike Devin it names its transcript."""
+    """Whether Devin is calling. An agent that it started inherits the variable, but names its transcript."""
     return "DEVIN_PROJECT_DIR" in env and not text_at(payload, "transcript_path")
 
 

@@ -16,7 +16,7 @@ _COMMAND_NAME = re.compile(r"/[\w:-]+(?:\s+|\Z)")
 
 @dataclass(frozen=True)
 class HookCall:
-    """`event` is the agent's own name for the moment. `subagent` is set when the call comes from inside one.
+    """One call of a hook. `event` is the agent's own name for it. `subagent` is set when it comes from inside one.
 
     `started_in` is the folder that the agent was started in, which it may have left since.
     `registered_for` is the agent named in the hook's command, which need not be the one that is calling.
@@ -58,7 +58,7 @@ class Hook:
 
 
 def common_fields(agent: str, payload: Payload, env: Mapping[str, str]) -> HookCall:
-    """Under Claude Code's names, which most agents have taken over."""
+    """Read the fields that every event has, under Claude Code's names, which most agents have taken over."""
     return HookCall(
         "other",
         agent,
@@ -94,19 +94,20 @@ def session_end(call: HookCall, payload: Payload) -> HookCall:
 
 
 def without_command_name(words: str) -> str:
-    """Of a slash command, only its arguments are a person's words."""
+    """The words without a leading slash command, of which only the arguments are a person's."""
     words = words.strip()
-    return words[command.end() :] if (command := _COMMAND_NAME.match(words)) else words
+    command = _COMMAND_NAME.match(words)
+    return words[command.end() :] if command else words
 
 
 def prompted(call: HookCall, words: str) -> HookCall:
-    """With no words, or inside a subagent, it is not a person's prompt."""
+    """The call as a person's prompt, unless it has no words or comes from inside a subagent."""
     words = without_command_name(words)
     return replace(call, kind="prompt", prompt=words) if words and not call.subagent else call
 
 
 def plain_prompt(call: HookCall, payload: Payload) -> HookCall:
-    """For an agent that adds nothing to what was typed."""
+    """Read the prompt of an agent that adds nothing to what was typed."""
     return prompted(call, text_at(payload, "prompt"))
 
 
@@ -115,6 +116,10 @@ def failed(call: HookCall, command: str, error: str) -> HookCall:
 
 
 def touched(call: HookCall, *files: str) -> HookCall:
-    """Files are made absolute, because a tool names them from wherever the agent stands."""
-    named = [str(call.cwd / file) if call.cwd else file for file in files if file and "\0" not in file]
-    return replace(call, kind="file_touched", files=tuple(dict.fromkeys(named))) if named else call
+    """The call as one that touched these files. They are made absolute, since a tool names them from its `cwd`."""
+    named = [file for file in files if file and "\0" not in file]
+    if not named:
+        return call
+    if call.cwd:
+        named = [str(call.cwd / file) for file in named]
+    return replace(call, kind="file_touched", files=tuple(dict.fromkeys(named)))

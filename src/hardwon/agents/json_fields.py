@@ -39,7 +39,7 @@ def number_at(value: object, *keys: str) -> int | None:
 
 
 def record_at(value: object, *keys: str) -> Record:
-    """Agents often keep an object as a string of JSON, which is read too."""
+    """The object at these keys. One that is kept as a string of JSON, as agents often do, is read too."""
     found = value_at(value, *keys)
     if isinstance(found, str) and found.lstrip().startswith("{"):
         try:
@@ -57,8 +57,9 @@ def list_at(value: object, *keys: str) -> list[Any]:
 def texts_at(value: object, *keys: str) -> list[str]:
     """The texts of content that is a string, a block with `text`, or a list of those. Thoughts are left out."""
     found = value_at(value, *keys)
-    blocks = (block for block in (found if isinstance(found, list) else [found]) if not value_at(block, "thought"))
-    return [text for block in blocks if (text := text_at(block) or text_at(block, "text"))]
+    blocks = found if isinstance(found, list) else [found]
+    texts = (text_at(block) or text_at(block, "text") for block in blocks if not value_at(block, "thought"))
+    return [text for text in texts if text]
 
 
 def string_in(head: str, key: str) -> str:
@@ -73,7 +74,7 @@ def first_sentence(task: str) -> str:
 
 
 def as_path(text: str) -> Path | None:
-    """None for text that cannot name a file."""
+    """The text as a path, or None if it cannot name a file."""
     return Path(text) if text and "\0" not in text else None
 
 

@@ -29,7 +29,7 @@ _HOOK = re.compile(r"hardwon[/\\]hook\.py|\bhardwon-hook\b")
 
 @dataclass(frozen=True)
 class Launch:
-    """Each of `hooks` is tried if the one before is missing. `after` follows the agent's name."""
+    """The commands that start us. Each of `hooks` is tried if the one before is missing, with `after` at its end."""
 
     hooks: tuple[tuple[str, ...], ...]
     program: tuple[str, ...]
@@ -45,7 +45,7 @@ class Launch:
         return [(*way, agent, *self.after) for way in self.hooks]
 
     def hook_command(self, agent: str, shell: Shell) -> str:
-        """Succeeds in silence when hardwon is gone, because a hook that fails can block the prompt.
+        """The hook as a shell command. It succeeds in silence when hardwon is gone: a failure can block the prompt.
 
         Codex skips a hook whose text has changed since the person approved it, so this text must not change.
         """
@@ -61,7 +61,7 @@ PORTABLE = Launch(hooks=(("hardwon-hook",),), program=("hardwon",))
 
 
 def local_launch(env: Mapping[str, str]) -> Launch:
-    """By absolute paths: quicker than the portable form, and an editor's PATH seldom has us.
+    """The commands by absolute paths, which start quicker and work where an editor's PATH lacks us.
 
     The script beside the interpreter takes over when a newer Python has moved the package.
     """

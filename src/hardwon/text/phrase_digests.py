@@ -21,7 +21,7 @@ class Phrase:
 
 
 def _lowered(text: str) -> str:
-    """Letter by letter, so that positions stay as they are."""
+    """The text in lower case, changed letter by letter so that positions stay as they are."""
     return text.lower() if text.isascii() else "".join(character.lower()[0] for character in text)
 
 

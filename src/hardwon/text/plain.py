@@ -14,7 +14,7 @@ _TITLE_LENGTH = 80
 
 
 def storable(text: str) -> str:
-    """Without what PostgreSQL or UTF-8 cannot hold: NUL is dropped, and a lone surrogate becomes U+FFFD."""
+    """The text without what PostgreSQL or UTF-8 cannot hold: NUL is dropped, and a lone surrogate becomes U+FFFD."""
     if text.isascii():
         return text.replace("\x00", "")
     if not _UNSTORABLE.search(text):
@@ -28,12 +28,12 @@ def inert_json(text: str) -> str:
 
 
 def without_terminal_codes(text: str) -> str:
-    """Without escape sequences, and without control characters but for tabs and line feeds."""
+    """The text without escape sequences, and without control characters but for tabs and line feeds."""
     return _TERMINAL_CODES.sub("", text)
 
 
 def fair_length(text: str) -> int:
-    """Characters, with a wide one counted as three, which is about how much more Chinese or Japanese says in one."""
+    """A text's length, with a wide character counted as three: Chinese or Japanese says about that much more in one."""
     text = text.strip()
     if text.isascii():
         return len(text)
@@ -50,7 +50,10 @@ def digest(*parts: str | None) -> str:
 
 
 def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+    """A count with its noun, as in "1 entry" or "2 entries". Without `many`, the plural ends in s."""
+    if count == 1:
+        return f"1 {one}"
+    return f"{count:,} {many or one + 's'}"
 
 
 def title_of(text: str) -> str:

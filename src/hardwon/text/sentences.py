@@ -80,13 +80,15 @@ def pieces(text: str) -> list[Piece]:
     found: list[Piece] = []
     block = 0
     for line, code in _unwrapped(text):
+        heading = _HEADING.fullmatch(line) if len(line) < 120 else None
         if not line:
-            block += not code
+            if not code:
+                block += 1
         elif not _WORDY.search(line):
             continue
         elif code:
             found += [Piece(part, "code", block) for part in _bounded(line)]
-        elif len(line) < 120 and (heading := _HEADING.fullmatch(line)):
+        elif heading:
             block += 1
             found.append(Piece(heading[1] or heading[2], "heading", block))
         elif bullet := _BULLET.match(line):

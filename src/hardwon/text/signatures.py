@@ -31,7 +31,10 @@ def _whole(text: str) -> int:
 
 @lru_cache(maxsize=8192)
 def _of_fact(text: str) -> int:
-    """Findings are many and long, so a fact is not taken apart. Numbers, which change, are left out."""
+    """The key of one fact.
+
+    Findings are many and long, so it is not taken apart. Numbers, which change, are left out.
+    """
     return _key("fact", *sorted(term for term in set(terms(text)) if not term[0].isdigit()))
 
 
@@ -44,15 +47,19 @@ def _of_statement(text: str) -> tuple[int, ...]:
     stems = {rivals().get(word.stem, word.stem) for word in said}
     groups: list[tuple[str, ...]]
     if about:
-        groups = [*combinations(_first(stems, 3), 1), *[()] * (len(stems) <= 1)]
+        groups = list(combinations(_first(stems, 3), 1))
+        if len(stems) <= 1:
+            groups.append(())
     else:
-        groups = [*combinations(_first(stems, 4), 2), *((stem,) for stem in stems if len(stems) <= 3)]
+        groups = list(combinations(_first(stems, 4), 2))
+        if len(stems) <= 3:
+            groups += [(stem,) for stem in stems]
     wholes = dict.fromkeys(map(_whole, (text, text.replace("`", ""))))
     return (_key("text", folded(text)), *wholes, *(_key(about, *group) for group in groups))
 
 
 def signatures(content: str, title: str = "", facts: Sequence[str] = ()) -> tuple[int, ...]:
-    """A finding is known by its title and by a sample of its facts, the same for the same facts."""
+    """The keys of an entry. A finding's come from its title and a sample of its facts, the same for the same facts."""
     if not facts:
         return _of_statement(content)
     first = _first(terms(title), 4)

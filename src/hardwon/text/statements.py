@@ -58,7 +58,10 @@ _STOPS = frozenset((",", ";", ":", ".", "!", "?", "(", ")", "—", "–", "\n", 
 
 
 class Word(NamedTuple):
-    """`stem` is its meaning, and `after` the ordering word (before, from, to) that governs it, if any."""
+    """A word of a statement.
+
+    `stem` is its meaning, and `after` the ordering word (before, from, to) that governs it.
+    """
 
     stem: str
     text: str
@@ -74,7 +77,10 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True)
 class Statement:
-    """It `forbids` if it only denies, `contrasts` if it takes one thing over another, and `permits` if it says may."""
+    """A statement's words, and its stance.
+
+    It `forbids` if it only denies, `contrasts` if it takes one thing over another, and `permits` if it says may.
+    """
 
     words: tuple[Word, ...]
     forbids: bool
@@ -118,7 +124,7 @@ def _meaning(token: str) -> tuple[str, Kind]:
 
 
 def _tokens(text: str) -> Iterator[str]:
-    """With each number joined to its unit."""
+    """The words and signs of a text, with each number joined to its unit."""
     text = unicodedata.normalize("NFKC", text[:LONGEST])
     if _REWRITTEN.search(text):
         for pattern, replacement in _REWRITES:
@@ -159,14 +165,16 @@ class _Reader:
         elif self.denying:
             self.add("not", "not", "order")
         self.affirms |= bool(own) and not self.clause_denies and not self.in_reason
-        self.slot = self.resumed if self.slot == "scope" else self.slot
+        if self.slot == "scope":
+            self.slot = self.resumed
         self.clause_start, self.after = len(self.words), ""
         self.denying = self.clause_denies = False
 
     def add(self, token: str, stem: str, kind: Kind) -> None:
         denied = self.denying and kind != "order" and self.slot != "scope"
         self.words.append(Word(stem, token, kind, self.slot, denied, self.after, self.joined, self.in_reason))
-        self.denying &= not denied
+        if denied:
+            self.denying = False
         self.after = ""
 
     def relate(self, lowered: str) -> None:
@@ -194,7 +202,9 @@ class _Reader:
         elif lowered in vocabulary.NEGATING or token in _CJK_NEGATING:
             if self.slot == "scope" and self.words[self.clause_start :] and self.joined:
                 self.slot = self.resumed
-            self.denying, self.clause_denies = not self.denying, lowered != "without" or self.clause_denies
+            self.denying = not self.denying
+            if lowered != "without":
+                self.clause_denies = True
         elif lowered in vocabulary.CHOOSING:
             self.slot = "choice"
         elif lowered in vocabulary.BEING:
@@ -218,7 +228,8 @@ _SKIPPED = vocabulary.FILLER | vocabulary.LIGHT | vocabulary.LINKING | vocabular
 @lru_cache(maxsize=2048)
 def statement(text: str) -> Statement:
     reader = _Reader()
-    for token in (tokens := list(_tokens(text))):
+    tokens = list(_tokens(text))
+    for token in tokens:
         reader.read(token)
     reader.end_clause()
     denies = any(word.denied and not word.in_reason for word in reader.words)

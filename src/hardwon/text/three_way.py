@@ -10,7 +10,7 @@ _EXACT_UP_TO = 2000
 
 @dataclass(frozen=True)
 class Merged:
-    """Unless it is `clean`, `text` holds both sides of each conflict between markers like git's."""
+    """The result of a merge. Unless it is `clean`, `text` holds both sides of each conflict between markers."""
 
     text: str
     clean: bool
@@ -52,7 +52,10 @@ def _edits(base: Sequence[str], edited: Sequence[str], is_ours: bool) -> list[_E
 
 
 def _collide(first: _Edit, second: _Edit) -> bool:
-    """Of two edits in the order of the text. Neighbours collide only if both add at one place, or add one line."""
+    """Whether two edits, given in the order of the text, collide.
+
+    Neighbours do if both add at one place, or one line.
+    """
     if second.start < first.end:
         return True
     if second.start > first.end or first.is_ours == second.is_ours:

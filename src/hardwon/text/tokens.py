@@ -58,7 +58,7 @@ def _name_terms(name: str) -> list[str]:
         return parts
     segments = re.split(r"[/\\]", name)
     inner = (*segments, *chain.from_iterable(re.split(r"\.|::", segment) for segment in segments))
-    wholes = [_stem("".join(within)) for piece in (name, *inner) if len(within := _words(piece)) > 1]
+    wholes = [_stem("".join(within)) for within in map(_words, (name, *inner)) if len(within) > 1]
     return [*dict.fromkeys(wholes), *parts]
 
 
@@ -76,7 +76,7 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
 
 
 class _Chunks(dict[str, tuple[str, ...]]):
-    """Most of any text is chunks seen before, so indexing runs at the speed of a dictionary."""
+    """The terms of each chunk of text between spaces. Most chunks were seen before, which makes indexing quick."""
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
         found = _chunk_terms(chunk)

@@ -37,7 +37,7 @@ def _chosen_folders(env: Mapping[str, str], folders: Folders) -> Iterator[Path]:
 
 
 def _setting_in(file: Path) -> str:
-    """Empty if the file lacks it, or is one that Claude Code cannot read either."""
+    """The `autoMemoryDirectory` of a settings file. Empty if the file lacks it or cannot be read."""
     try:
         settings = json.loads(read_text(file, MAX_PAGE_BYTES))
     except (BadInput, ValueError, RecursionError):

@@ -25,5 +25,5 @@ def tool_used(call: HookCall, payload: Payload) -> HookCall:
 
 
 def subagent_stopped(call: HookCall, payload: Payload) -> HookCall:
-    """Compaction fires this too, with an empty type."""
+    """Read a subagent's stop as the end of a turn. Compaction fires this event too, with an empty type."""
     return call if payload.get("agent_type") == "" else turn_end(call, payload)

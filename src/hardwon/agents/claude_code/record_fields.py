@@ -17,7 +17,7 @@ BOOKKEEPING = frozenset(
 
 
 class Arguments(Struct, gc=False):
-    """Of any tool, so that a field's type cannot be relied on."""
+    """The arguments of a tool call. They may be any tool's, so no field's type can be relied on."""
 
     command: Any = None
     file_path: Any = None
@@ -116,7 +116,8 @@ def texts_of(content: Raw) -> list[str]:
     except BROKEN:
         return []
     parts = [value] if isinstance(value, str) else value or []
-    return [text for part in parts if (text := part if isinstance(part, str) else part.text)]
+    texts = (part if isinstance(part, str) else part.text for part in parts)
+    return [text for text in texts if text]
 
 
 def result_of(record: Record) -> Result:

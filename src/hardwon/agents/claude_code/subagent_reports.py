@@ -21,7 +21,7 @@ _TAIL_BYTES = 256 * 1024
 
 
 def returned(at: At, path: Path, result: Result, output: str, call: str) -> Iterator[Report]:
-    """From a subagent that ran in the foreground."""
+    """The report of a subagent that ran in the foreground, from its tool result."""
     text = "\n\n".join(texts_of(result.content)) or output
     if result.status != "completed" or text.startswith(("Async agent launched", _ELSEWHERE)):
         return
@@ -32,7 +32,7 @@ def returned(at: At, path: Path, result: Result, output: str, call: str) -> Iter
 
 
 def notified(at: At, path: Path, notice: str) -> Iterator[Report]:
-    """From one that ran in the background. Background commands notify in the same form, with no result."""
+    """The report of a subagent that ran in the background. Background commands notify in this form too, with none."""
     head, text, tail = notice.partition("<result>")[0], inside(notice, "result"), notice.rpartition("</result>")[2]
     if not text or text.startswith(_ELSEWHERE) or inside(head, "status") not in ("completed", ""):
         return
@@ -44,8 +44,9 @@ def notified(at: At, path: Path, notice: str) -> Iterator[Report]:
 
 
 def fetched(at: At, path: Path, result: Result, calls: Mapping[str, str]) -> Iterator[Report]:
-    """From a background subagent that the agent waited for."""
-    if (task := result.task) and task.task_type == "local_agent" and task.status == "completed":
+    """The report of a background subagent that the agent waited for."""
+    task = result.task
+    if task and task.task_type == "local_agent" and task.status == "completed":
         text = task.result or task.output
         if not text.startswith(("{", "[Truncated")):
             yield Report(at, text, task.description, "", _tokens_spent(path, task.task_id), calls.get(task.task_id, ""))
@@ -57,11 +58,12 @@ def handed_back(at: At, path: Path, origin: Origin, call: str) -> Report:
 
 
 def _tokens_in(trailer: str) -> int:
-    return int(spent[1]) if (spent := _SPENT.search(trailer)) else 0
+    spent = _SPENT.search(trailer)
+    return int(spent[1]) if spent else 0
 
 
 def _tokens_spent(session: Path, agent_id: str) -> int:
-    """As Claude Code counts them: the size of the subagent's last request and answer, from its own transcript."""
+    """A subagent's tokens as Claude Code counts them: its last request and answer, read from its own transcript."""
     if not agent_id.isalnum():
         return 0
     for folder in (session.with_suffix("") / "subagents", session.parent):

@@ -61,11 +61,15 @@ def _without_machine_blocks(text: str) -> str:
 
 
 def is_rejection(output: str) -> bool:
-    """Only the result's opening counts: further on, any fetched page or printed file could say the same."""
+    """Whether a tool's result says that the person rejected the call.
+
+    Only its opening counts: further on, any fetched page or printed file could say the same.
+    """
     return output.startswith(_REJECTIONS)
 
 
 def rejection_reason(output: str) -> str:
-    if not is_rejection(output) or not (reason := _REASON.search(output, 0, 600)):
+    reason = _REASON.search(output, 0, 600) if is_rejection(output) else None
+    if not reason:
         return ""
     return human_words(_AFTER_REASON.split(output[reason.end() :])[0])

@@ -20,7 +20,7 @@ _OUR_HEADER = re.compile(rf"""\s*\[\s*{_TABLE}\s*\.\s*["']?{SERVER}["']?\s*[].]"
 
 @dataclass(frozen=True)
 class TomlServer:
-    """Our table goes in and out as whole lines at the end, which is exact; tomlkit does what lines cannot."""
+    """Our MCP server's table. It goes in and out as whole lines at the end, and tomlkit does what lines cannot."""
 
     path: Path
     personal: bool = False
@@ -53,7 +53,8 @@ class TomlServer:
             if line.lstrip().startswith("["):
                 ours = bool(_OUR_HEADER.match(line))
                 # The line break that `put` set before the header.
-                kept = re.sub(r"\r?\n\Z", "", kept) if ours else kept
+                if ours:
+                    kept = re.sub(r"\r?\n\Z", "", kept)
             if not ours or not line.strip() or line.lstrip().startswith("#"):
                 kept += line
         return kept if _is(kept, text, {}) else _edited(text, {})
@@ -61,7 +62,8 @@ class TomlServer:
 
 def _entry(text: str) -> dict[str, Any]:
     servers = tomllib.loads(text).get(_TABLE, {})
-    if not isinstance(servers, dict) or not isinstance(entry := servers.get(SERVER, {}), dict):
+    entry = servers.get(SERVER, {}) if isinstance(servers, dict) else None
+    if not isinstance(entry, dict):
         raise ValueError(f"{_TABLE!r} is not a table of servers")
     return entry
 
@@ -93,6 +95,7 @@ def _edited(text: str, entry: dict[str, Any]) -> str:
         servers[SERVER] = entry
     else:
         del servers[SERVER]
-    if not _is(changed := tomlkit.dumps(document), text, entry):
+    changed = tomlkit.dumps(document)
+    if not _is(changed, text, entry):
         raise ValueError(f"{_TABLE!r} is laid out in a way that cannot be edited safely")
     return changed

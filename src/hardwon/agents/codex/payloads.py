@@ -19,7 +19,10 @@ def prompt(call: HookCall, payload: Payload) -> HookCall:
 
 
 def tool_used(call: HookCall, payload: Payload) -> HookCall:
-    """Codex reads files through its shell and gives no exit code, so the command and its output have to tell."""
+    """Read a tool call as a touched file or a failed command.
+
+    Codex reads files through its shell and gives no exit code, so the command and its output have to tell.
+    """
     tool, command = text_at(payload, "tool_name"), text_at(payload, "tool_input", "command")
     if tool == "apply_patch":
         return touched(call, *patched_files(command))

@@ -18,7 +18,7 @@ _DONE = ""
 
 
 def _command(value: object) -> str:
-    """Without the shell that wraps it."""
+    """A command's text, without the shell that wraps it."""
     words = [text_at(word) for word in list_at(value)]
     if len(words) >= 3 and words[-2] in ("-lc", "-c", "-Command"):
         return words[-1]
@@ -26,7 +26,10 @@ def _command(value: object) -> str:
 
 
 class Tools:
-    """`links` leads from each id that stands for a call (its own, a process's, a poll's, a subagent's) to that call."""
+    """Pairs a rollout's tool calls with their results.
+
+    `_links` leads from each id that stands for a call (its own, a process's, a poll's, a subagent's) to that call.
+    """
 
     def __init__(self, state: dict[str, Any]) -> None:
         self._links: dict[str, str] = state.setdefault("calls", {})
@@ -59,11 +62,13 @@ class Tools:
             yield Called(at, call, "other", ".".join(filter(None, (text_at(item, "namespace"), name))))
 
     def answered(self, at: At, item: Record) -> Iterator[Event]:
-        if not (call := self._links.get(text_at(item, "call_id"))) or self._links.get(call) == _DONE:
+        call = self._links.get(text_at(item, "call_id"))
+        if not call or self._links.get(call) == _DONE:
             return
         output = "\n".join(texts_at(item, "output") or texts_at(item, "output", "content"))
         header, divider, body = output.partition("Output:\n")
-        if divider and (running := _RUNNING.search(header)):
+        running = _RUNNING.search(header) if divider else None
+        if running:
             self._link(f"process {running[1]}", call)
             return
         fields = record_at(output)
@@ -83,7 +88,8 @@ class Tools:
             if f"agent {agent}" in self._links:
                 yield from self.reported(at, agent, text_at(status, "completed"))
         for name, answer in record_at(fields, "answers").items():
-            if name in self._questions and (words := "\n".join(texts_at(answer, "answers"))):
+            words = "\n".join(texts_at(answer, "answers"))
+            if words and name in self._questions:
                 yield Prompt(At(at.session, f"{call} {name}", at.time, at.cwd, at.branch), words, self._questions[name])
 
     def reported(self, at: At, agent: str, text: str) -> Iterator[Event]:
@@ -91,7 +97,7 @@ class Tools:
             yield Report(at, text, call=self._links.get(f"agent {agent}", ""))
 
     def ended(self, at: At, kind: str, end: Record) -> Iterator[Event]:
-        """Where the model scripts its tools, this is the only trace of each."""
+        """Read the event at the end of a call. Where the model scripts its tools, this is the only trace of each."""
         call = text_at(end, "call_id") or text_at(end, "id")
         if self._links.get(call) == _DONE:
             return
@@ -111,4 +117,7 @@ class Tools:
         self._link(call, _DONE)
         status = text_at(end, "status")
         failed = status == "failed" or bool(number_at(end, "exit_code")) or end.get("success") is False
-        yield Returned(at, call, "refused" if status == "declined" else "failed" if failed else "ok", output)
+        if status == "declined":
+            yield Returned(at, call, "refused", output)
+        else:
+            yield Returned(at, call, "failed" if failed else "ok", output)

@@ -37,7 +37,7 @@ def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
 
 
 def _is_rollout(path: Path) -> bool:
-    """While Codex packs or unpacks a rollout both files are there, and the plain one is whole."""
+    """Whether a file is the one to read. While Codex packs or unpacks a rollout, the plain one of the two is whole."""
     if path.suffix == compressed.SUFFIX:
         return not path.with_suffix("").exists()
     return path.suffix == ".jsonl"

@@ -21,7 +21,7 @@ _HOOKS = (
 
 
 def hook_file(site: Site) -> Addition:
-    """VS Code runs every file in this folder too, so the two share one."""
+    """Our hooks in `.github/hooks`. VS Code runs every file in that folder too, so the two agents share one."""
     path = site.root / ".github/hooks/hardwon.json"
     return JsonHooks(path, agent="copilot", hooks=_HOOKS, shell=NATIVE_SHELL, grouped=False, version=1)
 

@@ -19,7 +19,7 @@ _SESSION_ID = re.compile(r"[\w-]{1,100}")
 
 
 def is_calling(payload: Payload, env: Mapping[str, str]) -> bool:
-    """An agent that Copilot started inherits its variables, so the payload has to agree with them."""
+    """Whether Copilot is calling. An agent that it started inherits its variables, so the payload has to agree."""
     transcript = text_at(payload, "transcript_path")
     if transcript:
         return transcript.endswith("events.jsonl") and "session-state" in transcript
@@ -27,7 +27,7 @@ def is_calling(payload: Payload, env: Mapping[str, str]) -> bool:
 
 
 def common_fields(agent: str, payload: Payload, env: Mapping[str, str]) -> HookCall:
-    """Only the end of a turn names the transcript, and the end of the session needs it too."""
+    """Read the common fields, and add the transcript at a session's end. Only the end of a turn names it."""
     call = hook_calls.common_fields(agent, payload, env)
     if call.event == "SessionEnd" and not call.transcript_path and _SESSION_ID.fullmatch(call.session_id):
         return replace(call, transcript_path=transcripts.home(env) / "session-state" / call.session_id / "events.jsonl")
@@ -39,7 +39,7 @@ def prompt(call: HookCall, payload: Payload) -> HookCall:
 
 
 def tool_used(call: HookCall, payload: Payload) -> HookCall:
-    """A command that fails is a tool that succeeded, with the exit code at the end of its text."""
+    """Read a tool call. A failed command comes as a tool that succeeded, with the exit code at the end of its text."""
     tool, given = text_at(payload, "tool_name"), record_at(payload, "tool_input")
     if tool in FILE_TOOLS:
         patch = text_at(payload, "tool_input") or text_at(given, "input")
@@ -51,12 +51,12 @@ def tool_used(call: HookCall, payload: Payload) -> HookCall:
 
 
 def tool_failed(call: HookCall, payload: Payload) -> HookCall:
-    """Copilot applies no matcher to this event, so any tool may come."""
+    """Read a failed shell command. Copilot applies no matcher to this event, so any other tool may come too."""
     if text_at(payload, "tool_name") not in SHELL_TOOLS:
         return call
     return failed(call, text_at(payload, "tool_input", "command"), text_at(payload, "error"))
 
 
 def reply(call: HookCall, context: str, notice: str) -> dict[str, Any]:
-    """Copilot reads only this key, and has none for the person."""
+    """The hook's output. Copilot reads only this one key, and has none for the person."""
     return {"additionalContext": context} if context else {}

@@ -28,7 +28,7 @@ _MOST_WAITING = 50
 
 
 class Reading:
-    """`name`, `time` and `cwd` stand in where the log does not record its session, a time or its folder."""
+    """One pass over a log. `name`, `time` and `cwd` stand in where it does not record its session, time or folder."""
 
     def __init__(self, name: str, time: datetime, state: dict[str, Any], cwd: str | None = None) -> None:
         self._name, self._time, self._state, self._cwd = name, time, state, cwd
@@ -42,7 +42,8 @@ class Reading:
         self._time = time_of(record.get("timestamp"), self._time)
         if kind.startswith("session."):
             state.setdefault("session", text_at(data, "sessionId") or self._name)
-            if text_at(context := record_at(data, "context") or data, "cwd"):
+            context = record_at(data, "context") or data
+            if text_at(context, "cwd"):
                 state.update(cwd=text_at(context, "cwd"), branch=text_at(context, "branch") or None)
         session, cwd = state.get("session", self._name), state.get("cwd", self._cwd)
         at = At(session, text_at(record, "id"), self._time, cwd, state.get("branch"))
@@ -63,10 +64,12 @@ class Reading:
             # What the other hooks add is in the message or result that it went with.
             if context := text_at(data, "output", "additionalContext"):
                 yield Shown(at, context)
-        elif kind == "assistant.message" and (text := text_at(data, "content").strip()):
-            yield Reply(at, text)
-        elif kind == "permission.completed" and (reason := text_at(data, "result", "feedback")):
-            yield Prompt(at, reason)
+        elif kind == "assistant.message":
+            if text := text_at(data, "content").strip():
+                yield Reply(at, text)
+        elif kind == "permission.completed":
+            if reason := text_at(data, "result", "feedback"):
+                yield Prompt(at, reason)
         elif kind == "tool.execution_start":
             yield from self._called(at, data)
         elif kind == "tool.execution_complete":
@@ -80,8 +83,8 @@ class Reading:
             yield Called(at, call, "delegate", text_at(given, "agent_type"), text_at(given, "description"))
         elif name == "apply_patch":
             yield patch_call(at, call, text_at(data, "arguments") or text_at(given, "input"))
-        elif name == "task_complete" and (summary := text_at(given, "summary")):
-            yield Reply(at, summary)
+        elif name == "task_complete" and text_at(given, "summary"):
+            yield Reply(at, text_at(given, "summary"))
         elif name == "ask_user":
             self._state["asking"] = call
             self._questions[call] = text_at(given, "question")
@@ -111,7 +114,7 @@ class Reading:
             yield Shown(at, context)
 
     def _reported(self, at: At, subagent: str, data: Record) -> Iterator[Event]:
-        """A background task's answer is only in its own last message."""
+        """The report of a background task, which is only in the subagent's own last message."""
         call = text_at(data, "toolCallId")
         if text := self._last_words.pop(call, "") or self._last_words.pop(subagent, ""):
             yield Report(

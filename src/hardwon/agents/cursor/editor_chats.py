@@ -42,7 +42,7 @@ def find(agent: str, env: Mapping[str, str], folders: Folders) -> Iterator[Trans
 
 
 def _of_project(agent: str, path: Path, user: Path, folders: Folders) -> list[Transcript]:
-    """Versions differ in where they note a chat's folder: on the chat, in the workspace's list, or on its bubbles."""
+    """The project's chats. Versions note a chat's folder on the chat, in the workspace's list, or on its bubbles."""
     listed = {chat for workspace in editors.workspaces_of(user, folders) for chat in _listed_in(workspace)}
     with read_only(path, _OWNER) as database:
         return [
@@ -53,7 +53,7 @@ def _of_project(agent: str, path: Path, user: Path, folders: Folders) -> list[Tr
 
 
 def every_chat(agent: str, path: Path) -> list[Transcript]:
-    """There are none if this is some other database."""
+    """Every chat in a database, or none if it is not Cursor's."""
     with read_only(path, _OWNER) as database:
         return [Transcript(agent, path, str(stamp), chat) for chat, _, stamp in _chats(database)]
 
@@ -86,7 +86,7 @@ def _value(database: sqlite3.Connection, table: str, key: str) -> Record:
 
 
 def _bubble_names(database: sqlite3.Connection, chat: str, record: Record) -> list[str]:
-    """In the order in which the chat lists them, or else by their times."""
+    """The ids of a chat's bubbles, in the order in which the chat lists them, or else by their times."""
     if headers := list_at(record, "fullConversationHeadersOnly"):
         return [text_at(header, "bubbleId") for header in headers]
     time = "coalesce(json_extract(bubble, '$.timestamp'), json_extract(bubble, '$.createdAt'))"
@@ -95,7 +95,7 @@ def _bubble_names(database: sqlite3.Connection, chat: str, record: Record) -> li
 
 
 def read(transcript: Transcript, cursor: Cursor) -> Iterator[list[Event]]:
-    """The cursor counts bubbles. Going back to an earlier message replaces those after it, and starts it again."""
+    """Read a chat's new bubbles. Going back to an earlier message replaces those after it, and restarts the cursor."""
     chat, state = transcript.part, cursor.state
     with read_only(transcript.path, _OWNER) as database:
         record = _value(database, "cursorDiskKV", f"composerData:{chat}")

@@ -16,7 +16,7 @@ def is_calling(payload: Payload, env: Mapping[str, str]) -> bool:
 
 
 def common_fields(agent: str, payload: Payload, env: Mapping[str, str]) -> HookCall:
-    """There is often no `cwd`. With several folders open, the one whose hooks are running is in the environment."""
+    """Read the common fields. There is often no `cwd`; the environment then says which open folder is meant."""
     call = hook_calls.common_fields(agent, payload, env)
     roots = [text_at(root) for root in list_at(payload, "workspace_roots")]
     folder = env.get("CURSOR_PROJECT_DIR", "")
@@ -49,7 +49,7 @@ def tool_failed(call: HookCall, payload: Payload) -> HookCall:
 
 
 def reply(call: HookCall, context: str, notice: str) -> dict[str, Any]:
-    """Cursor shows the person a message only when the prompt is blocked, so there is no notice."""
+    """The hook's output. It has no notice, since Cursor shows the person a message only when the prompt is blocked."""
     if not context:
         return {}
     if call.kind == "prompt":

@@ -31,7 +31,7 @@ _TIMESTAMP = re.compile(
 
 
 def human_words(text: str) -> str:
-    """Cursor puts what was typed in a tag of its own, after the files, rules and reminders that it attaches."""
+    """What the person typed, which Cursor puts in a tag after the files, rules and reminders that it attaches."""
     start, end = text.find(_OPENING), text.rfind(_CLOSING)
     if 0 <= start < end:
         return text[start + len(_OPENING) : end].strip()
@@ -76,7 +76,7 @@ def turn_id(state: dict[str, Any], *, begins: bool) -> str:
 
 
 class Reading:
-    """A record's time is that of the last prompt that had one, or else the file's."""
+    """One pass over a transcript. A record's time is that of the last prompt that had one, or else the file's."""
 
     def __init__(self, session: str, modified: datetime, state: dict[str, Any]) -> None:
         self._session, self._modified, self._state = session, modified, state
@@ -86,7 +86,8 @@ class Reading:
         if role not in ("user", "assistant"):
             return [] if record.get("type") == "turn_ended" else None
         state["records"] = state.get("records", 0) + 1
-        if role == "user" and (said_at := time_in(text)):
+        said_at = time_in(text) if role == "user" else None
+        if said_at:
             state["time"] = said_at.isoformat()
         words = human_words(text) if role == "user" else ""
         at = At(self._session, turn_id(state, begins=bool(words)), time_of(state.get("time"), self._modified))
@@ -99,7 +100,7 @@ class Reading:
 
 
 def _tool_events(at: At, call: str, use: Record) -> Iterator[Event]:
-    """No result is recorded. An edit is taken to have been made, but nothing is assumed of a command."""
+    """The events of a tool call. No result is recorded: an edit is taken to have been made, but not a command."""
     name, given = text_at(use, "name"), record_at(use, "input")
     if name == "ApplyPatch":
         called = patch_call(at, call, text_at(use, "input") or text_at(given, "patch"))

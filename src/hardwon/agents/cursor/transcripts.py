@@ -20,7 +20,7 @@ def home(env: Mapping[str, str]) -> Path:
 
 
 def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
-    """A chat that has a transcript is in the editor's database too, and is read only from the transcript."""
+    """The project's transcripts, and those of the editor's chats that have no transcript."""
     paths = []
     for project in sorted((home(env) / "projects").glob("*/")):
         if any(folders.hold(str(folder)) for root in folders.roots for folder in _named(project.name, root)):

@@ -25,7 +25,7 @@ _MOST_SEEN = 200
 
 
 class Reading:
-    """`seen` holds, for the latest messages and calls, how much of each has been told."""
+    """One pass over a chat. In its state, `seen` holds how much of each recent message and call has been reported."""
 
     def __init__(self, name: str, cwd: str | None, time: datetime, state: dict[str, Any]) -> None:
         self._name, self._cwd, self._time, self._state = name, cwd, time, state
@@ -57,7 +57,8 @@ class Reading:
             if words := without_command_name(typed):
                 yield Prompt(at, words)
         elif role in ("gemini", "model"):
-            if (text := self._news(name, "".join(texts)).strip()) and not text.startswith(_AFTER_SUMMARY):
+            text = self._news(name, "".join(texts)).strip()
+            if text and not text.startswith(_AFTER_SUMMARY):
                 yield Reply(at, text)
             for place, tool in enumerate(list_at(message, "toolCalls")):
                 call = text_at(tool, "id") or f"{name} {place}"
@@ -65,6 +66,7 @@ class Reading:
                     yield from _tool_events(at, call, tool)
 
     def _news(self, name: str, text: str) -> str:
+        """The part of a message's text that has not been reported yet. All of it then counts as reported."""
         seen: dict[str, int] = self._state.setdefault("seen", {})
         told = seen.get(name, 0)
         seen[name] = max(told, len(text))
@@ -88,5 +90,8 @@ def _tool_events(at: At, call: str, tool: Record) -> Iterator[Event]:
         failed, said = shell_result(output) if kind == "command" else (False, without_hooks(output))
         failed |= status == "error"
         yield Called(at, call, kind, name, text_at(given, "command"), files, old, new)
-        yield Returned(at, call, "refused" if status == "cancelled" else "failed" if failed else "ok", said)
+        if status == "cancelled":
+            yield Returned(at, call, "refused", said)
+        else:
+            yield Returned(at, call, "failed" if failed else "ok", said)
     yield from (Shown(at, shown) for shown in hook_texts(output))

@@ -19,7 +19,7 @@ _WRAPPING = re.compile(
 
 
 def hook_texts(text: str) -> list[str]:
-    """Gemini CLI escapes the angle brackets in what a hook gives it."""
+    """What hooks added to a text, with the angle brackets that Gemini CLI escapes put back."""
     return [shown.replace("&lt;", "<").replace("&gt;", ">") for shown in _HOOK_CONTEXT.findall(text)]
 
 
@@ -45,7 +45,9 @@ def report_in(output: str) -> str:
     header, _, result = without_hooks(output).partition("Result:\n")
     if "Termination Reason: GOAL" not in header:
         return ""
-    if not (summary := text_at(fields := record_at(result), "SummaryOfFindings")):
+    fields = record_at(result)
+    summary = text_at(fields, "SummaryOfFindings")
+    if not summary:
         return result
     places = [(text_at(one, "FilePath"), text_at(one, "Reasoning")) for one in list_at(fields, "RelevantLocations")]
     return "\n".join([summary, "", *(f"- `{path}`: {reason}" for path, reason in places if path and reason)])

@@ -7,7 +7,7 @@ from hardwon.agents.patches import patched_files
 
 
 def prompt(call: HookCall, payload: Payload) -> HookCall:
-    """A slash command arrives as its filled-in template, and the plugin adds what was typed after its name."""
+    """Read a prompt. A slash command arrives as its filled-in template, and the plugin adds what was typed for it."""
     if "arguments" in payload:
         return prompted(call, text_at(payload, "arguments"))
     return prompted(call, human_words([record_at(part) for part in list_at(payload, "parts")], templates=()))

@@ -26,7 +26,7 @@ _FEWEST_CHARACTERS = 20
 
 
 def templates_for(directory: str, store: Path) -> list[str]:
-    """Those of a session's project, and of the person in whose home the store is."""
+    """The command templates of a session's project, and of the person in whose home the store is."""
     folders = []
     with suppress(OSError, ValueError):
         for folder in (Path(directory), *Path(directory).parents) if directory else ():
@@ -42,7 +42,9 @@ def _templates_in(folder: Path) -> Iterator[str]:
         with suppress(HardwonError, OSError, ValueError):
             commands = record_at(jsonc.loads(read_text(folder / name, _MOST_BYTES)), "command")
             yield from (text_at(command, "template") for command in commands.values())
-    for name in ("command", "commands") if folder.name in ("opencode", ".opencode") else ():
+    if folder.name not in ("opencode", ".opencode"):
+        return
+    for name in ("command", "commands"):
         for path in sorted(folder.glob(f"{name}/**/*.md")):
             with suppress(HardwonError, OSError):
                 yield _FRONT_MATTER.sub("", read_text(path, _MOST_BYTES).replace("\r\n", "\n"))
@@ -57,7 +59,7 @@ def typed(words: str, templates: Sequence[str]) -> str:
 
 
 def _arguments(words: str, template: str) -> str | None:
-    """None unless the words are this template, filled in."""
+    """What was filled into this template to give these words, or None if they are not made from it."""
     first, *rest = pieces = _BLANK.split(template)
     if len("".join(pieces[::2]).strip()) < _FEWEST_CHARACTERS or not words.startswith(first.rstrip()):
         return None

@@ -16,7 +16,7 @@ _ID = re.compile(r"[\w-]{1,100}")
 
 @dataclass(frozen=True)
 class Message:
-    """`info` is empty, and so is a part, if it cannot be read."""
+    """One message of a session. Its `info` is empty if that cannot be read, and so is a part."""
 
     id: str
     info: Record
@@ -41,7 +41,7 @@ def is_store(path: Path) -> bool:
 
 
 def sessions_in(path: Path) -> list[Listed]:
-    """Without subagents' sessions, whose answers are in their parents'."""
+    """The sessions in a database, without subagents' sessions, whose answers are in their parents'."""
     query = """
         SELECT session.id, directory, session.time_updated, count(message.id), max(message.time_updated)
         FROM session LEFT JOIN message ON message.session_id = session.id
@@ -71,7 +71,7 @@ def _parsed(data: bytes | None) -> Record:
 
 
 def saved_session(path: Path) -> tuple[Record, list[Message]]:
-    """From an export, or from the session's file in the older tree."""
+    """A session and its messages, from an export or from the session's file in the older tree."""
     saved = document(path, decode_record)
     if "messages" not in saved:
         return saved, _messages_in_tree(path.parent.parent.parent, text_at(saved, "id"))

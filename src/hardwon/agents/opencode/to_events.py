@@ -29,7 +29,7 @@ def has_ended(part: Record) -> bool:
 
 
 def words_of(parts: list[Record]) -> str:
-    """Synthetic parts are file contents, reminders and plugins' text."""
+    """The text of these parts, without the synthetic ones: file contents, reminders and plugins' text."""
     own = (part for part in parts if part.get("type") == "text" and not (part.get("synthetic") or part.get("ignored")))
     return "\n\n".join(text_at(part, "text") for part in own).strip()
 
@@ -61,7 +61,8 @@ def events_of(at: At, message: Message, parts: list[Record], templates: Sequence
 def _tool_events(at: At, part: Record) -> Iterator[Event]:
     call, name, state = text_at(part, "callID"), text_at(part, "tool"), record_at(part, "state")
     given, error = record_at(state, "input"), text_at(state, "error").removeprefix("Error: ")
-    if name == "task" and (report := _TASK_WRAPPING.sub("", text_at(state, "output")).strip()):
+    report = _TASK_WRAPPING.sub("", text_at(state, "output")).strip() if name == "task" else ""
+    if report:
         yield Report(at, report, text_at(given, "description"), text_at(given, "subagent_type"))
         return
     if name in ("apply_patch", "patch"):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 
 from hardwon.agents.events import At, Cursor, Event, Folders, Report, Transcript
@@ -26,7 +27,7 @@ def home(env: Mapping[str, str]) -> Path:
 
 
 def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
-    """The database took over the older tree's sessions, which stay on disk."""
+    """The project's sessions, from the databases if there are any. They took over those of the older tree of files."""
     databases = _databases(env)
     for path in databases:
         try:
@@ -39,14 +40,16 @@ def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
             continue
         held = set(filter(folders.hold, {session.directory for session in listed}))
         yield from (Transcript(AGENT, path, one.stamp, one.id) for one in listed if one.directory in held)
-    for path in () if databases else sorted(home(env).glob("storage/session/*/*.json")):
+    if databases:
+        return
+    for path in sorted(home(env).glob("storage/session/*/*.json")):
         with suppress(OSError):
             if folders.hold(string_in(head_of(path), "directory")):
                 yield from transcripts_at(AGENT, [path])
 
 
 def _databases(env: Mapping[str, str]) -> list[Path]:
-    """One for each release channel, and the one that `OPENCODE_DB` names, perhaps from OpenCode's folder."""
+    """OpenCode's databases: one for each release channel, and the one that `OPENCODE_DB` names."""
     paths = sorted(home(env).glob("opencode*.db"))
     if env.get("OPENCODE_DB"):
         paths.append(home(env) / env["OPENCODE_DB"])
@@ -91,7 +94,7 @@ def _read(
     path: Path,
     live: bool = True,
 ) -> Iterator[list[Event]]:
-    """The cursor stands in a message, after the parts that have ended."""
+    """Read a session's messages from the cursor on. The cursor stands in a message, after the parts that have ended."""
     state, time = cursor.state, modified_at(path)
     templates = slash_commands.templates_for(text_at(session, "directory"), path)
     if state and (state["place"] >= len(names) or names[state["place"]] != state["message"]):
@@ -104,12 +107,15 @@ def _read(
         ready = message.parts[done:]
         writing = live and _is_open(message) and not _has_successor(place, names, message_at)
         if writing:
-            ready = ready[: next((at for at, part in enumerate(ready) if not to_events.has_ended(part)), len(ready))]
+            ready = list(takewhile(to_events.has_ended, ready))
         understood = message.info.get("role") in ("user", "assistant")
         if understood:
             events += to_events.events_of(_at(session, message, time), message, ready, templates)
-        cursor.known += understood and not again
-        cursor.skipped += (not understood and not again) + ready.count({})
+        if understood and not again:
+            cursor.known += 1
+        elif not again:
+            cursor.skipped += 1
+        cursor.skipped += ready.count({})
         state.update(place=place, message=message.id, parts=done + len(ready))
         if writing:
             break
@@ -124,7 +130,7 @@ def _is_open(message: Message) -> bool:
 
 
 def _has_successor(place: int, names: Sequence[str], message_at: Callable[[int], Message]) -> bool:
-    """A prompt can be queued behind an answer that is still being written. A later answer means it never will be."""
+    """Whether a later answer follows, so that this one will never be finished. A queued prompt does not show that."""
     return any(message_at(later).info.get("role") == "assistant" for later in range(place + 1, len(names)))
 
 

@@ -18,7 +18,7 @@ Part = Literal["hooks", "MCP server", "skills", "ignore rules", "worktree hook"]
 
 
 class Addition(Protocol):
-    """A missing file is the empty text. A text that cannot be parsed raises `ValueError`."""
+    """Something that we add to one file. A missing file is the empty text, and one not parsed raises `ValueError`."""
 
     @property
     def path(self) -> Path: ...
@@ -41,7 +41,10 @@ class Addition(Protocol):
 
 @dataclass(frozen=True)
 class InJson:
-    """`comments` is whether the agent allows them: a file that it could not read itself is left alone."""
+    """An addition to a JSON file.
+
+    `comments` says if the agent allows them: a file that it cannot read is left alone.
+    """
 
     path: Path
     personal: bool = False
@@ -59,9 +62,11 @@ class InJson:
         """The container at `keys`, or an empty one."""
         value: Any = self.document(text)
         for depth, key in enumerate(keys, 1):
-            if (value := value.get(key)) is None:
+            value = value.get(key)
+            if value is None:
                 return kind()
-            if not isinstance(value, expected := kind if depth == len(keys) else dict):
+            expected = kind if depth == len(keys) else dict
+            if not isinstance(value, expected):
                 raise ValueError(f"{key!r} is not {'a list' if expected is list else 'an object'}")
         return value
 
@@ -81,8 +86,10 @@ def put_at(text: str, keys: Keys, value: object) -> str:
 def take_at(text: str, keys: Keys, keep: Collection[Keys]) -> str:
     """Remove a value, and the containers that this leaves empty, except those in `keep`."""
     text = jsonc.remove(text, keys)
-    while (keys := keys[:-1]) and keys not in keep and not jsonc.at(jsonc.loads(text), keys):
-        text = jsonc.remove(text, keys)
+    container = keys[:-1]
+    while container and container not in keep and not jsonc.at(jsonc.loads(text), container):
+        text = jsonc.remove(text, container)
+        container = container[:-1]
     return text
 
 

@@ -103,7 +103,9 @@ def mentions_us(target: Target) -> bool:
 
 
 def put_in(target: Target, launch: Launch) -> Edit:
-    mark, text = _split(before := read(target))
+    """The edit that brings a file's additions in, or up to date."""
+    before = read(target)
+    mark, text = _split(before)
     with _parsing():
         for addition in target.additions:
             text = addition.put(text, launch)
@@ -111,7 +113,9 @@ def put_in(target: Target, launch: Launch) -> Edit:
 
 
 def take_out(target: Target, receipt: Receipt) -> Edit:
-    mark, text = _split(before := read(target))
+    """The edit that takes the additions out again, and deletes the file if we made it and nothing is left."""
+    before = read(target)
+    mark, text = _split(before)
     with _parsing():
         for addition in reversed(target.additions):
             text = addition.take(text, receipt.empty)

@@ -28,7 +28,7 @@ def is_unedited(text: str) -> bool:
 
 @dataclass(frozen=True)
 class OwnFile:
-    """`seal` is the last line: a comment in the file's language, with a place for the digest."""
+    """A file that is all ours. `seal` is its last line: a comment in its language, with a place for the digest."""
 
     path: Path
     body: Callable[[Launch], str]

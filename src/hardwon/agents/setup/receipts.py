@@ -14,9 +14,9 @@ from hardwon.files import write_atomically
 
 
 class Receipt(msgspec.Struct):
-    """`empty` lists what the file had that would look like our leftovers: empty containers, and its `version`.
+    """What one file was like before `init`, and the `clones` that need our part of it.
 
-    `clones` lists those that need our part.
+    `empty` lists what the file had that would look like our leftovers: empty containers, and its `version`.
     """
 
     existed: bool = False
@@ -38,7 +38,7 @@ def _path(home: Path) -> Path:
 
 
 def read_receipts(home: Path) -> Receipts:
-    """Lost receipts are no failure: our additions can be told by their content, only less exactly."""
+    """The receipts, or none if they are lost. Our additions can then still be told by their content, less exactly."""
     try:
         return msgspec.json.decode(_path(home).read_bytes(), type=Receipts)
     except (OSError, ValueError, RecursionError):
@@ -47,7 +47,7 @@ def read_receipts(home: Path) -> Receipts:
 
 @contextmanager
 def changing_receipts(home: Path) -> Iterator[Receipts]:
-    """Also keeps two runs of `init` or `uninstall` from editing the agents' files at once."""
+    """Give the receipts and save them afterwards, under a lock that keeps two runs from editing agents' files."""
     from filelock import FileLock
 
     lock = FileLock(home / "installed.lock", timeout=60)

@@ -16,14 +16,14 @@ _FAILED_EXIT = re.compile(r"Command exited with code -?[1-9]\d*\W*\Z")
 
 
 def is_calling(payload: Payload, env: Mapping[str, str]) -> bool:
-    """Without a transcript, its payload is told from Copilot CLI's only by that one's variables."""
+    """Whether VS Code is calling. Without a transcript, only Copilot CLI's variables tell the two apart."""
     if transcript := text_at(payload, "transcript_path"):
         return bool(_STORAGE.search(transcript))
     return "timestamp" in payload and not any(name in env for name in ("COPILOT_CLI", "COPILOT_PROJECT_DIR"))
 
 
 def common_fields(agent: str, payload: Payload, env: Mapping[str, str]) -> HookCall:
-    """Its documentation spells two fields in camel case, and `cwd` may be missing."""
+    """Read the common fields. VS Code's documentation spells two in camel case, and `cwd` may be missing."""
     call = hook_calls.common_fields(agent, payload, env)
     folder = transcripts.folder_of(call.transcript_path) if call.transcript_path and not call.cwd else None
     return replace(
@@ -48,5 +48,5 @@ def tool_used(call: HookCall, payload: Payload) -> HookCall:
 
 
 def reply(call: HookCall, context: str, notice: str) -> dict[str, Any]:
-    """VS Code shows a notice as a warning, which a note that was handed over is not. One that stands alone is."""
+    """The hook's output. VS Code shows a notice as a warning, so the one that goes with a note is left out."""
     return hook_calls.nested_reply(call, context, "" if context else notice)

@@ -22,7 +22,7 @@ def find(env: Mapping[str, str], folders: Folders) -> Iterator[Transcript]:
 
 
 def folder_of(transcript: Path) -> Path | None:
-    """A transcript does not record its folder, but the storage that it lies in does."""
+    """The folder that a transcript is of. It does not record that, but the storage that it lies in does."""
     return editors.folder_of(transcript.parent.parent.parent)
 
 

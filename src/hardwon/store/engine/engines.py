@@ -125,7 +125,8 @@ def _explained(engine: Engine, error: DBAPIError) -> HardwonError:
     code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
     store = f"The store {engine.url.database}"
     if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
-        if refusal := read_only(Path(str(engine.url.database))):
+        refusal = read_only(Path(str(engine.url.database)))
+        if refusal:
             return refusal
     # A file that is emptied under a running process has no tables any more.
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or cause.startswith("no such table"):

@@ -36,7 +36,7 @@ class Filter:
 
     @property
     def shape(self) -> "Filter":
-        """The filter without the values that differ from call to call, as the key under which its statement is cached."""
+        """The filter without the values that differ from call to call, as the cache key of its statement."""
         any_time = datetime.min.replace(tzinfo=UTC)
         return replace(
             self,

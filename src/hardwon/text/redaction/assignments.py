@@ -84,7 +84,7 @@ _ENDS_THE_LINE = re.compile(r"""[ \t]*(?:\r?\n|\\[rn]|$|[ \t]#|[`"'](?!\w)|\|)""
 
 @dataclass(frozen=True)
 class Assignment:
-    """`before` is the line up to the key's name, and `after` is what follows the value."""
+    """A key and its value as found in a text. `before` is the line up to the key, and `after` follows the value."""
 
     before: str
     name: str
@@ -139,7 +139,7 @@ def _may_take_a_word(before: str, name: str) -> bool:
 
 
 def _is_an_assignment(found: Assignment) -> bool:
-    """A space, a comma or a bracket joins a key to a value only in certain places."""
+    """Whether the key and value really belong together. A space, comma or bracket joins them only in some places."""
     before, name, link = found.before, found.name, found.link
     if link is Link.SPACE:
         return found.is_quoted or bool(before.strip()) or name.startswith(("-", "requirepass"))
@@ -251,7 +251,8 @@ def _is_secret(found: Assignment, named: SecretName) -> bool:
 
 def secret_at(text: str, cue: int) -> tuple[str, int, int] | None:
     """The rule, start and end of the secret that is assigned to the key in whose name `cue` lies, if there is one."""
-    if not (key := _REST_OF_KEY.match(text, cue)) or key.lastgroup is None:
+    key = _REST_OF_KEY.match(text, cue)
+    if not key or key.lastgroup is None:
         return None
     link = Link[key.lastgroup]
     line = text[max(0, cue - _CONTEXT) : cue].rpartition("\n")[2]
@@ -266,8 +267,10 @@ def secret_at(text: str, cue: int) -> tuple[str, int, int] | None:
     if not (place := _value_at(text, key.end(), among_fields=not is_a_line_of_its_own)):
         return None
     start, end, is_quoted = place
-    if link is Link.TIGHT and re.search(r"\w;$", before) and (field := _CONNECTION_FIELD.match(text, key.end())):
-        end = field.end()
+    if link is Link.TIGHT and re.search(r"\w;$", before):
+        field = _CONNECTION_FIELD.match(text, key.end())
+        if field:
+            end = field.end()
     value = text[start : min(end, start + _JUDGED)]
     found = Assignment(before, name, link, value, is_quoted, text[end : end + _CONTEXT])
     return (named.rule, start, end) if _is_an_assignment(found) and _is_secret(found, named) else None

@@ -44,7 +44,7 @@ def _in_cookies(text: str, cue: int) -> Iterable[Found]:
 
 
 def _before_address(text: str, cue: int) -> Iterable[Found]:
-    """Go's database addresses have no scheme: user:password@tcp(host)/name."""
+    """The password in a database address of Go's, which has no scheme: user:password@tcp(host)/name."""
     found = _USER_AND_PASSWORD.search(text, max(0, cue - 260), cue)
     return [("url-credentials", *found.span(1))] if found and shapes.is_literal(found[1]) else ()
 

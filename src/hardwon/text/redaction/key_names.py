@@ -81,7 +81,7 @@ def mentions_secret(text: str) -> bool:
 
 
 def _needs(noun: str, before: str, is_variable: bool) -> Needs | None:
-    """`before` is the word before the noun."""
+    """What a value needs to be a secret under this noun, or None if it never is. `before` is the word before it."""
     if noun == "key":
         if before in _SECRET_KEYS:
             return Needs.LITERAL if is_variable or before in ("api", "secret") else Needs.UNWORDLIKE

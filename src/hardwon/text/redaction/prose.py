@@ -30,7 +30,7 @@ def _is_given_password(value: str) -> bool:
 
 
 def _is_more_than_a_product(value: str) -> bool:
-    """Where a product is as likely, as in "send the password to Office365", a word and digits must end in a year."""
+    """Whether a value is a password and could not be a product, as in "send the password to Office365"."""
     is_a_version = re.fullmatch(r"[A-Z][A-Za-z-]*[0-9]{1,3}|[0-9][A-Z][a-z]+", value)
     return _is_given_password(value) and not is_a_version
 
@@ -133,5 +133,6 @@ def passwords_near(text: str, cue: int) -> Iterator[tuple[int, int]]:
             if word.start() < end and shapes.is_passwordlike(word[1]):
                 yield word.span(1)
     is_the_subject = spoken_of[0][0] in "pP" and re.match(_CLAUSE_END, text[spoken_of.end() : spoken_of.end() + 12])
-    if is_the_subject and (named := _IS_THE.search(text, start, cue)) and _is_given_password(named[1]):
+    named = _IS_THE.search(text, start, cue) if is_the_subject else None
+    if named and _is_given_password(named[1]):
         yield named.span(1)

@@ -38,7 +38,7 @@ class Secret:
 
 
 def _without_private(text: str) -> str:
-    """Spans may nest, and one that is never closed runs to the end."""
+    """The text without its `<private>` spans. They may nest, and one that is never closed runs to the end."""
     kept, depth, start = [], 0, 0
     for tag in _PRIVATE_TAG.finditer(text):
         if tag[1] == "":
@@ -78,7 +78,7 @@ def _secrets(text: str) -> list[Span]:
 
 @lru_cache(maxsize=64)
 def _terms_pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
-    """A term is found inside other words too (AcmeClient), unless it is so short that it would be found everywhere."""
+    """A pattern that finds the terms, inside other words too (AcmeClient) unless a term is very short."""
 
     def spelt(term: str) -> str:
         pattern = r"\s+".join(map(re.escape, term.split()))
@@ -88,13 +88,15 @@ def _terms_pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def _merged(text: str, spans: list[Span]) -> list[Span]:
-    """In order, without overlaps, and leaving alone the marks that an earlier redaction made."""
+    """The spans in order and without overlaps, leaving alone the marks that an earlier redaction made."""
     if not spans:
         return []
     blanked = _MARK.sub(lambda mark: "\x00" * len(mark[0]), text)
     merged: list[Span] = []
     for start, end, rule in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if "\x00" in (piece := blanked[start:end]) and sum(map(str.isalnum, piece)) < 2 * _DISTINCTIVE:
+        piece = blanked[start:end]
+        is_mostly_a_mark = "\x00" in piece and sum(map(str.isalnum, piece)) < 2 * _DISTINCTIVE
+        if is_mostly_a_mark:
             continue
         if merged and start < merged[-1][1]:
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]), merged[-1][2])
@@ -105,8 +107,9 @@ def _merged(text: str, spans: list[Span]) -> list[Span]:
 
 @dataclass(frozen=True)
 class Redactor:
-    """Safe to share between threads. Redacting twice gives the same as once. A scanner failure raises `Unavailable`.
+    """Takes secrets, private spans and the listed `terms` out of text.
 
+    It is safe to share between threads. Redacting twice gives the same as once. A scanner failure raises `Unavailable`.
     While some terms cannot be read, it has a `refusal`, and raises that for any text. All that is written or sent is
     redacted first, so nothing then is.
     """
@@ -116,7 +119,7 @@ class Redactor:
 
     @property
     def for_display(self) -> "Redactor":
-        """For text that is only shown to the person who has it: this goes on with the terms that are known."""
+        """A redactor for text that is only shown to the person who has it. It goes on with the terms that are known."""
         return Redactor(self.terms) if self.refusal else self
 
     def _once(self, text: str) -> Redacted:
@@ -126,7 +129,8 @@ class Redactor:
             spans += [(*found.span(), "term") for found in _terms_pattern(terms).finditer(public)]
         if not spans and len(public) == len(text):
             return Redacted(text)
-        pieces, rules, done = [], ["private"] if public != text else [], 0
+        rules = ["private"] if public != text else []
+        pieces, done = [], 0
         for start, end, rule in _merged(public, spans):
             pieces += [public[done:start], f"[REDACTED:{rule}]"]
             rules.append(rule)
@@ -134,14 +138,17 @@ class Redactor:
         return Redacted("".join(pieces) + public[done:], tuple(rules))
 
     def redact(self, text: str) -> Redacted:
-        """Also takes out what a database cannot hold."""
+        """The safe text, with the rules that changed it. What a database cannot hold is taken out too."""
         if self.refusal and text:
             raise copy(self.refusal)
         text = storable(text)
         rules: list[str] = []
         # Taking one thing out can join the halves of another.
         for _ in range(_MOST_PASSES):
-            if not text or not (result := self._once(text)).rules:
+            if not text:
+                break
+            result = self._once(text)
+            if not result.rules:
                 break
             text = result.text
             rules += result.rules

@@ -106,7 +106,7 @@ def is_name(value: str) -> bool:
 
 
 def is_unwordlike(value: str) -> bool:
-    """For places where an ordinary word or a name is as likely as a secret."""
+    """Whether it is no ordinary word or name. This is for places where one is as likely as a secret."""
     if value.isdigit():
         return len(value) >= 6
     if len(value) < 6 or " " in value or not is_literal(value) or _TECHNICAL.fullmatch(value):
@@ -120,19 +120,19 @@ def is_unwordlike(value: str) -> bool:
 
 
 def is_generated(value: str) -> bool:
-    """A key that a machine made, and that is not a commit's or a row's id."""
+    """Whether it is a key that a machine made, and not a commit's or a row's id."""
     return is_random(value) and " " not in value and is_literal(value) and not _COMMIT_OR_UUID.fullmatch(value)
 
 
 def is_passwordlike(value: str) -> bool:
-    """Mixed as only a password is. A product with its version, such as React18, is not."""
+    """Whether it is mixed as only a password is. A product with its version, such as React18, is not."""
     if len(value) < 7 or not _MIXED.fullmatch(value):
         return False
     return is_literal(value) and not (_OTHER_MIXTURE.fullmatch(value) or _TECHNICAL.fullmatch(value))
 
 
 def is_predicate(word: str) -> bool:
-    """For the last word of "the password is wrong", as against "the password is swordfish"."""
+    """Whether a word describes a password, as in "the password is wrong", unlike "the password is swordfish"."""
     return bool(_PREDICATE.fullmatch(word) or _TECHNICAL.fullmatch(word))
 
 
