@@ -40,6 +40,7 @@ CALLS = [
     ["import", "../lines.jsonl"],
     *(["publish"], ["rules", "K003"]),
     ["token", "list"],
+    *(["split", "--dry-run", "--leave", "K001"], ["join", "../notes", "--dry-run"]),
 ]
 
 
@@ -67,6 +68,8 @@ def promises(box):
     session = ClaudeSession(box).user("Where is the gateway configured, and which file holds its timeout?")
     session.explores("Find the gateway", "- `pay/gateway.py` defines TIMEOUT, which every request to the gateway uses.")
     session.agent("The gateway is configured in pay/gateway.py, where TIMEOUT applies to every request.")
+    (box.root / "notes").mkdir()
+    box.open(box.root / "notes")
     runner, program = CliRunner(), command_line()
     with patch.dict(os.environ, box.env, clear=True), chdir(box.repo):
         runner.invoke(program, ["token", "create", "ana"])
