@@ -1,6 +1,7 @@
 """Stores that were emptied, damaged before a migration or damaged twice, and data folders that cannot be written."""
 
 import gzip
+import shutil
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
@@ -8,13 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.errors import Unavailable
+from hardwon.errors import StoreDamaged, Unavailable
+from hardwon.project import personal, settings
 from hardwon.project.entries import add, lifecycle
 from hardwon.project.install import recovery, restore_backup
 from hardwon.project.sessions import embed
 from hardwon.project.workspace import local_store
 from hardwon.store import index
 from hardwon.store.engine import backups
+from hardwon.store.sessions import transcripts
 from tests.project.install.test_recovery import FIRST, SECOND, found, troubles
 from tests.support.permissions import run_unprivileged
 
@@ -27,8 +30,13 @@ def closed_store(box):
     return box.data / "hardwon.db"
 
 
-def contents(box):
-    return {entry.content for entry in lifecycle.list_entries(box.open())}
+def contents(box, folder=None):
+    return {entry.content for entry in lifecycle.list_entries(box.open(folder))}
+
+
+def empty_the_store(box):
+    closed_store(box).write_bytes(b"")
+    recovery.mend(box.data)
 
 
 def overwrite_page_of(file, table):
@@ -67,6 +75,60 @@ def test_restoring_needs_no_other_command_first_nor_hard_links(box, backed_up, m
     closed_store(box).write_bytes(b"")
     restore_backup.restore(box.data)
     assert contents(box) == {FIRST}
+
+
+@pytest.mark.parametrize("is_in_backup", [True, False])
+def test_a_plain_folder_keeps_what_was_added_since_the_loss(box, is_in_backup):
+    folder = box.root / "notes"
+    folder.mkdir()
+    add.add(box.open(folder if is_in_backup else None), FIRST, "decision")
+    recovery.back_up_if_due(box.open())
+    empty_the_store(box)
+    add.add(box.open(folder), SECOND, "decision")
+    restore_backup.restore(box.data)
+    assert contents(box, folder) == ({FIRST, SECOND} if is_in_backup else {SECOND})
+
+
+def test_a_restore_keeps_apart_a_project_that_was_started_from_the_same_template_since(box):
+    box.commit()
+    add.add(box.open(), FIRST, "decision")
+    recovery.back_up_if_due(box.open())
+    empty_the_store(box)
+    other = shutil.copytree(box.repo, box.root / "other", copy_function=shutil.copy)
+    box.git("remote", "set-url", "origin", "git@example.com:other/game.git", cwd=other)
+    add.add(box.open(other), SECOND, "decision")
+    restore_backup.restore(box.data)
+    assert (contents(box), contents(box, other)) == ({FIRST}, {SECOND})
+
+
+def test_a_restore_keeps_the_terms_and_the_sessions_switched_off_since_the_loss(box, backed_up):
+    empty_the_store(box)
+    settings.change(box.open(), {"redact.terms": ["Falcon"]})
+    with box.open().db.write() as tx:
+        transcripts.save_sessions(tx, [transcripts.Session("s1", "codex", None, tx.now, off=True)])
+    restore_backup.restore(box.data)
+    assert box.open().settings.redact_terms == ("Falcon",)
+    with box.open().db.read() as tx:
+        assert transcripts.sessions_by_id(tx, ["s1"])["s1"].off
+
+
+def test_personal_rules_are_backed_up_and_restored_too(box):
+    add.add(personal.beside(box.open()), FIRST, "convention")
+    recovery.back_up_if_due(box.open())
+    personal.beside(box.open()).db.store.close()
+    closed_store(box)
+    (box.data / "personal/hardwon.db").write_bytes(b"")
+    assert recovery.mend(box.data) and "personal rules" in recovery.restore_advice(box.data)
+    add.add(personal.beside(box.open()), SECOND, "convention")
+    restore_backup.restore(box.data)
+    assert {entry.content for entry in lifecycle.list_entries(personal.beside(box.open()))} == {FIRST, SECOND}
+    assert recovery.restore_advice(box.data) is None
+
+
+def test_a_backup_of_a_file_that_is_no_database_blames_the_store_and_not_the_disk(box, backed_up):
+    closed_store(box).write_bytes(b"not a database" * 400)
+    with pytest.raises(StoreDamaged):
+        backups.back_up(box.data / "hardwon.db", box.clock())
 
 
 def test_without_a_backup_an_emptied_store_is_reported_and_a_deleted_one_is_not(box):

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from filelock import FileLock
 
 from hardwon.errors import HardwonError, StoreDamaged, Unavailable
 from hardwon.logbook import log_failure
-from hardwon.model import Clock, utc_now
+from hardwon.model import PERSONAL, Clock, utc_now
 from hardwon.project.workspace import Workspace, local_store
 from hardwon.store import index
 from hardwon.store.engine import backups, losses, repair
@@ -20,9 +20,22 @@ from hardwon.text.dates import local_minute
 BACK_UP_EVERY = timedelta(days=1)
 
 
+def store_folders(home: Path) -> list[Path]:
+    """The folders that have a store: the data folder, and that of the personal rules if there are any."""
+    personal = home / PERSONAL
+    return [home, personal] if personal.is_dir() else [home]
+
+
 def back_up_if_due(ws: Workspace) -> Path:
-    """Returns the latest backup."""
-    path, now = ws.home / STORE_FILE, ws.db.clock()
+    """Back up each store that has no backup from the last day. Returns the latest backup of the workspace's own."""
+    latest = _recent_backup(ws.home / STORE_FILE, ws.db.clock())
+    personal = ws.home / PERSONAL / STORE_FILE
+    if personal.exists():
+        _recent_backup(personal, ws.db.clock())
+    return latest
+
+
+def _recent_backup(path: Path, now: datetime) -> Path:
     for backup in backups.backups_of(path):
         # One that is dated in the future was made while the clock was wrong.
         if abs(now - backups.taken_at(backup)) < BACK_UP_EVERY:
@@ -31,23 +44,27 @@ def back_up_if_due(ws: Workspace) -> Path:
 
 
 def back_up_now(ws: Workspace) -> None:
-    """Before a step that rearranges projects. A server's database is for its operator to back up."""
+    """Back the store up, before a step that rearranges projects. A server's database is its operator's to back up."""
     if ws.db.store.is_sqlite:
         backups.back_up(ws.home / STORE_FILE, ws.db.clock())
 
 
 def restore_advice(home: Path) -> str | None:
     """What to do about a damaged store whose knowledge is still missing."""
-    loss = losses.unrestored(home)
-    if loss is None:
-        return None
+    for folder in store_folders(home):
+        if loss := losses.unrestored(folder):
+            return _advice_on(loss, "The store" if folder == home else "The store of your personal rules")
+    return None
+
+
+def _advice_on(loss: losses.Loss, store: str) -> str:
     if loss.backup is None:
         return (
-            f"The store was damaged, and there is no backup from before. What was left of it is in {loss.folder}. "
+            f"{store} was damaged, and there is no backup from before. What was left of it is in {loss.folder}. "
             "`hardwon sync` reads the sessions and nodes again, and `hardwon doctor --restore` clears this notice."
         )
     return (
-        f"The store was damaged. Run `hardwon doctor --restore` to go back to the backup of "
+        f"{store} was damaged. Run `hardwon doctor --restore` to go back to the backup of "
         f"{local_minute(backups.taken_at(loss.backup))}; what has been written since the damage is kept. "
         f"To do without, delete {loss.folder}."
     )
@@ -55,7 +72,7 @@ def restore_advice(home: Path) -> str | None:
 
 @contextmanager
 def repair_lock(home: Path) -> Iterator[None]:
-    """Held while the store is checked or replaced."""
+    """Keep other processes from checking or replacing the store at the same time."""
     if refusal := read_only(home / STORE_FILE):
         raise refusal
     lock = FileLock(home / "repair.lock")
@@ -78,7 +95,12 @@ def _index_fault(home: Path, clock: Clock) -> str | None:
 
 
 def mend(home: Path, clock: Clock = utc_now) -> str | None:
-    """Check the whole store and mend what is damaged. Returns what was done, or None if all was sound."""
+    """Check each store whole, and mend what is damaged. Returns what was done, or None if all was sound."""
+    done = [_mend_in(folder, clock) for folder in store_folders(home)]
+    return " ".join(filter(None, done)) or None
+
+
+def _mend_in(home: Path, clock: Clock) -> str | None:
     store = home / STORE_FILE
     losses.forget_use_if_deleted(store)
     if not store.exists() and not losses.was_in_use(store):

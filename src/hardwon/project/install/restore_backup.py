@@ -12,7 +12,7 @@ from hardwon.project.install import recovery
 from hardwon.project.workspace import Workspace, local_store
 from hardwon.settings import Settings
 from hardwon.store import projects, tombstones
-from hardwon.store.engine import backups, losses, repair
+from hardwon.store.engine import backups, carry_over, losses, repair
 from hardwon.store.engine.database import ProjectStore, Store
 from hardwon.text.redaction.redactor import Redactor
 
@@ -26,15 +26,14 @@ class Restored:
 
 
 def _bare(home: Path, store: Store, project_id: str, clock: Clock) -> Workspace:
-    """With no checkout, so that no file in a repository is read or written."""
+    """A workspace with no checkout, so that no file in a repository is read or written."""
     return Workspace(home, ProjectStore(store, project_id, SYSTEM, clock, Redactor()), None, Settings(), {})
 
 
 def _carry_over(home: Path, interim: Store, restored: Store, clock: Clock) -> None:
     with tempfile.TemporaryDirectory(dir=home) as folder:
         for project in projects.every(interim):
-            keys = repair.keys_of(interim, project.id)
-            target = projects.find_or_create(restored, keys, project.name, project.git_remote, clock())
+            target = carry_over.carry_project(interim, restored, project)
             since, before = _bare(home, interim, project.id, clock), _bare(home, restored, target, clock)
             # `forget` has done this to the backup already, unless it could not write there.
             with since.db.read() as tx:
@@ -44,8 +43,16 @@ def _carry_over(home: Path, interim: Store, restored: Store, clock: Clock) -> No
 
 
 def restore(home: Path, clock: Clock = utc_now) -> Restored:
-    """After a damaged store was set aside: go back to the backup from before, and add what was written since."""
+    """After a damaged store was set aside: go back to the backup from before, and add what was written since.
+
+    If the personal rules were lost as well as the projects, their turn comes at the next call.
+    """
     recovery.mend(home, clock)
+    waiting = [folder for folder in recovery.store_folders(home) if losses.unrestored(folder)]
+    return _restore_in(waiting[0] if waiting else home, clock)
+
+
+def _restore_in(home: Path, clock: Clock) -> Restored:
     with recovery.repair_lock(home):
         loss = losses.unrestored(home)
         if loss is None:

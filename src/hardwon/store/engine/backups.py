@@ -35,6 +35,10 @@ def taken_at(copy: Path) -> datetime:
     return datetime.strptime(copy.name.removesuffix(".db"), _STAMP).replace(tzinfo=UTC)
 
 
+def _is_damage(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 def damage_in(store: Path) -> str | None:
     """The first fault that SQLite finds in a file's structure, or that it holds nothing at all."""
     try:
@@ -43,7 +47,7 @@ def damage_in(store: Path) -> str | None:
             if connection.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
                 return EMPTY
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if not _is_damage(error):
             raise read_only(store) or Unavailable(f"The store {store} cannot be checked: {error}.") from None
         verdict = str(error)
     return None if verdict == "ok" else " ".join(verdict.split())
@@ -73,6 +77,8 @@ def back_up(store: Path, now: datetime, *, keep: int = KEPT_BACKUPS) -> Path:
             for old in others[keep - 1 :]:
                 old.unlink()
     except (OSError, sqlite3.Error) as error:
+        if _is_damage(error):
+            raise StoreDamaged(f"The store {store} is damaged: {error}.", "Run `hardwon doctor`.") from None
         hint = "Free some disk space, and check that you may write there."
         raise Unavailable(f"The store cannot be backed up to {folder}: {error}.", hint) from None
     return backup
