@@ -26,6 +26,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "detail": "Show one entry, excerpt or page in full.",
         "digest": "Print the passages of the project's history that are likeliest to hold lessons.",
         "logs": "Show what was injected into recent prompts, and why.",
+        "replay": "Show what past sessions would have been given, and at what cost.",
         "stats": "Set the tokens injected beside the research they stood in for.",
     },
     "Capturing": {

@@ -39,6 +39,15 @@ class Vetted:
     changed_facts: frozenset[int] = frozenset()
     rivals: tuple[int, ...] = ()
 
+    @property
+    def reviewed(self) -> bool:
+        return isinstance(self.item, Entry) and self.item.reviewed
+
+    @property
+    def has_warning(self) -> bool:
+        """Whether anything must be said beside it, other than that it is unreviewed."""
+        return len(self.marks) > (0 if self.reviewed else 1)
+
     def marked(self, mark: str, **weights: float) -> "Vetted":
         return replace(self, marks=(*self.marks, mark), weights=self.weights | weights)
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 
 from hardwon.knowledge import conflicts
 from hardwon.model import Entry, Excerpt, Ref
-from hardwon.store import entries, excerpts
+from hardwon.store import entries, excerpts, index
 from hardwon.store.engine.database import Tx
 from hardwon.text.sentences import clip
+from hardwon.text.tokens import terms
 
 Item = Entry | Excerpt
 
@@ -25,6 +27,19 @@ def load(tx: Tx, refs: Iterable[Ref]) -> dict[Ref, Item]:
         *excerpts.get_many(tx, {ref.id for ref in wanted if ref.kind == "excerpt"}).values(),
     ]
     return {ref_of(item): item for item in found}
+
+
+@lru_cache(maxsize=1024)
+def distinct_terms(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def terms_of(item: Item) -> frozenset[str]:
+    return distinct_terms(index.text_of(item))
+
+
+def is_research(item: Item) -> bool:
+    return isinstance(item, Entry) and bool(item.facts)
 
 
 def title_of(item: Item) -> str:

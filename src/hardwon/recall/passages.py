@@ -60,10 +60,15 @@ def _fact(number: int, text: str) -> Passage:
     return _passage("fact", [Piece(text, "item", number)], number)
 
 
+def said_passages(item: Item) -> tuple[Passage, ...]:
+    """Those that an excerpt begins with: what the person said, or a commit's subject."""
+    return _cut("said", item.said) if isinstance(item, Excerpt) else ()
+
+
 def passages_of(item: Item) -> tuple[Passage, ...]:
     """In the order of the item's stored vectors. Raise `store.index.FORMAT` when this changes."""
     if isinstance(item, Excerpt):
-        return _cut("said", item.said) + _cut("reply", item.reply)
+        return said_passages(item) + _cut("reply", item.reply)
     if item.facts:
         return _cut("content", item.title) + tuple(_fact(fact.number, fact.text) for fact in item.facts)
     return _cut("content", item.content)

@@ -47,6 +47,13 @@ def ids_of_commits(tx: Tx, commits: Iterable[str]) -> list[int]:
     return [excerpt_id for ids in batches for excerpt_id in ids]
 
 
+def put(tx: Tx, by_key: Mapping[str, Excerpt]) -> None:
+    """Store and index excerpts under the ids that they have."""
+    common = {"project_id": tx.project_id, "revision": tx.revision}
+    upsert(tx.conn, excerpts, [vars(excerpt) | common | {"key": key} for key, excerpt in by_key.items()])
+    index.put(tx, list(by_key.values()))
+
+
 def save(tx: Tx, by_key: Mapping[str, Excerpt]) -> list[Excerpt]:
     """Store and index excerpts, and return those that are new or changed. A known key keeps its id."""
     ids = ids_by_key(tx, by_key)
@@ -57,10 +64,7 @@ def save(tx: Tx, by_key: Mapping[str, Excerpt]) -> list[Excerpt]:
         ids.update(zip(new, range(last - len(new) + 1, last + 1), strict=True))
     numbered = {key: replace(excerpt, id=ids[key], project_id=tx.project_id) for key, excerpt in by_key.items()}
     changed = {key: excerpt for key, excerpt in numbered.items() if excerpt != stored.get(excerpt.id)}
-    upsert(
-        tx.conn, excerpts, [vars(excerpt) | {"key": key, "revision": tx.revision} for key, excerpt in changed.items()]
-    )
-    index.put(tx, list(changed.values()))
+    put(tx, changed)
     return list(changed.values())
 
 

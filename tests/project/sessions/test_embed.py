@@ -3,7 +3,7 @@ from pathlib import Path
 from hardwon.project.entries.forget import forget
 from hardwon.project.sessions import embed
 from hardwon.project.sessions.search import search
-from hardwon.recall.match.floor import floor
+from hardwon.recall.match import calibration
 from hardwon.store import project_state
 from tests.support.recall import CENTS, chat, configured, prompt, teach, without_model
 
@@ -28,13 +28,14 @@ def test_another_model_embeds_everything_again(box, ws):
     assert search(local, "currency representation").results[0].id == "K001"
 
 
-def test_the_floor_is_measured_once_there_is_enough_and_rises_with_chance_matches(ws):
+def test_chance_matches_are_measured_once_there_is_enough_and_lower_every_cosine(ws):
     chat(ws, *(f"Note {number} on the parser" for number in range(64)))
     with ws.db.write() as tx:
-        measured, low = project_state.get(tx, "recall.chance"), floor(tx)
-        project_state.put(tx, "recall.chance", measured | {"chance": 0.7})
+        measured = project_state.get(tx, "recall.chance_cosine")
         assert measured["size"] == 32
-        assert floor(tx) > low + 0.2
+        assert calibration.excess(tx) == 0
+        calibration.keep(tx, measured | {"chance": 0.7})
+        assert calibration.corrected(0.7, calibration.excess(tx)) < 0.35
 
 
 def test_forgotten_text_leaves_no_trace_in_the_index_or_the_log(box, ws):

@@ -41,6 +41,11 @@ class Outline(Struct):
         return self.turns[-1].key_of(self.turns[-1].parts - 1) if self.turns and self.turns[-1].parts else None
 
 
+def key_of(agent: str, record: str) -> str:
+    """The key of the exchange that begins with this record."""
+    return blake2b(f"{agent} {record}".encode(errors="replace"), digest_size=12).hexdigest()
+
+
 def parts_of(text: str) -> Iterator[str]:
     """Redacted text in parts that end, where they can, with a paragraph."""
     if len(text) > LONGEST_MESSAGE:
@@ -102,7 +107,7 @@ class Exchanges:
         """A resumed or forked session copies records with their ids, so an id that is unique makes the key alone."""
         unique = len(at.id) >= _SHORTEST_UNIQUE_ID
         name = at.id if unique else f"{at.session} {at.id} {self._outline.position}"
-        key = blake2b(f"{self._agent} {name}".encode(errors="replace"), digest_size=12).hexdigest()
+        key = key_of(self._agent, name)
         turns = self._outline.turns
         if not turns or turns[-1].key != key:
             turns.append(Turn(at.id, at.time, key))

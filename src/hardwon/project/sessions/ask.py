@@ -9,7 +9,7 @@ from hardwon.model import Ref
 from hardwon.project.sessions import embed, search
 from hardwon.project.wiki import pages
 from hardwon.project.workspace import Workspace
-from hardwon.recall.match.query import question as weighed
+from hardwon.recall.match.query import query
 from hardwon.store.wiki.texts import Text
 from hardwon.text.sentences import clip
 from hardwon.text.tokens import terms
@@ -69,7 +69,7 @@ def _hand_written(ws: Workspace, text: str) -> list[Material]:
         if not passages:
             return []
         embedder = embed.embedder_of(ws)
-        asked = weighed(tx, text, embedder)
+        asked = query(tx, text, embedder)
     by_words = [(asked.share_in(set(terms(f"{each.title} {each.text}"))), each) for each in passages]
     best = sorted(by_words, key=lambda pair: -pair[0])[:_MOST_EMBEDDED]
     cosines = [0.0] * len(best)

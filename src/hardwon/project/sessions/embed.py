@@ -9,13 +9,14 @@ from hardwon.model import Progress, no_progress
 from hardwon.project.workspace import Workspace
 from hardwon.recall.eligibility import vet
 from hardwon.recall.items import load
-from hardwon.recall.match import floor
-from hardwon.recall.match.query import question
-from hardwon.recall.match.relevance import candidates
+from hardwon.recall.match import calibration
+from hardwon.recall.match.query import embedded
+from hardwon.recall.match.relevance import by_terms, with_meaning
 from hardwon.recall.passages import passages_of
 from hardwon.store import index
 from hardwon.store.index import backlog
 from hardwon.store.reindex import reindex
+from hardwon.store.sessions import timeline
 from hardwon.text.embeddings import Embedder, is_present, load_embedder, require_embedder
 from hardwon.text.redaction import redactor
 
@@ -56,14 +57,14 @@ def _renew_if_outdated(ws: Workspace) -> None:
             reindex(tx)
 
 
-def _calibrate(ws: Workspace, embedder: Embedder) -> None:
-    """A team server injects nothing, so it needs no floor."""
+def calibrate(ws: Workspace, embedder: Embedder) -> None:
+    """Measure how close chance matches come, if the project has grown since that was done."""
     with ws.db.read() as tx:
-        if ws.checkout is None or backlog.count(tx, embedder.name) or not floor.is_due(tx, embedder.name):
+        if backlog.count(tx, embedder.name) or not calibration.is_due(tx, embedder.name):
             return
-        measured = floor.measure(tx, embedder)
+        measured = calibration.measure(tx, embedder)
     with ws.db.write() as tx:
-        floor.keep(tx, measured)
+        calibration.keep(tx, measured)
 
 
 def embed_some(ws: Workspace) -> int:
@@ -86,7 +87,7 @@ def embed_some(ws: Workspace) -> int:
                 break
         with ws.db.write() as tx:
             vectors.put(tx, embedder.name, done)
-        _calibrate(ws, embedder)
+        calibrate(ws, embedder)
     return len(done)
 
 
@@ -111,7 +112,7 @@ def embed_all(ws: Workspace, progress: Progress = no_progress) -> str | None:
                 progress(STEP, done, max(total, done))
             with ws.db.write() as tx:
                 vectors.put(tx, embedder.name, made)
-        _calibrate(ws, embedder)
+        calibrate(ws, embedder)
     return None
 
 
@@ -120,5 +121,8 @@ def warm(ws: Workspace) -> None:
     redactor.warm()
     embedder = embedder_of(ws)
     with ws.db.read() as tx:
-        found = candidates(tx, question(tx, "Why does this fail?", embedder), index.Filter())
+        timeline.of(tx)
+        asked, found = by_terms(tx, "Why does this fail?", None, index.Filter())
+        if embedder:
+            found = with_meaning(tx, embedded(asked, embedder), index.Filter(), found)
         vet(tx, ws.checkout, (each.item for each in found))

@@ -2,27 +2,30 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from hardwon.agents.hooks import HookCall
+from hardwon.capture.sessions.uncaptured import uncaptured
 from hardwon.choices import check_page
 from hardwon.knowledge import review_queue
 from hardwon.model import Entry, Ref
 from hardwon.project.sessions import embed
 from hardwon.project.sessions.search import MAX_LIMIT, MAX_OFFSET
 from hardwon.project.workspace import Workspace
-from hardwon.recall.inject import block, in_flight, on_file
+from hardwon.recall.inject import block, in_flight, left_off, on_file
 from hardwon.recall.inject.instruction_files import instructions
 from hardwon.recall.inject.on_failure import for_failure
 from hardwon.recall.inject.on_prompt import for_prompt
-from hardwon.recall.inject.request import SHOWN, Choice, Occasion, objection, places_of
+from hardwon.recall.inject.request import PROMPTED, SHOWN, Choice, Occasion, objection, places_of
 from hardwon.recall.items import ref_of
 from hardwon.store.engine.database import Tx
-from hardwon.store.sessions import injections
+from hardwon.store.sessions import injections, timeline
 from hardwon.store.sessions.injections import InjectionRecord
-from hardwon.wiki.session_brief import MOST_CHARACTERS, briefing
+from hardwon.text.wrappers import without_wrappers
+from hardwon.wiki.session_brief import MOST_CHARACTERS, Briefing, briefing
 
 __all__ = ["Injection", "InjectionRecord", "inject", "injection_log"]
 
@@ -46,6 +49,7 @@ class Injection:
     text: str = ""
     notice: str = ""
     finish: Callable[[], None] = _nothing
+    form: block.Form | None = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ def _context(ws: Workspace, call: HookCall) -> in_flight.Context:
     return ws.db.project_id, call.session_id, call.subagent or ""
 
 
-def _occasion(ws: Workspace, tx: Tx, call: HookCall, files: tuple[str, ...]) -> Occasion:
+def occasion_of(ws: Workspace, tx: Tx, call: HookCall, files: tuple[str, ...] = ()) -> Occasion:
     shown: set[str] = set()
     if call.compacted:
         in_flight.release(_context(ws, call))
@@ -74,31 +78,53 @@ def _occasion(ws: Workspace, tx: Tx, call: HookCall, files: tuple[str, ...]) -> 
     forgot_at = tx.now if call.subagent else None
     if _COMPACTED in shown and not call.subagent:
         forgot_at = injections.shown_at(tx, call.session_id, _COMPACTED)
-    return Occasion(tx, ws.checkout, ws.settings, call.session_id, shown, told, places, forgot_at)
+    occasion = Occasion(tx, ws.checkout, ws.settings, call.session_id, shown, told, places, forgot_at)
+
+    def unread() -> Sequence[str]:
+        return uncaptured(tx, call.agent, call.transcript_path) if call.transcript_path else ()
+
+    if ws.checkout is None or call.kind not in ("session_start", "prompt"):
+        return replace(occasion, uncaptured=unread)
+    return replace(occasion, uncaptured=unread, branch=ws.checkout.branch, default_branch=ws.checkout.default_branch)
 
 
-def _briefed(occasion: Occasion) -> _Outcome:
-    if _BRIEFING in occasion.shown:
-        return _Outcome(Choice(reason=SHOWN))
-
+def _briefing(occasion: Occasion, room: int) -> Briefing:
     def servable(claims: list[Entry]) -> list[Entry]:
         vetted = occasion.vet(claims)
         # A line of the briefing has no room for a warning, so such a claim waits for a prompt that needs it.
-        plain = [claim for claim in claims if set(vetted[ref_of(claim)].marks) <= {"unreviewed"}]
+        plain = [claim for claim in claims if not vetted[ref_of(claim)].has_warning]
         return [claim for claim in plain if not objection(occasion, vetted[ref_of(claim)])]
 
-    room = MOST_CHARACTERS - len(block.framed(_BRIEFING_PREAMBLE))
-    found = briefing(occasion.tx, occasion.checkout, occasion.settings, servable, room)
-    if not found.text:
+    return briefing(occasion.tx, occasion.checkout, occasion.settings, servable, room - len(_BRIEFING_PREAMBLE))
+
+
+def _briefed(occasion: Occasion) -> _Outcome:
+    """The gist of the wiki, and where the work left off. A resumed or compacted session knows the latter."""
+    if _BRIEFING in occasion.shown:
+        return _Outcome(Choice(reason=SHOWN))
+    is_new = occasion.session_id not in timeline.of(occasion.tx).spans
+    notes = left_off.for_session(occasion) if is_new else []
+    latest = block.body(notes, occasion.tx.now, "left_off")
+    found = _briefing(occasion, MOST_CHARACTERS - len(block.framed(f"\n\n{latest}")))
+    parts = {
+        "the project's briefing": found.text and _BRIEFING_PREAMBLE + found.text,
+        "where the work left off": latest,
+    }
+    parts = {name: text for name, text in parts.items() if text}
+    if not parts:
         return _Outcome(Choice(reason="there is nothing to brief on yet"))
-    labels = tuple(str(Ref("entry", id_)) for id_ in found.entry_ids)
-    choice = Choice(reason="injected the project's briefing", seen=frozenset({_BRIEFING, *labels}))
-    return _Outcome(choice, "", block.framed(_BRIEFING_PREAMBLE + found.text), "hardwon briefed the agent", labels)
+    claims = tuple(str(Ref("entry", id_)) for id_ in found.entry_ids)
+    seen = frozenset({_BRIEFING, *claims}).union(*(note.covers for note in notes))
+    choice = Choice(reason=f"injected {' and '.join(parts)}", seen=seen, form="left_off")
+    injected = (*claims, *(note.item.label for note in notes))
+    notice = "hardwon briefed the agent" if found.text else "hardwon told the agent where the work left off"
+    return _Outcome(choice, "", block.framed("\n\n".join(parts.values())), notice, injected)
 
 
 def _recalled(ws: Workspace, occasion: Occasion, call: HookCall, files: tuple[str, ...]) -> _Outcome:
     if call.kind == "prompt":
-        choice, about = for_prompt(occasion, call.prompt, embed.embedder_of(ws)), call.prompt
+        choice, about = for_prompt(occasion, call.prompt, embed.embedder_of(ws)), without_wrappers(call.prompt)
+        choice = replace(choice, seen=choice.seen | {PROMPTED} - set(occasion.shown))
     elif call.kind == "command_failed":
         choice, about = for_failure(occasion, call.command, call.error), f"{call.command}\n{call.error}"
     else:
@@ -114,7 +140,7 @@ def _recalled(ws: Workspace, occasion: Occasion, call: HookCall, files: tuple[st
     injected = tuple(note.item.label for note in notes)
     seen = choice.seen.union(*(note.covers for note in notes))
     choice = replace(choice, notes=notes, reason=f"injected {', '.join(injected)}", seen=seen)
-    return _Outcome(choice, about, block.render(notes, now), block.notice(notes), injected)
+    return _Outcome(choice, about, block.render(notes, now, choice.form), block.notice(notes), injected)
 
 
 def _record(ws: Workspace, call: HookCall, outcome: _Outcome, flags: dict[int, str], milliseconds: float) -> None:
@@ -150,21 +176,27 @@ def _record(ws: Workspace, call: HookCall, outcome: _Outcome, flags: dict[int, s
             review_queue.flag(tx, entry_id, CONTRADICTS_INSTRUCTIONS, detail)
 
 
-def inject(ws: Workspace, call: HookCall) -> Injection:
-    """It only reads, so that a prompt never waits for another writer."""
+def inject(ws: Workspace, call: HookCall, adjust: Callable[[Occasion], Occasion] | None = None) -> Injection:
+    """Choose what to hand the agent. It only reads, so that a prompt never waits for another writer.
+
+    A replay must `adjust` the occasion to the branch of the time.
+    """
     if call.kind not in _TRIGGERS or not ws.settings.context_injection:
         return Injection()
     started, checkout = time.perf_counter(), ws.checkout
     files = tuple(filter(None, map(checkout.relative, call.files[:_MOST_FILES]))) if checkout else ()
     with ws.db.read() as tx:
-        occasion = _occasion(ws, tx, call, files)
+        occasion = occasion_of(ws, tx, call, files)
+        if adjust:
+            occasion = adjust(occasion)
         outcome = _briefed(occasion) if call.kind == "session_start" else _recalled(ws, occasion, call, files)
     if call.kind == "file_touched" and not outcome.choice.candidates:
         # Most files have no rules, and a line for each would bury the log.
         return Injection()
     milliseconds = (time.perf_counter() - started) * 1000
     notice = outcome.notice if ws.settings.show_injections else ""
-    return Injection(outcome.text, notice, lambda: _record(ws, call, outcome, occasion.contradictions, milliseconds))
+    finish = partial(_record, ws, call, outcome, occasion.contradictions, milliseconds)
+    return Injection(outcome.text, notice, finish, outcome.choice.form if outcome.text else None)
 
 
 def injection_log(

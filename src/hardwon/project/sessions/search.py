@@ -10,13 +10,13 @@ from hardwon.model import ENTRY_TYPES, Entry, EntryType, Ref, entry_type_of
 from hardwon.project.sessions import embed
 from hardwon.project.workspace import Workspace, open_project, open_workspace
 from hardwon.recall.eligibility import vet
-from hardwon.recall.inject.quotes import snippet
 from hardwon.recall.items import load, said_at, source_of, title_of
 from hardwon.recall.match.query import Query, views
 from hardwon.recall.match.query import query as as_query
 from hardwon.recall.search import scopes
 from hardwon.recall.search.by_time import work_in
 from hardwon.recall.search.ranking import EXACT, Ranked, Ranking, rank
+from hardwon.recall.search.snippets import snippet
 from hardwon.store import entries, index, projects
 from hardwon.store.engine.database import Tx
 from hardwon.text.dates import Period

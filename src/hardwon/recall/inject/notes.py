@@ -1,149 +1,147 @@
-"""From the matches that were picked to the notes that are shown: within a budget, nothing twice, the latest first."""
+"""From sources to what is shown: notes within a budget, the latest first; or a pointer of one line."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass, field, replace
 
 from hardwon.model import Entry, Excerpt, Ref
-from hardwon.recall.eligibility import Vetted
 from hardwon.recall.inject import quotes
 from hardwon.recall.inject.already_said import Statements
-from hardwon.recall.inject.block import Note
-from hardwon.recall.inject.request import INJECTED, SHOWN, Occasion, marks_of, whole_note, with_rivals
-from hardwon.recall.items import ref_of
-from hardwon.recall.match.topics import Topic
-from hardwon.text.english.sentence_kinds import EVERYDAY, STEERING
+from hardwon.recall.inject.block import Note, pointer_room
+from hardwon.recall.inject.quote_choice import Chosen, choose
+from hardwon.recall.inject.quote_scores import Scored
+from hardwon.recall.inject.request import Occasion, labels_of, whole_note, with_rivals
+from hardwon.recall.inject.sources import Source, Sources
+from hardwon.recall.items import Item, ref_of, said_at
+from hardwon.text.sentences import clip, sentences
 
-# Characters for each long item (a conversation or a finding) in order of merit, by how many there are.
-BUDGETS = ((1400,), (1000, 600), (800, 500, 400))
-_SHORT = 700
-# What is left of an item once its main sentence is struck is seldom more than an acknowledgement.
-_REMAINDER = 250
-
-
-@dataclass(frozen=True)
-class Pick:
-    topic: Topic
-    vetted: Vetted
-    revised_by: Ref | None = None
-    amends: bool = False
-
-    def holds(self, ref: Ref) -> bool:
-        return any(member.ref == ref for member in self.topic.members)
-
-    @property
-    def is_whole(self) -> bool:
-        item = self.vetted.item
-        return isinstance(item, Entry) and not item.facts and (len(item.content) <= _SHORT or bool(self.vetted.rivals))
-
-    @property
-    def is_long(self) -> bool:
-        return not self.is_whole and sum(len(member.passages) for member in self.topic.members) > 2
+# An entry whose log odds are this far behind the best one's adds more to read than to know.
+_TRAILS = 2.5
+_MAY_CHANGE = "a later note may change this"
 
 
-def _trusted(occasion: Occasion, topic: Topic) -> Topic:
-    """Without the other exchanges of the topic that were reported wrong."""
-    others = occasion.vet([member.item for member in topic.members if member is not topic.seed])
-    kept = (member for member in topic.members if member is topic.seed or not others[member.ref].doubted)
-    return replace(topic, members=tuple(kept))
+@dataclass
+class Composed:
+    """`left_out` says, for the log, why a source has no note."""
+
+    notes: list[Note] = field(default_factory=list)
+    left_out: dict[Ref, str] = field(default_factory=dict)
 
 
-def _only_asks(topic: Topic, shown: Sequence[quotes.Quote]) -> bool:
-    """Whether it is the same request made before, with no answer left in it."""
-    statements = (quote.terms for quote in shown if not quote.piece.text.endswith("?"))
-    news = frozenset[str]().union(*statements) - topic.seed.asked.weights.keys() - EVERYDAY - STEERING
-    return isinstance(topic.seed.item, Excerpt) and len(news) < 2
+def _taken_back(sources: Sources) -> Statements:
+    """A rule that is no longer served must not come back through the conversation that it was learnt from."""
+    found = Statements()
+    for source, objection in sources.refused.values():
+        item = source.vetted.item
+        if isinstance(item, Entry) and not item.facts and objection.takes_back:
+            said = [each.quote for each in item.sources[:3] if each.quote]
+            found += Statements.of("\n\n".join([item.content, *said]), f"{item.label}, {objection.text}")
+    return found
 
 
-def _quoted(occasion: Occasion, pick: Pick, budget: int, said: Statements) -> Note | str:
-    """The note, or why there is none."""
-    topic, item = _trusted(occasion, pick.topic), pick.vetted.item
+def _wanted_whole(sources: Sources) -> list[Source]:
+    """The entries that passed the gate or amend something. Claims come first, so that their echoes are cut."""
+    amending = {ref for refs in sources.amendments.values() for ref in refs}
+    whole = [source for source in sources.allowed.values() if source.is_whole]
+    best = max((source.weighed.odds for source in whole if source.weighed), default=0)
 
-    def struck(sentence: str, held: frozenset[str]) -> str | None:
-        if other := said.repeated_by(sentence, held):
-            return f"repeats {other.where}"
-        other = occasion.instructions.contradicted_by(sentence, held) if isinstance(item, Excerpt) else None
-        return f"contradicts {other.where}" if other else None
+    def is_wanted(source: Source) -> bool:
+        if source.ref in amending:
+            return True
+        return bool(source.weighed and source.weighed.earns_pointer and source.weighed.odds >= best - _TRAILS)
 
-    ranked = quotes.quotes(topic, pick.vetted.lost_facts)
-    title = quotes.title(topic)
-    chosen = quotes.within(quotes.beyond(title, ranked), budget, lambda *sentence: bool(struck(*sentence)))
-    main = (quote for at, quote in enumerate(ranked) if not at or quote.passage.part == "said")
-    reason = next(filter(None, (struck(quote.piece.text, quote.terms) for quote in main)), None)
-    if reason and sum(len(quote.piece.text) for quote in chosen) < _REMAINDER:
-        return reason
-    in_title = (quote for quote in ranked if quote.piece.text in title)
-    # In an amendment, one new word may be the whole news.
-    if not ranked or (not pick.amends and _only_asks(topic, [*chosen, *in_title])):
-        return "it adds nothing to the prompt"
-    if isinstance(item, Excerpt) and any(struck(each.text, each.terms) for each in Statements.of(title, "").each):
-        title = "An earlier conversation" if item.kind == "exchange" else "An earlier commit"
-    shown_as = topic.members[chosen[0].place[0]].item if chosen else item
-    lines = tuple(quotes.lines(topic, chosen, pick.vetted.changed_facts))
-    covers = frozenset(str(member.ref) for member in topic.members)
-    return Note(shown_as, title, marks_of(pick.vetted), lines, covers)
+    return sorted(filter(is_wanted, whole), key=lambda source: (source.ref not in amending, not source.vetted.reviewed))
 
 
-def _whole(occasion: Occasion, pick: Pick, said: Statements) -> list[Note] | str:
-    if pick.vetted.rivals:
-        return [whole_note(side) for side in with_rivals(occasion, pick.vetted)]
-    note = whole_note(pick.vetted)
-    # Whether two claims say the same is for the gates to judge. Evidence may only echo what is being shown.
-    if "unreviewed" in note.marks:
-        own = Statements.of("\n".join(note.lines) or note.title, "").each
-        repeats = [said.repeated_by(each.text, each.terms) for each in own]
-        if repeats and repeats[0] and all(repeats):
-            return f"repeats {repeats[0].where}"
-    return [note]
-
-
-def _statements(note: Note) -> Statements:
-    text = "\n\n".join([note.title, *(line.split(": ", 1)[-1] if ": " in line[:40] else line for line in note.lines)])
-    return Statements.of(text.replace(" … ", "\n\n"), note.item.label)
-
-
-def compose(occasion: Occasion, picks: Sequence[Pick], taken_back: Statements) -> tuple[list[Note], dict[Ref, str]]:
-    """The notes, and what became of each pick.
-
-    What the session has seen is composed like the rest and then left out. So the same prompt gets nothing the
-    second time, rather than the runners-up.
-    """
-    budgets = list(BUDGETS[min(sum(pick.is_long for pick in picks), len(BUDGETS)) - 1])
-    said = occasion.instructions + taken_back
-    groups: list[tuple[datetime, list[Note]]] = []
-    outcomes: dict[Ref, str] = {}
-    covered: set[str] = set()
-    room = occasion.settings.max_injected_entries
-    # A claim goes first, so that it is the conversation behind it that gets cut as a repeat.
-    for pick in sorted(picks, key=lambda pick: not (pick.is_whole and "unreviewed" not in pick.vetted.marks)):
-        ref = pick.topic.seed.ref
-        if str(ref) in covered or room <= 0 or (pick.is_long and not budgets):
-            outcomes.setdefault(ref, "no room left")
+def _add_whole(occasion: Occasion, sources: Sources, composed: Composed, said: Statements) -> Statements:
+    """Add the entries that are shown as they were written. Returns `said` with what they say."""
+    for source in _wanted_whole(sources):
+        item = source.vetted.item
+        assert isinstance(item, Entry)
+        if any(note.item.label == item.label for note in composed.notes):
             continue
-        made = (
-            _whole(occasion, pick, said)
-            if pick.is_whole
-            else _quoted(occasion, pick, budgets[0] if pick.is_long else _SHORT, said)
-        )
-        if isinstance(made, str):
-            outcomes[ref] = made
-            continue
-        notes = (
-            [made]
-            if isinstance(made, Note)
-            else [note for note in made if note.item.label not in covered][: max(room, 2)]
-        )
-        del budgets[: pick.is_long]
-        room -= len(notes)
-        for note in notes:
-            said, covered = said + _statements(note), covered | note.covers
-        unseen = any(
-            note.item.label not in occasion.shown and (len(notes) > 1 or str(ref) not in occasion.shown)
-            for note in notes
-        )
-        verdict = INJECTED if unseen else SHOWN
-        outcomes |= {ref_of(note.item): f"{verdict}: it goes with {ref}" for note in notes} | {ref: verdict}
-        if pick.revised_by and outcomes.get(pick.revised_by) in (INJECTED, SHOWN):
-            notes = [replace(note, marks=(*note.marks, "a later note may change this")) for note in notes]
-        groups += [(pick.topic.time, notes)] * unseen
-    return [note for _, notes in sorted(groups, key=lambda group: group[0], reverse=True) for note in notes], outcomes
+        own = Statements.of(item.content, item.label)
+        # Whether two claims say the same is for the gates to judge. Evidence may only echo what is being shown.
+        if not source.vetted.reviewed and not source.vetted.rivals and (repeated := said.repeats_all(own)):
+            composed.left_out[source.ref] = f"repeats {repeated.where}"
+        elif len(composed.notes) < occasion.settings.max_injected_entries:
+            sides = with_rivals(occasion, source.vetted) if source.vetted.rivals else [source.vetted]
+            room = max(occasion.settings.max_injected_entries - len(composed.notes), 2)
+            composed.notes += map(whole_note, sides[:room])
+            said += own
+    return said
+
+
+def _line(source: Source, span: range) -> str:
+    item, first = source.match.item, quotes.sentences_of(source.match.item)[span.start]
+    text = quotes.wording(item, span)
+    if first.fact is not None:
+        warning = " (its code has changed since)" if first.fact in source.vetted.changed_facts else ""
+        return f"{Ref('entry', item.id, first.fact)}{warning}: {text}"
+    if first.part == "said" and isinstance(item, Excerpt) and item.kind == "exchange":
+        return f"The person said: {text}"
+    return text
+
+
+def _quoted_note(source: Source, chosen: Chosen) -> Note:
+    """A finding is headed by its title, and anything else by its likeliest quote."""
+    item = source.match.item
+    lines = [_line(source, span) for span in chosen.spans(source.ref, item)]
+    title = item.title if isinstance(item, Entry) and item.facts else lines.pop(0)
+    return Note(item, title, labels_of(source.vetted), tuple(lines), frozenset({item.label}))
+
+
+def _with_warning(note: Note, sources: Sources, shown: set[Ref]) -> Note:
+    if shown.intersection(sources.amendments.get(ref_of(note.item), ())):
+        return replace(note, labels=(*note.labels, _MAY_CHANGE))
+    return note
+
+
+def compose(occasion: Occasion, sources: Sources, ranked: Sequence[Scored], budget: int) -> Composed:
+    """The notes, the latest first, because it overrules the others. `budget` is in characters, for the quotes."""
+    composed = Composed()
+    said = _add_whole(occasion, sources, composed, occasion.instructions + _taken_back(sources))
+    room = occasion.settings.max_injected_entries - len(composed.notes)
+    chosen = choose(ranked, sources, budget, room, said, occasion.instructions)
+    composed.notes += (_quoted_note(sources.allowed[ref], chosen) for ref in chosen.sentences)
+    composed.left_out |= chosen.struck
+    shown = {ref_of(note.item) for note in composed.notes}
+    warned = (_with_warning(note, sources, shown) for note in composed.notes)
+    composed.notes = sorted(warned, key=lambda note: said_at(note.item), reverse=True)
+    return composed
+
+
+def _gist(text: str, room: int) -> str:
+    """The whole sentences that fit; or, if none does, the start of the first."""
+    kept = ""
+    for sentence in sentences(text):
+        if len(kept) + len(sentence) >= room:
+            break
+        kept = f"{kept} {sentence}".strip()
+    return kept or clip(text, room)
+
+
+def pointer_label(item: Item) -> str:
+    """What counts as shown after a pointer that left something out. The item may still earn a note."""
+    return f"pointer:{item.label}"
+
+
+def point(occasion: Occasion, sources: Sources, ranked: Sequence[Scored]) -> Composed:
+    """One line on the likeliest source: an entry's own words, or else the best quote."""
+    composed = Composed()
+    said = _add_whole(occasion, sources, composed, occasion.instructions + _taken_back(sources))
+    if composed.notes:
+        note = composed.notes[0]
+        text = " ".join(note.lines) or note.title
+    else:
+        chosen = choose(ranked, sources, quotes.LONGEST + 100, 1, said, occasion.instructions)
+        composed.left_out |= chosen.struck
+        if not chosen.sentences:
+            return composed
+        source = sources.allowed[next(iter(chosen.sentences))]
+        note = _quoted_note(source, chosen)
+        text = " ".join(_line(source, span) for span in chosen.spans(source.ref, note.item))
+    gist = _gist(text, pointer_room(note, occasion.tx.now))
+    is_all = isinstance(note.item, Entry) and len(gist) >= len(" ".join(note.item.content.split()))
+    covers = note.covers if is_all else frozenset({pointer_label(note.item)})
+    composed.notes = [replace(note, title=gist, lines=(), covers=covers)]
+    return composed

@@ -1,218 +1,193 @@
-"""What to hand over for a person's prompt: whatever clears the floor, which is usually nothing."""
+"""What to hand over for a person's prompt: notes when recall is sure, a pointer when it is not, and usually nothing."""
 
-import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from hardwon.model import Entry, Ref
-from hardwon.recall.eligibility import Vetted
-from hardwon.recall.inject.already_said import Statements
-from hardwon.recall.inject.notes import Pick, compose
-from hardwon.recall.inject.request import INJECTED, SHOWN, Choice, Occasion, objection
-from hardwon.recall.items import load, title_of
-from hardwon.recall.match.amendments import amendment_of
-from hardwon.recall.match.floor import floor
-from hardwon.recall.match.query import question, views
-from hardwon.recall.match.relevance import Match, candidates, matches
-from hardwon.recall.match.topics import topic_of
+from hardwon.model import Ref
+from hardwon.recall.inject import left_off
+from hardwon.recall.inject.notes import Composed, compose, point, pointer_label
+from hardwon.recall.inject.quote_scores import scored_quotes
+from hardwon.recall.inject.request import INJECTED, PROMPTED, SHOWN, Choice, Occasion
+from hardwon.recall.inject.sources import Sources, vetted_sources, widen
+from hardwon.recall.items import ref_of, title_of
+from hardwon.recall.match import gate
+from hardwon.recall.match.conversation import Conversation, conversation_of
+from hardwon.recall.match.gate import Weighed
+from hardwon.recall.match.query import embedded, views
+from hardwon.recall.match.relevance import by_terms, with_meaning
+from hardwon.settings import Settings
 from hardwon.store import index
 from hardwon.store.sessions.injections import Candidate
+from hardwon.text.dates import Period
 from hardwon.text.embeddings import Embedder
 from hardwon.text.english import sentence_kinds
+from hardwon.text.english.periods import period_in
+from hardwon.text.languages import language_of, says_nothing
 from hardwon.text.tokens import terms
+from hardwon.text.wrappers import without_wrappers
 
-# An item this far behind the best adds more to read than to know.
-MARGIN = 0.17
-_CERTAIN = 1.1
-# Each further view of a long prompt is another chance of a chance match.
-_PER_VIEW = 0.04
-# A prompt that points back at the conversation means something that its words alone do not say.
-_FOLLOW_UP = 0.1
-# Feedback can lift an item over the floor, so those just under it are weighed too.
-_NEAR = 0.85
-_SEQUEL = 0.72
-_MOST_WEIGHED = 8
+# Characters of quotes. An agent that has begun has read much already.
+_OPENING_BUDGET = 1500
+_LATER_BUDGET = 1000
 _MOST_LOGGED = 8
-_MOST_SUCCESSORS = 8
-# How many of the best matches are checked for amendments, and through how many of them.
-_REVISED = 2
-_MOST_AMENDMENTS = 2
+_ANY_TIME = Period()
 _ADDRESS = re.compile(r"https?://(?!localhost|127\.)\S+")
-_OWN = "comes from this session"
+_HEADING = re.compile(r"^#{1,4} \S", re.MULTILINE)
+_PLAN_HEADINGS = 3
+_PLAN_LENGTH = 1000
+_ENGLISH_ONLY_MODEL = Settings().embedding_model
 
 
-@dataclass(frozen=True, eq=False)
-class _Weighed:
-    match: Match
-    vetted: Vetted
-    score: float
-    objection: str | None
+@dataclass(frozen=True)
+class Reading:
+    """A prompt, and how sure recall is of each item that resembles it, the surest first. `reason` explains none."""
+
+    weighed: Sequence[Weighed] = ()
+    conversation: Conversation = field(default_factory=Conversation)
+    reason: str = ""
+
+    @property
+    def earns_note(self) -> bool:
+        return any(each.earns_note for each in self.weighed)
+
+    @property
+    def earns_pointer(self) -> bool:
+        return any(each.earns_pointer for each in self.weighed)
 
 
-def _filter(occasion: Occasion, prompt_views: Sequence[str]) -> index.Filter | None:
-    """Small talk matches past small talk perfectly, so the less a prompt says, the surer an item must be."""
-    said = set(terms(" ".join(prompt_views))) - sentence_kinds.STEERING
+def _is_plan(prompt: str) -> bool:
+    return len(prompt) > _PLAN_LENGTH and len(_HEADING.findall(prompt, 0, 20 * _PLAN_LENGTH)) >= _PLAN_HEADINGS
+
+
+def _filter(prompt: str, text: str, language: str | None) -> index.Filter | None:
+    """Small talk matches past small talk perfectly, so the less a prompt says, the surer an item must be.
+
+    A plan has had its research done, and only a rule can be news to it.
+    """
+    said = set(terms(text)) - sentence_kinds.STEERING
+    if language:
+        said = {term for term in said if not says_nothing(term, language)}
     telling = {term for term in said - sentence_kinds.EVERYDAY if not term.isdigit()}
-    only = index.Filter(outside_sessions=(occasion.session_id,))
-    if len(telling) >= 2 or (telling and len(said) >= 3):
-        return replace(only, standings=("claim", "evidence", "excerpt", "retired"))
-    if telling:
-        return replace(only, standings=("claim", "evidence", "retired"))
-    return replace(only, standings=("claim",)) if len(said) >= 2 else None
-
-
-def _successor(occasion: Occasion, found: Match) -> Match | None:
-    """What replaced a superseded entry inherits its match: the prompt may well be in the old rule's words."""
-    item = found.item
-    for _ in range(_MOST_SUCCESSORS):
-        if not isinstance(item, Entry) or item.superseded_by is None:
-            break
-        ref = Ref("entry", item.superseded_by)
-        item = load(occasion.tx, [ref]).get(ref, found.item)
-    if item is found.item:
+    if len(said) < 2 and not telling:
         return None
-    [own] = matches(occasion.tx, found.asked, [item])
-    return replace(own, context=own.context + max(0, found.score - own.score))
+    if not telling or _is_plan(prompt):
+        return index.Filter(("claim",))
+    if len(telling) == 1 and len(said) < 3:
+        return index.Filter(("claim", "evidence", "retired"))
+    return index.Filter(("claim", "evidence", "excerpt", "retired"))
 
 
-def _best_first(found: Sequence[Match]) -> list[Match]:
-    best: dict[Ref, Match] = {}
-    for each in sorted(found, key=lambda each: -each.score):
-        best.setdefault(each.ref, each)
-    return list(best.values())
+def read(occasion: Occasion, prompt: str, embedder: Embedder | None, period: Period = _ANY_TIME) -> Reading:
+    """Weigh what resembles the prompt. Each step costs more than the last, and most prompts stop early."""
+    # An address says where to look, not what for, and any two of one site look alike.
+    tx, text = occasion.tx, "\n".join(views(_ADDRESS.sub("", prompt)))
+    language = language_of(text)
+    only = _filter(prompt, text, language)
+    if only is None:
+        return Reading(reason="the prompt says too little to match")
+    if not index.size(tx):
+        return Reading(reason="this project has no knowledge yet")
+    only = replace(only, outside_sessions=occasion.sessions_left_out, since=period.since, until=period.until)
+    asked, found = by_terms(tx, text, language, only)
+    if not found and "excerpt" not in only.standings:
+        return Reading(reason="the prompt is routine or a plan, and no rule shares a word with it")
+    conversation = conversation_of(tx, occasion.session_id, occasion.uncaptured(), PROMPTED in occasion.shown)
+    situation = gate.situation(tx, asked, conversation)
+    if embedder and not (language and embedder.name == _ENGLISH_ONLY_MODEL):
+        if not gate.may_speak(found, situation, occasion.weights.gate):
+            return Reading(reason="the prompt rests on this conversation")
+        found = with_meaning(tx, embedded(asked, embedder), only, found)
+    return Reading(gate.weigh(tx, found, situation, occasion.weights), conversation, "" if found else "nothing matched")
 
 
-def _weigh(occasion: Occasion, found: Sequence[Match]) -> list[_Weighed]:
-    vetted = occasion.vet([each.item for each in found])
-    weighed = []
-    for each in found:
-        seen = vetted[each.ref]
-        if seen.item != each.item:
-            # This checkout words it differently, and the stored vectors are the nearest thing to its own.
-            [each] = matches(occasion.tx, each.asked, [seen.item])
-        kept = [-1 if p.fact in seen.lost_facts else score for p, score in zip(each.passages, each.scores, strict=True)]
-        each = replace(each, scores=kept)
-        own = occasion.remembers(seen.item)
-        weight = math.prod(value for name, value in seen.weights.items() if name == "feedback")
-        weighed.append(_Weighed(each, seen, each.score * weight, objection(occasion, seen) or (_OWN if own else None)))
-    return sorted(weighed, key=lambda each: -each.score * math.prod(each.vetted.weights.values()))
+def _compose(occasion: Occasion, reading: Reading, sources: Sources) -> tuple[Composed, bool]:
+    """The notes, and whether they are only a pointer."""
+    passed = [source for source in sources.allowed.values() if source.weighed and source.weighed.earns_pointer]
+    if not passed:
+        return Composed(), False
+    is_sure = any(source.weighed and source.weighed.earns_note for source in passed)
+    # What the session has been shown is not followed by the runners-up.
+    surest = next((source for source in passed if not source.is_whole), None)
+    is_quoted = surest is not None and surest.match.item.label not in occasion.shown
+    widen(occasion, sources, reading.weighed)
+    is_quoted |= surest is None and any(source.ref in sources.amendments for source in passed)
+    ranked = scored_quotes(occasion, sources, reading.conversation) if is_quoted else []
+    ranked = [each for each in ranked if each.source.match.item.label not in occasion.shown]
+    if not is_sure:
+        return point(occasion, sources, ranked), True
+    budget = _LATER_BUDGET if reading.conversation.has_begun else _OPENING_BUDGET
+    composed = compose(occasion, sources, ranked, budget)
+    if surest and composed.notes:
+        first = composed.notes[0]
+        composed.notes[0] = replace(first, covers=first.covers | {surest.match.item.label})
+    return composed, False
 
 
-def _taken_back(occasion: Occasion, weighed: Sequence[_Weighed]) -> Statements:
-    """A rule that is no longer served must not come back through the conversation that it was learnt from."""
-    found = Statements()
-    for each in weighed:
-        item = each.vetted.item
-        if isinstance(item, Entry) and not item.facts and each.objection and each.objection != _OWN:
-            rejected = item.dismissed or item.superseded_by or each.vetted.doubted
-            if rejected or item.id in occasion.contradictions or each.objection.startswith("confined"):
-                quotes = [source.quote for source in item.sources[:3] if source.quote]
-                found += Statements.of("\n\n".join([item.content, *quotes]), f"{item.label}, {each.objection}")
-    return found
-
-
-def _outcome(occasion: Occasion, research: Match, known: Sequence[Match], least: float) -> list[Pick]:
-    """Research tells how things stood before the work. What its session went on to do need not clear the floor."""
-    for each in known:
-        sequel = research.item.session_id and each.item.session_id == research.item.session_id
-        if each.ref.kind == "excerpt" and each.score >= (_SEQUEL if sequel else _NEAR) * least:
-            [weighed] = _weigh(occasion, [each])
-            if not weighed.objection and weighed.score >= _SEQUEL * least:
-                return [Pick(topic_of(occasion.tx, each), weighed.vetted)]
-    return []
-
-
-def _trails(each: _Weighed, allowed: Sequence[_Weighed]) -> bool:
-    """A claim is short and was vouched for, so it may trail further, and only another entry can crowd it out."""
-    is_rule = isinstance(each.match.item, Entry) and not each.match.item.facts
-    # The same thing asked before scores highest of all, yet the answer may lie elsewhere.
-    rivals = (other for other in allowed if not other.match.repeats_prompt)
-    best = max((other.score for other in rivals if not is_rule or other.match.ref.kind == "entry"), default=0)
-    if each.match.ref.kind == "excerpt":
-        best = min(best, _CERTAIN)
-    return each.score < best - MARGIN * (1 if "unreviewed" in each.vetted.marks else 2)
-
-
-def _with_amendments(
-    occasion: Occasion, pick: Pick, others: Sequence[Pick], known: Sequence[Match], most: int
-) -> list[Pick]:
-    """The pick, after whatever changed it since. An amendment may itself have been amended."""
-    only = index.Filter(outside_sessions=(occasion.session_id,))
-    later = amendment_of(occasion.tx, pick.topic, known, only) if most and not pick.vetted.rivals else None
-    if later is None:
-        return [pick]
-    if holder := next((other for other in others if other.holds(later.match.ref)), None):
-        return [replace(pick, revised_by=holder.topic.seed.ref)]
-    [weighed] = _weigh(occasion, [later.match])
-    if weighed.objection:
-        return [pick]
-    revision = Pick(topic_of(occasion.tx, weighed.match, later.along), weighed.vetted, amends=True)
-    return [*_with_amendments(occasion, revision, others, known, most - 1), replace(pick, revised_by=later.match.ref)]
-
-
-def _picks(
-    occasion: Occasion, allowed: Sequence[_Weighed], known: Sequence[Match], least: float, verdicts: dict[Ref, str]
-) -> list[Pick]:
-    picks: list[Pick] = []
-    # Once a conversation has cleared the floor, its other exchanges need not do so by themselves.
-    passed = [each for each in known if each.score >= _NEAR * least]
-    revised = 0
-    for each in allowed:
-        if holder := next((pick for pick in picks if pick.holds(each.match.ref)), None):
-            verdicts[each.match.ref] = f"part of the topic of {holder.topic.seed.ref}"
+def _log(reading: Reading, sources: Sources, verdicts: dict[Ref, str], injected: Sequence[Ref]) -> list[Candidate]:
+    """The candidates for the log: those injected, and then the surest of the rest."""
+    matches = {each.match.ref: each.match for each in reading.weighed}
+    weighed = {each.match.ref: each for each in reading.weighed}
+    for source in sources.allowed.values():
+        matches[source.ref] = source.match
+        if source.weighed:
+            weighed[source.ref] = source.weighed
+    logged = []
+    for ref in dict.fromkeys([*injected, *list(weighed)[:_MOST_LOGGED]]):
+        if ref not in matches:
             continue
-        if _trails(each, allowed):
-            verdicts[each.match.ref] = "well behind the best match"
-            continue
-        if len(picks) >= occasion.settings.max_injected_entries + 2:
-            break
-        pick = Pick(topic_of(occasion.tx, each.match, passed), each.vetted)
-        picks += _with_amendments(occasion, pick, picks, known, _MOST_AMENDMENTS if revised < _REVISED else 0)
-        revised += 1
-    if picks and all(pick.topic.seed.is_research for pick in picks):
-        picks += _outcome(occasion, picks[0].topic.seed, known, least)
-    return picks
+        match, odds = matches[ref], weighed.get(ref)
+        verdict = "under the floor"
+        if ref in injected:
+            verdict = INJECTED
+        elif odds and odds.earns_pointer:
+            verdict = verdicts.get(ref, "others say more")
+        score = round(odds.chance, 3) if odds else 0.0
+        meaning = None if match.meaning is None else round(match.meaning, 3)
+        logged.append(
+            Candidate(str(ref), title_of(match.item), score, verdict, meaning, match.asked.rarest_in(match.terms))
+        )
+    return logged
 
 
-def _logged(found: Match, score: float, verdict: str) -> Candidate:
-    meaning = None if found.meaning is None else round(found.meaning, 3)
-    return Candidate(
-        str(found.ref), title_of(found.item), round(score, 3), verdict, meaning, found.asked.rarest_in(found.terms)
-    )
-
-
-def _why_nothing(logged: Sequence[Candidate], least: float) -> str:
-    if not logged:
-        return "nothing matched"
-    if all(each.score < least for each in logged):
-        return f"the best match scored {max(each.score for each in logged):.2f}, under the floor of {least:.2f}"
-    return SHOWN if any(each.verdict == SHOWN for each in logged) else "every match was held back"
+def _choose(occasion: Occasion, reading: Reading) -> Choice:
+    if not reading.weighed:
+        return Choice(reason=reading.reason)
+    best = reading.weighed[0]
+    sources = vetted_sources(occasion, reading.weighed) if reading.earns_pointer else Sources()
+    composed, is_pointer = _compose(occasion, reading, sources)
+    shown = {ref for ref in sources.allowed if str(ref) in occasion.shown}
+    if is_pointer:
+        shown |= {ref for ref, each in sources.allowed.items() if pointer_label(each.match.item) in occasion.shown}
+    # One side of a conflict alone would pass for settled, so the other is shown again.
+    sides = {
+        Ref("entry", id_) for ref, each in sources.allowed.items() if ref not in shown for id_ in each.vetted.rivals
+    }
+    notes = [note for note in composed.notes if ref_of(note.item) not in shown - sides]
+    verdicts = composed.left_out | dict.fromkeys(shown, SHOWN)
+    verdicts |= {ref: objection.text for ref, (_, objection) in sources.refused.items()}
+    logged = _log(reading, sources, verdicts, [ref_of(note.item) for note in notes])
+    if notes:
+        reason = ""
+    elif not reading.earns_pointer:
+        reason = f"the best match scored {best.chance:.2f}, under the floor of {best.gate.pointer:.2f}"
+    else:
+        reason = SHOWN if shown else "every match was withheld"
+    return Choice(notes, logged, reason, best.gate.pointer, form="pointer" if is_pointer else "notes")
 
 
 def for_prompt(occasion: Occasion, prompt: str, embedder: Embedder | None) -> Choice:
-    # An address says where to look, not what for, and any two of one site look alike.
-    tx, texts = occasion.tx, views(_ADDRESS.sub("", prompt))
-    if not (only := _filter(occasion, texts)):
-        return Choice(reason="the prompt says too little to match")
-    if not index.size(tx):
-        return Choice(reason="this project has no knowledge yet")
-    least = floor(tx) + _PER_VIEW * (len(texts) - 1) + _FOLLOW_UP * bool(sentence_kinds.FOLLOWS_UP.match(prompt))
-    found = _best_first([each for text in texts for each in candidates(tx, question(tx, text, embedder), only)])
-    near = [each for each in found[:_MOST_WEIGHED] if each.score >= _NEAR * least]
-    weighed = _weigh(occasion, _best_first(near + [new for each in near if (new := _successor(occasion, each))]))
-    verdicts = {each.match.ref: each.objection for each in weighed if each.objection and each.score >= least}
-    allowed = [each for each in weighed if not each.objection and each.score >= least]
-    picks = _picks(occasion, allowed, found, least, verdicts)
-    notes, outcomes = compose(occasion, picks, _taken_back(occasion, weighed))
-    verdicts |= outcomes
-    scores = {each.match.ref: each.score for each in weighed}
-    everything = _best_first([*(pick.topic.seed for pick in picks), *(each.match for each in weighed), *found])
-    logged = []
-    for at, each in enumerate(everything):
-        score = scores.get(each.ref, each.score)
-        verdict = verdicts.get(each.ref, "under the floor" if score < least else "no room left")
-        if at < _MOST_LOGGED or verdict.startswith(INJECTED):
-            logged.append(_logged(each, score, verdict))
-    logged.sort(key=lambda each: (not each.verdict.startswith(INJECTED), -each.score))
-    return Choice(notes, logged, "" if notes else _why_nothing(logged, least), round(least, 3))
+    """A period such as "yesterday" narrows the look-up, unless nothing sure was said in it."""
+    prompt = without_wrappers(prompt)
+    mention = period_in(prompt[:_PLAN_LENGTH], occasion.tx.now)
+    if mention is None:
+        return _choose(occasion, read(occasion, prompt, embedder))
+    if not mention.has_subject:
+        return left_off.for_period(occasion, mention.period)
+    rest = prompt.replace(mention.words, "", 1)
+    reading = read(occasion, rest, embedder, mention.period)
+    if not reading.earns_note:
+        of_any_time = read(occasion, rest, embedder)
+        if of_any_time.earns_note or not reading.earns_pointer:
+            reading = of_any_time
+    return _choose(occasion, reading)

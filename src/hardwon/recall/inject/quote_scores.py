@@ -1,139 +1,150 @@
-"""What makes a sentence worth quoting. Matching the prompt is not enough: that favours restating the problem."""
+"""Which quotes hold the answer. Matching the prompt is not enough: that favours restating the problem."""
 
+import heapq
 import math
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from hardwon.model import Excerpt
-from hardwon.recall.match.query import Query, is_prose
-from hardwon.recall.match.relevance import Match, overlap
-from hardwon.recall.match.topics import Topic
-from hardwon.recall.passages import Passage
+from hardwon.model import Entry, Excerpt
+from hardwon.recall.inject.quotes import FULL, Quote, quotes_of, sentences_of
+from hardwon.recall.inject.request import Occasion
+from hardwon.recall.inject.sources import Source, Sources
+from hardwon.recall.items import Item, said_at
+from hardwon.recall.match.conversation import Conversation
+from hardwon.recall.weights import QuoteSignals, weighted
+from hardwon.store.sessions import timeline
 from hardwon.text.english import sentence_kinds
-from hardwon.text.sentences import Piece
 
-# Of a passage: how it matches,
-MATCHES = 0.7
-ON_SUBJECT = 0.3
-SHARES_WITH_SEED = 0.3
-DISTANCE = 0.11
-# where the agent concludes,
-ENDS_REPLY = 0.15
-ENDS_SESSION = 0.35
-RECAPS = 0.35
-SUMS_UP = 0.15
-FIRST_ATTEMPT = 0.25
-# and what the person said.
-ANSWER = 0.4
-PERSON = 0.1
-OPENING = 0.7
-PASTED = 0.35
-# Of a sentence within it.
-OWN_TERMS = 0.6
-CONCLUDES = 0.16
-DENIES = 0.12
-SPECIFIC = 0.06
-STRESSED = 0.15
-SUBSTANCE = 0.1
-FILLER = 0.45
+if TYPE_CHECKING:
+    from hardwon.store.index.vectors import Vector
 
-# A longer message is mostly pasted, and not the person's own words.
-_TYPED = 1500
-_AS_GOOD = 0.08
-_SPECIFIC = re.compile(r"[0-9`'\"=]|\w_\w")
+_CONSENSUS_OF = 6
+# The characters over which nearness to the end of a reply fades.
+_ENDING = 800
+_PLENTY_OF_TERMS = 3
+_PLENTY_OF_CUES = 2
+_PLENTY_OF_NAMES = 3
 
 
-def _is_filler(piece: Piece) -> bool:
-    text = piece.text
-    if sentence_kinds.HANDS_IN.match(text) or (len(text) < 160 and sentence_kinds.REPORTS_PROGRESS.search(text)):
+@dataclass(frozen=True, eq=False)
+class Scored:
+    source: Source
+    quote: Quote
+    signals: QuoteSignals
+    score: float
+
+
+@lru_cache(maxsize=256)
+def _by_wording(item: Item) -> tuple[QuoteSignals, ...]:
+    """For each of the item's quotes, the signals that no prompt changes."""
+    sentences = sentences_of(item)
+    remaining = [0] * (len(sentences) + 1)
+    for at in reversed(range(len(sentences))):
+        remaining[at] = remaining[at + 1] + len(sentences[at].piece.text)
+    cues = [len(sentence_kinds.CONCLUDES.findall(sentence.piece.text)) for sentence in sentences]
+    found = []
+    for quote in quotes_of(item):
+        names = sum(sentence.piece.text.count("`") for sentence in quote.sentences) / 2
+        listed = sum(len(sentence.piece.text) for sentence in quote.sentences if sentence.piece.kind == "item")
+        is_reply = quote.first.part == "reply"
+        found.append(
+            QuoteSignals(
+                closes=math.exp(-remaining[quote.span.stop] / _ENDING) if is_reply else 0,
+                concludes=min(1, sum(cues[quote.span.start : quote.span.stop]) / _PLENTY_OF_CUES),
+                specific=min(1, names / _PLENTY_OF_NAMES),
+                full=min(1, quote.length / FULL),
+                listed=listed / quote.length,
+                buried=math.log1p(remaining[0] / FULL),
+                request=quote.first.part == "said" and isinstance(item, Excerpt) and item.kind == "exchange",
+            )
+        )
+    return tuple(found)
+
+
+def _consensus(sources: Sequence[Source]) -> "Vector | None":
+    """What the passages that match best have in common, which is often the answer's own wording."""
+    rows = [
+        (likeness + source.match.shared / 2, vectors[at])
+        for source in sources
+        if (vectors := source.match.passage_vectors) is not None
+        for at, likeness in enumerate(source.match.passage_likenesses)
+    ]
+    best = [row for _, row in heapq.nlargest(_CONSENSUS_OF, rows, key=lambda pair: pair[0])]
+    if not best:
+        return None
+    blend = sum(best[1:], best[0])
+    unit: Vector = blend / math.sqrt(blend @ blend)
+    return unit
+
+
+def _session_of(item: Item) -> str:
+    return item.session_id or item.label
+
+
+def _branch_of(item: Item) -> str | None:
+    if isinstance(item, Entry):
+        return item.sources[-1].branch if item.sources else None
+    return item.branch
+
+
+def _mean_over(quote: Quote, by_passage: Sequence[float]) -> float:
+    if not by_passage:
+        return 0
+    return sum(by_passage[each.passage] * len(each.piece.text) for each in quote.sentences) / quote.length
+
+
+def _adds_nothing(source: Source, quote: Quote) -> bool:
+    """Whether it only says the prompt again, or is a fact that no longer holds."""
+    if quote.first.fact in source.vetted.lost_facts or (quote.first.part == "said" and source.match.repeats_prompt):
         return True
-    # Some agents announce a decision in the same voice as a routine step, but then they say why, or what it undoes.
-    decides = "`" in text and (sentence_kinds.CONCLUDES.search(text) or sentence_kinds.TAKES_BACK.search(text))
-    return bool(sentence_kinds.NARRATES.match(text)) and not decides
+    # A finding's title heads its note.
+    if quote.first.part == "content" and isinstance(source.vetted.item, Entry) and source.vetted.item.facts:
+        return True
+    return not quote.terms - source.match.asked.weights.keys() - sentence_kinds.EVERYDAY - sentence_kinds.STEERING
 
 
-def _says_something(passage: Passage) -> bool:
-    if passage.part != "reply" or any(sentence_kinds.HANDS_IN.match(piece.text) for piece in passage.pieces):
-        return False
-    return any(
-        piece.kind != "code" and len(held) > 4 and not _is_filler(piece)
-        for piece, held in zip(passage.pieces, passage.piece_terms, strict=True)
-    )
-
-
-def _last_words(member: Match) -> dict[int, float]:
-    """The last two passages of a reply that say something, the very last counting for more."""
-    telling = (at for at in reversed(range(len(member.passages))) if _says_something(member.passages[at]))
-    return {at: share for share, at in zip((1, 0.85), telling, strict=False)}
-
-
-def _as_said(exchange: Excerpt, passage: Passage, opens: bool) -> float:
-    if exchange.said.startswith(">") and len(exchange.said) <= _TYPED:
-        return ANSWER
-    if len(exchange.said) > _TYPED or not is_prose(passage.text):
-        return -PASTED
-    # The opening states the problem, which the reader has just been told. Later words correct and decide.
-    return -OPENING if opens and exchange.reply else PERSON
-
-
-def _typed(members: Sequence[Match]) -> list[Match]:
-    return [member for member in members if isinstance(member.item, Excerpt) and 0 < len(member.item.said) <= _TYPED]
-
-
-def _was_corrected(topic: Topic) -> bool:
-    """Whether the first reply was a quick attempt that the person then argued with, rather than an investigation."""
-    first, later = topic.members[0].item, (member.item for member in _typed(topic.members[1:]))
-    answered = any(isinstance(each, Excerpt) and sentence_kinds.RESPONDS.match(each.said) for each in later)
-    return answered and topic.ends_session and isinstance(first, Excerpt) and len(first.reply) < _TYPED
-
-
-def _as_closing(topic: Topic, place: int, ending: Iterable[int]) -> float:
-    """A closing statement proves itself by going over what the person said before."""
-    member, before = topic.members[place], _typed(topic.members[: max(place, 1)])
-    said = frozenset[str]().union(*(each.terms for other in before for each in other.passages if each.part == "said"))
-    held = frozenset[str]().union(*(member.passages[at].terms for at in ending)) - sentence_kinds.EVERYDAY
-    recaps = min(1, 2.5 * len(held & said) / (len(held) + 8))
-    closeness = topic.subject.closeness(None if member.vectors is None else member.vectors[list(ending)], held)
-    return (ENDS_SESSION * topic.ends_session + RECAPS * recaps) * min(1, max(closeness / 0.4, 1.5 * recaps))
-
-
-def passage_worths(topic: Topic) -> Iterator[tuple[float, int, int]]:
-    """Each passage's worth, with the number of its member and its own."""
-    seed, best = topic.seed, max(topic.seed.scores, default=0)
-    endings = [_last_words(member) for member in topic.members]
-    closing = max((place for place, ending in enumerate(endings) if ending), default=None)
-    closes = 0 if closing is None else _as_closing(topic, closing, endings[closing])
-    corrected, seeded = _was_corrected(topic), seed.terms - sentence_kinds.EVERYDAY
-    for place, member in enumerate(topic.members):
-        item = member.item
-        for at, passage in enumerate(member.passages):
-            vector = None if member.vectors is None else member.vectors[at : at + 1]
-            closeness = topic.subject.closeness(vector, passage.terms)
-            worth = MATCHES * (member.scores[at] - best) + ON_SUBJECT * closeness
-            if not (isinstance(item, Excerpt) and isinstance(seed.item, Excerpt) and item.kind == "exchange"):
-                yield worth, place, at
+def _signals(
+    occasion: Occasion, sources: Sources, conversation: Conversation, quoted: Sequence[Source]
+) -> Iterator[tuple[Source, Quote, QuoteSignals]]:
+    consensus, history = _consensus(quoted), timeline.of(occasion.tx)
+    sessions: dict[str, float] = {}
+    for source in sources.allowed.values():
+        session = _session_of(source.match.item)
+        sessions[session] = max(sessions.get(session, 0), source.match.likeness)
+    for source in quoted:
+        match, item = source.match, source.match.item
+        vectors = match.passage_vectors
+        cosines = match.cosines if vectors is not None else []
+        agreements = (vectors @ consensus).tolist() if vectors is not None and consensus is not None else []
+        span = history.spans.get(_session_of(item))
+        recent = 1 / (1 + history.sessions_since(span.ended if span else said_at(item)))
+        on_branch = occasion.own_branch is not None and _branch_of(item) == occasion.own_branch
+        for quote, wording in zip(quotes_of(item), _by_wording(item), strict=True):
+            if _adds_nothing(source, quote):
                 continue
-            held = passage.terms - sentence_kinds.EVERYDAY
-            shared = 0.5 if member is seed else 2 * len(held & seeded) / math.sqrt(len(held) * len(seeded) or 1)
-            # An exchange that matches about as well as the seed needs no introduction from it.
-            away = 0 if member.score >= seed.score - _AS_GOOD else abs(item.position - seed.item.position)
-            worth += SHARES_WITH_SEED * max(shared, 0.5 * (not away)) - DISTANCE * math.log1p(away)
-            if passage.part == "said":
-                worth += _as_said(item, passage, opens=not place)
-            elif at in endings[place]:
-                worth += endings[place][at] * (ENDS_REPLY + closes * (place == closing))
-            if passage.part == "reply":
-                worth += SUMS_UP * bool(sentence_kinds.SUMS_UP.search(passage.text[:200])) - FIRST_ATTEMPT * (
-                    corrected and not place
-                )
-            yield worth, place, at
+            yield (
+                source,
+                quote,
+                wording._replace(
+                    meaning=_mean_over(quote, cosines),
+                    consensus=_mean_over(quote, agreements),
+                    new_terms=min(1, match.asked.weight_in(quote.terms - conversation.terms) / _PLENTY_OF_TERMS),
+                    session=sessions[_session_of(item)],
+                    recent=recent,
+                    branch=on_branch,
+                    closes=wording.closes if source.ref in sources.closings else 0,
+                    request=wording.request and (source.ref in sources.openings or getattr(item, "position", 1) == 0),
+                ),
+            )
 
 
-def sentence_worth(piece: Piece, held: frozenset[str], passage: Passage, asked: Query) -> float:
-    text = piece.text
-    worth = OWN_TERMS * overlap(asked, asked.weight_in(held)) + SUBSTANCE * min(1, len(held) / 16)
-    worth += CONCLUDES * bool(sentence_kinds.CONCLUDES.search(text)) + DENIES * bool(sentence_kinds.DENIES.search(text))
-    worth += SPECIFIC * bool(_SPECIFIC.search(text)) + STRESSED * (text.startswith("**") and text.endswith(".**"))
-    if passage.part == "reply":
-        worth -= FILLER * (_is_filler(piece) or text.endswith("?"))
-    return worth - FILLER / 2 * (piece.kind == "heading" or len(held) < 2)
+def scored_quotes(occasion: Occasion, sources: Sources, conversation: Conversation) -> list[Scored]:
+    """Every quote of the sources that are not shown whole, the likeliest first."""
+    quoted = [source for source in sources.allowed.values() if not source.is_whole]
+    found = [
+        Scored(source, quote, signals, weighted(occasion.weights.quotes, signals))
+        for source, quote, signals in _signals(occasion, sources, conversation, quoted)
+    ]
+    return sorted(found, key=lambda each: -each.score)

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from hardwon.model import Entry, Excerpt
-from hardwon.recall.items import load, said_at
-from hardwon.recall.match.relevance import Match, matches, nearest, terms_of
+from hardwon.recall.items import is_research, load, said_at, terms_of
+from hardwon.recall.match.relevance import Match, matches, nearest
 from hardwon.recall.match.topics import Subject, Topic
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
@@ -20,7 +20,7 @@ from hardwon.text.english.sentence_kinds import EVERYDAY, NOW, STEERING, SUMS_UP
 
 SAME_SUBJECT = 0.5
 # However differently it is worded, an amendment has something to do with the prompt.
-_LEAST_SCORE = 0.45
+_LEAST_LIKENESS = 0.45
 _LOOKED_AT = 4
 # A term in at most this many items, or in this share of them, ties two statements together.
 _RARE = 10
@@ -48,11 +48,11 @@ class Amendment:
 
 def _concluded(topic: Topic) -> Subject:
     last = topic.members[-1]
-    held = topic.subject.terms | (last.passages[-1].terms - EVERYDAY if last.passages else frozenset())
+    terms = topic.subject.terms | (last.passages[-1].terms - EVERYDAY if last.passages else frozenset())
     if topic.subject.vector is None or last.vectors is None:
-        return Subject(None, held)
+        return Subject(None, terms)
     blend = topic.subject.vector + 0.6 * last.vectors[-1]
-    return Subject(blend / math.sqrt(blend @ blend), held)
+    return Subject(blend / math.sqrt(blend @ blend), terms)
 
 
 def _takes_back(later: Match, subject: Subject, ties: Set[str]) -> bool:
@@ -61,7 +61,7 @@ def _takes_back(later: Match, subject: Subject, ties: Set[str]) -> bool:
     if len(later.passages) <= 3:
         return any(TAKES_BACK.search(passage.text) for passage in later.passages)
     for at, passage in enumerate(later.passages):
-        vector = None if later.vectors is None else later.vectors[at : at + 1]
+        vector = None if later.passage_vectors is None else later.passage_vectors[at : at + 1]
         settles = isinstance(item, Entry) or item.kind == "commit" or SUMS_UP.search(passage.text)
         changes = (settles or (passage.part == "said" and at < 2)) and TAKES_BACK.search(passage.text)
         if changes and len(ties & passage.terms) > 1 and subject.closeness(vector, passage.terms) >= SAME_SUBJECT:
@@ -83,12 +83,12 @@ def _announced(later: Match, topic: Topic, subject: Subject, rare: Set[str]) -> 
         changes = any(TAKES_BACK.search(each.text) or NOW.search(each.text) for each in later.passages)
         on_subject = closeness >= _SAME_REMARK and bool(subject.terms & later.terms)
         return Amendment(later, closeness) if changes and on_subject else None
-    if later.score < _LEAST_SCORE or closeness < SAME_SUBJECT:
+    if later.likeness < _LEAST_LIKENESS or closeness < SAME_SUBJECT:
         return None
     asked = topic.seed.asked
     asked_about = {term for member in topic.members for term in member.terms & asked.weights.keys()}
     ties = rare & later.terms & (subject.terms | asked_about)
-    tied = len(ties) + bool(ties & asked.names.keys()) > 1
+    tied = len(ties) + bool(ties & asked.names) > 1
     return Amendment(later, closeness) if tied and _takes_back(later, subject, ties) else None
 
 
@@ -97,13 +97,13 @@ def _revisited(tx: Tx, later: Match, subject: Subject, told: Set[str], rare: Set
     if not isinstance(later.item, Excerpt) or len(later.terms) > _BRIEF or not rare & later.terms:
         return None
     window = neighbours.around(tx, later.item, _AROUND, _AROUND)
-    held = frozenset[str]().union(*map(terms_of, window)) - EVERYDAY - STEERING
-    ties, named = rare & held, bool(rare & held & later.asked.names.keys())
-    if len(held) > _BRIEF or len(ties) + named < 3:
+    terms = frozenset[str]().union(*map(terms_of, window)) - EVERYDAY - STEERING
+    ties, named = rare & terms, bool(rare & terms & later.asked.names)
+    if len(terms) > _BRIEF or len(ties) + named < 3:
         return None
     found = [(subject.closeness(each.vectors, each.terms), each) for each in matches(tx, later.asked, window)]
     closeness, best = max(found, key=lambda pair: pair[0])
-    if closeness + len(ties) / math.sqrt(len(told) * len(held)) + _NAMED * named < _REVISITS:
+    if closeness + len(ties) / math.sqrt(len(told) * len(terms)) + _NAMED * named < _REVISITS:
         return None
     return Amendment(best, closeness, tuple(each for _, each in found if rare & each.terms))
 
@@ -115,7 +115,7 @@ def _comes_after(later: Match, topic: Topic) -> bool:
 
 def amendment_of(tx: Tx, topic: Topic, known: Sequence[Match], only: index.Filter) -> Amendment | None:
     """What is most likely to amend or reverse the topic. `known` are the prompt's other candidates."""
-    if topic.seed.is_research:
+    if is_research(topic.seed.item):
         return None
     asked, subject = topic.seed.asked, _concluded(topic)
     told = frozenset[str]().union(*(member.terms for member in topic.members)) - EVERYDAY - STEERING
@@ -129,13 +129,13 @@ def amendment_of(tx: Tx, topic: Topic, known: Sequence[Match], only: index.Filte
     hits += nearest(tx, asked, subject.vector, later, _LOOKED_AT, SAME_SUBJECT)
     unseen = {hit.ref for hit in hits} - {each.ref for each in known}
     found = [
-        revision
+        amendment
         for each in (*known, *matches(tx, asked, load(tx, unseen).values()))
-        if _comes_after(each, topic) and not each.is_research
+        if _comes_after(each, topic) and not is_research(each.item)
         if (
-            revision := _revisited(tx, each, subject, told or subject.terms, rare.keys())
+            amendment := _revisited(tx, each, subject, told or subject.terms, rare.keys())
             or _announced(each, topic, subject, rare.keys())
         )
-        and _comes_after(revision.match, topic)
+        and _comes_after(amendment.match, topic)
     ]
-    return max(found, key=lambda revision: revision.closeness, default=None)
+    return max(found, key=lambda amendment: amendment.closeness, default=None)

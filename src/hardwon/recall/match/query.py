@@ -12,6 +12,7 @@ from hardwon.store.engine.database import Tx
 from hardwon.text import fences
 from hardwon.text.embeddings import Embedder
 from hardwon.text.english.sentence_kinds import EVERYDAY, STEERING
+from hardwon.text.languages import says_nothing
 from hardwon.text.sentences import sentences
 from hardwon.text.tokens import STOP_WORDS, terms
 
@@ -29,38 +30,42 @@ _NUMBERS = re.compile(r"[0-9a-f]*[0-9][0-9a-f]*")
 _STAMPED = re.compile(r"\W{0,2}(?:\d\d[:/-]\d\d|\d{4}-|(?:INFO|DEBUG|WARN\w*|ERROR|TRACE)\b|at \S+ \(|File \")")
 _NAME = re.compile(r"\w[_./]\w\w|[a-z][A-Z]")
 _WORD = re.compile(r"[^\W\d_]+")
-_MOST_SENTENCES = 4
+_EMBEDDED = 320
 _ROUTINE = 0.3
 _ONE_WORD = 1.6
-# The weight of terms at which a sentence says enough to be matched by itself.
-_TELLING = 3.0
 
 
 @dataclass(frozen=True)
 class Query:
     """`counts` says in how many of the project's items each term occurs, and `weights` how much it tells.
 
-    `names` holds its identifiers and paths, with their rarity. `sentences` has a row for each of its main sentences.
+    `names` holds its identifiers and paths. `language` is set for a prompt that is not in English.
+    `askings` is how many earlier prompts said the same, nearly word for word.
     """
 
     text: str
     counts: Mapping[str, int]
     weights: Mapping[str, float]
     total: float
-    names: Mapping[str, float]
+    names: frozenset[str]
+    language: str | None = None
+    askings: int = 0
     model: str | None = None
     vector: "Vector | None" = None
-    sentences: "Vector | None" = None
 
-    def weight_in(self, held: Set[str]) -> float:
-        return sum(map(self.weights.__getitem__, self.weights.keys() & held))
+    def weight_in(self, terms: Set[str]) -> float:
+        return sum(map(self.weights.__getitem__, self.weights.keys() & terms))
 
-    def share_in(self, held: Set[str]) -> float:
-        return self.weight_in(held) / (self.total or 1)
+    def share_in(self, terms: Set[str]) -> float:
+        return self.weight_in(terms) / (self.total or 1)
 
-    def rarest_in(self, held: Set[str], most: int = 6) -> tuple[str, ...]:
+    def overlap(self, weight: float) -> float:
+        """From 0 to 1. A long query is not expected to be covered whole, nor does one word cover a short one."""
+        return weight / (weight + 1 + (self.total - weight) / 4)
+
+    def rarest_in(self, terms: Set[str], most: int = 6) -> tuple[str, ...]:
         """As the question spells them, because a stem is not always a word."""
-        shared = sorted(self.weights.keys() & held, key=lambda term: (-self.weights[term], term))[:most]
+        shared = sorted(self.weights.keys() & terms, key=lambda term: (-self.weights[term], term))[:most]
         return tuple(self._spellings.get(term, term) for term in shared)
 
     @cached_property
@@ -68,47 +73,51 @@ class Query:
         return {found[0]: word for word in _WORD.findall(self.text) if len(found := terms(word)) == 1}
 
 
-def _rarity(term: str, count: int, size: int) -> float:
+def rarity(term: str, count: int, size: int) -> float:
     """From 1, for a term in at most one item, toward 0. A small project cannot yet tell what is common."""
     known = size + 20
     rarity = math.log(1 + known / max(count, 1)) / math.log(1 + known) * (1 - max(0, count - 3) / (size + 5))
     return rarity * (_ROUTINE if term in EVERYDAY or term in STEERING or (len(term) < 3 and term.isdigit()) else 1)
 
 
-def _by_words(tx: Tx, text: str) -> Query:
-    counts, size = index.frequencies(tx, list(dict.fromkeys(terms(text)))[:_MAX_TERMS]), index.size(tx)
-    rarities = {term: _rarity(term, count, size) for term, count in counts.items()}
+def by_words(tx: Tx, text: str, language: str | None = None, askings: int = 0) -> Query:
+    """The query without a vector. Its own earlier `askings` do not make its terms common."""
+    wanted = list(dict.fromkeys(terms(text)))
+    if language:
+        wanted = [term for term in wanted if not says_nothing(term, language)]
+    counts, size = index.frequencies(tx, wanted[:_MAX_TERMS]), index.size(tx)
+    rarities = {term: rarity(term, count - askings, size - askings) for term, count in counts.items()}
     weights = dict.fromkeys(counts, 0.0)
     names: set[str] = set()
     for word in text.split():
-        held = [term for term in dict.fromkeys(terms(word)) if term in counts]
+        parts = [term for term in dict.fromkeys(terms(word)) if term in counts]
         # A path is one thing, however many terms it breaks into. A run of unspaced script is many.
-        share = min(1, _ONE_WORD / (sum(map(rarities.__getitem__, held)) or 1)) if word.isascii() else 1
-        weights.update({term: max(weights[term], rarities[term] * share) for term in held})
-        names.update(held[:1] if _NAME.search(word) else ())
-    return Query(text, counts, weights, sum(weights.values()), {name: rarities[name] for name in names})
+        share = min(1, _ONE_WORD / (sum(map(rarities.__getitem__, parts)) or 1)) if word.isascii() else 1
+        weights.update({term: max(weights[term], rarities[term] * share) for term in parts})
+        if _NAME.search(word):
+            names.update(parts[:1])
+    return Query(text, counts, weights, sum(weights.values()), frozenset(names), language, askings)
+
+
+def embedded(asked: Query, embedder: Embedder) -> Query:
+    """With one vector, of the sentences that tell most. Embedding takes time by the word, so it is bounded."""
+    text = asked.text
+    if len(text) > _EMBEDDED:
+        every = sentences(text) or [text]
+        kept: set[str] = set()
+        room = _EMBEDDED
+        for sentence in sorted(every, key=lambda each: -asked.weight_in(set(terms(each)))):
+            if len(sentence) <= room or not kept:
+                kept.add(sentence)
+                room -= len(sentence)
+        text = " ".join(sentence for sentence in dict.fromkeys(every) if sentence in kept)[:_EMBEDDED]
+    return replace(asked, model=embedder.name, vector=embedder.embed([text])[0])
 
 
 def query(tx: Tx, text: str, embedder: Embedder | None) -> Query:
-    """What someone searches for: one thought, so one vector."""
-    asked = _by_words(tx, text)
-    return replace(asked, model=embedder.name, vector=embedder.embed([text])[0]) if embedder else asked
-
-
-def question(tx: Tx, text: str, embedder: Embedder | None) -> Query:
-    """A prompt. It is embedded by the sentence, so that its routine parts cannot drown the one that matters."""
-    asked = _by_words(tx, text)
-    if embedder is None:
-        return asked
-    import numpy as np
-
-    telling = {each: asked.weight_in(set(held)) for each in sentences(text) if len(held := terms(each)) >= 3}
-    main = sorted(telling, key=lambda each: -telling[each])[:_MOST_SENTENCES] if len(telling) > 1 else [text]
-    weights = np.array([telling.get(each, 1) + 1e-6 for each in main], dtype=np.float32)
-    rows = embedder.embed(main)
-    whole = weights @ rows
-    say = np.minimum(1, 0.6 + 0.4 * weights / min(_TELLING, weights.max()))
-    return replace(asked, model=embedder.name, vector=whole / np.linalg.norm(whole), sentences=rows * say[:, None])
+    """What someone searches for, by its terms and, with a model, by its meaning."""
+    asked = by_words(tx, text)
+    return embedded(asked, embedder) if embedder else asked
 
 
 def is_prose(line: str) -> bool:

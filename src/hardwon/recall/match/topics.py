@@ -7,9 +7,9 @@ from datetime import datetime
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from hardwon.model import Excerpt
-from hardwon.recall.items import ref_of, said_at
-from hardwon.recall.match.relevance import Match, match, terms_of, vectors_of
+from hardwon.model import Excerpt, Ref
+from hardwon.recall.items import ref_of, said_at, terms_of
+from hardwon.recall.match.relevance import Match, vectors_of
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import neighbours
 from hardwon.text.english.sentence_kinds import EVERYDAY, MOVES_ON, PROPOSES, RESPONDS
@@ -23,7 +23,6 @@ _AFTER = 14
 _ON_SUBJECT = 0.45
 _GOES_ON = 0.34
 _AS_RESPONSE = 0.2
-_THIN = 100
 # A reply this short that says what the agent would do has not done it yet: the next word is the verdict on it.
 _OFFHAND = 500
 
@@ -35,11 +34,11 @@ class Subject:
     vector: "Vector | None"
     terms: frozenset[str]
 
-    def closeness(self, vectors: "Vector | None", held: frozenset[str]) -> float:
+    def closeness(self, vectors: "Vector | None", terms: frozenset[str]) -> float:
         if self.vector is not None and vectors is not None and len(vectors):
             return float((vectors @ self.vector).max())
-        held -= EVERYDAY
-        return min(1, 2.5 * len(self.terms & held) / math.sqrt(len(self.terms) * len(held) or 1))
+        terms -= EVERYDAY
+        return min(1, 2.5 * len(self.terms & terms) / math.sqrt(len(self.terms) * len(terms) or 1))
 
 
 @dataclass(frozen=True)
@@ -49,30 +48,29 @@ class Topic:
     seed: Match
     members: tuple[Match, ...]
     subject: Subject
-    # Whether the session went on to nothing else, so that its last word is this topic's.
-    ends_session: bool = False
 
     @property
     def time(self) -> datetime:
         return said_at(self.members[-1].item)
 
     @property
-    def verdicts(self) -> set[int]:
-        """The members in which the person answers what the agent had just asked or proposed."""
+    def verdicts(self) -> dict[Ref, Ref]:
+        """For each exchange in which the agent asked or proposed something, the one in which the person answered."""
         return {
-            place
-            for place, (previous, each) in enumerate(pairwise(member.item for member in self.members), 1)
+            ref_of(previous): ref_of(each)
+            for previous, each in pairwise(member.item for member in self.members)
             if isinstance(previous, Excerpt) and isinstance(each, Excerpt) and _is_verdict(each, previous)
         }
 
 
 def subject_of(seed: Match) -> Subject:
-    best = seed.passages[seed.best].terms if seed.passages else frozenset()
-    held = (best | (seed.terms & seed.asked.weights.keys())) - EVERYDAY
-    if seed.vectors is None or seed.asked.vector is None:
-        return Subject(None, held)
-    blend = seed.asked.vector + seed.vectors[seed.best] + seed.vectors.mean(axis=0)
-    return Subject(blend / math.sqrt(blend @ blend), held)
+    best = seed.passages[seed.best_passage].terms if seed.passages else frozenset()
+    terms = (best | (seed.terms & seed.asked.weights.keys())) - EVERYDAY
+    vectors = seed.passage_vectors
+    if vectors is None or seed.asked.vector is None:
+        return Subject(None, terms)
+    blend = seed.asked.vector + vectors[seed.best_passage] + vectors.mean(axis=0)
+    return Subject(blend / math.sqrt(blend @ blend), terms)
 
 
 def _responds(exchange: Excerpt, previous: Excerpt) -> bool:
@@ -83,11 +81,10 @@ def _responds(exchange: Excerpt, previous: Excerpt) -> bool:
 
 def _is_verdict(exchange: Excerpt, previous: Excerpt) -> bool:
     """Whether the person answers what the agent has just asked or proposed. Without it, a wrong turn would stand."""
-    if exchange.position != previous.position + 1 or not 0 < len(previous.reply) < _OFFHAND > len(exchange.said):
+    is_offhand = 0 < len(previous.reply) < _OFFHAND and len(exchange.said) < _OFFHAND
+    if exchange.position != previous.position + 1 or not is_offhand or MOVES_ON.match(exchange.said):
         return False
-    return not MOVES_ON.match(exchange.said) and (
-        bool(PROPOSES.search(previous.reply)) or _responds(exchange, previous)
-    )
+    return bool(PROPOSES.search(previous.reply)) or _responds(exchange, previous)
 
 
 def _span(window: Sequence[Excerpt], seed: int, closeness: Sequence[float]) -> range:
@@ -123,7 +120,5 @@ def topic_of(tx: Tx, seed: Match, others: Iterable[Match] = ()) -> Topic:
     for at in span:
         judged = at > span.start and closeness[at - 1] >= _AS_RESPONSE and _is_verdict(window[at], window[at - 1])
         if (judged or closeness[at] >= _AS_RESPONSE) and window[at].position not in members:
-            members[window[at].position] = match(window[at], seed.asked, stored.get(ref_of(window[at])))
-    rest = [each for each in window if each.position > max(members)]
-    ends_session = window[-1].position < item.position + _AFTER and all(len(each.reply) < _THIN for each in rest)
-    return Topic(seed, tuple(members[position] for position in sorted(members)), subject, ends_session)
+            members[window[at].position] = Match(window[at], seed.asked, stored.get(ref_of(window[at])))
+    return Topic(seed, tuple(members[position] for position in sorted(members)), subject)

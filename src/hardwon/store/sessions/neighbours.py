@@ -16,10 +16,14 @@ _AROUND = (
 )
 
 
+def between(tx: Tx, session_id: str, first: int, last: int) -> list[Excerpt]:
+    """The session's exchanges from one position to another, both included, in order."""
+    rows = tx.conn.execute(_AROUND, {"project": tx.project_id, "session": session_id, "first": first, "last": last})
+    return [replace(Excerpt(*row), files=tuple(row.files)) for row in rows]
+
+
 def around(tx: Tx, excerpt: Excerpt, before: int, after: int) -> list[Excerpt]:
     """In order, with the excerpt itself."""
     if excerpt.kind != "exchange" or excerpt.session_id is None:
         return [excerpt]
-    span = {"first": excerpt.position - before, "last": excerpt.position + after}
-    rows = tx.conn.execute(_AROUND, span | {"project": tx.project_id, "session": excerpt.session_id})
-    return [replace(Excerpt(*row), files=tuple(row.files)) for row in rows]
+    return between(tx, excerpt.session_id, excerpt.position - before, excerpt.position + after)

@@ -37,14 +37,6 @@ MOVES_ON = re.compile(
     re.IGNORECASE,
 )
 
-FOLLOWS_UP = re.compile(
-    r"\^|(?:yes|yeah|no|nope|nah|ok(?:ay)?|nice|great|good|right|hmm|wait|also|and|but|now|still|same)\b[,.!]"
-    r"|(?:this|that|it)(?:['’]s| (?:is|was|should|does|did|looks|seems|still)\b)"
-    r"|(?:let['’]s |please |can you )?(?:implement|apply|do) "
-    r"(?:the (?:fix|plan|changes?)|it|that)\b(?! (?:for|of|from|to)\b)",
-    re.IGNORECASE,
-)
-
 CONCLUDES = re.compile(
     r"\b(?:because|root cause|caused by|turns out|the (?:fix|cause|problem|issue|reason|rule|answer)|settled|decided"
     r"|agreed|recap|final|must|never|always|only|exactly|instead|rather than|so that|means|stays?|keeps?"
@@ -61,30 +53,43 @@ DENIES = re.compile(r"\b(?:not|never|no|avoid|without|cannot)\b|n['’]t\b", re.
 
 REFERS_BACK = re.compile(r"(?:That|This|It|These|Those|They|So|But|Otherwise|Instead|Which)\b")
 
-NARRATES = re.compile(
-    r"(?:(?:now|first|next|then|ok(?:ay)?|good|great|perfect|excellent|alright)\W+)*"
-    r"(?:let me|let['’]s (?:see|check|look|run|verify)|i(?:['’]ll| will| need to|(?:['’]m| am) \w+ing)\b"
-    r"|now i (?:have|can)"
-    r"|<[a-z-]+>|(?:do you )?want me to"
-    r"|would you like|if you want|shall i|should i|let me know|my apolog|i apolog|sorry"
-    r"|(?:reading|running|checking|looking at|updating|writing|fixing|verifying|adding|creating|committing) )",
+_NARRATES = re.compile(
+    r"(?:(?:now|first|next|then|ok(?:ay)?|good|great|perfect|excellent|alright|actually|wait|also|but|so)\W+)*"
+    r"(?:let me|let['’]s|i(?:['’]ll| will| need to| should| can see| see|(?:['’]m| am) \w+ing)\b"
+    r"|now (?!(?:the|it|they|this|that|we|you|every|all|each|both|only|when|if|a|an)\b)[a-z]"
+    r"|the user (?:wants|asked|is asking|chose)|<[a-z-]+>|(?:do you )?want me to"
+    r"|would you like|if you(?: want|['’]d like)|shall i|should i|let me know|my apolog|i apolog|sorry"
+    r"|(?:reading|running|checking|looking at|updating|writing|fixing|verifying|adding|creating|committing|starting) )",
     re.IGNORECASE,
 )
 
-REPORTS_PROGRESS = re.compile(
-    r"\b(?:tests?|checks?|suite|build)\b.{0,30}\b(?:pass(?:es|ed)?|green)\b|\b\d+ passed\b|working tree is clean"
-    r"|^(?:done|applied)\b.{0,20}$",
+_REPORTS_PROGRESS = re.compile(
+    r"\b(?:tests?|checks?|suite|builds?|lint)\b.{0,30}\b(?:pass(?:es|ed)?|green|succeeds?|clean)\b|\b\d+ passed\b"
+    r"|working tree is clean|^(?:all )?(?:done|applied|clean|passing|green)\b.{0,20}$"
+    r"|^here(?:['’]s| is| are) (?:a |the |what|my ).{0,50}[:.]$",
     re.IGNORECASE,
 )
 
-HANDS_IN = re.compile(
+_HANDS_IN = re.compile(
     r"(?:committed|pushed|amended to|pr (?:created|opened)|(?:created|opened) (?:the )?(?:branch|pr))\b", re.I
+)
+
+LEAVES_OPEN = re.compile(
+    r"\b(?:remaining|remains? (?:to|open)|still (?:needs?|open|fails?|failing|to do)|not yet|todo|next steps?"
+    r"|follow-ups?|left (?:to do|open|for)"
+    r"|(?:haven|hasn|didn)['’]t (?:yet )?(?:been )?(?:committed|pushed|tested|run|verified)"
+    r"|uncommitted|you(?:['’]ll| will| still) need to|want me to|should i|shall i|would you like)\b",
+    re.IGNORECASE,
 )
 
 # Not at the start of a sentence, where it only leads on to the next step.
 NOW = re.compile(r"\w (?:now|these days)\b", re.IGNORECASE)
 
-ACKNOWLEDGES = re.compile(r"(?:ok(?:ay)?|understood|noted|got it|will do|sure|done|fine|agreed)\W*$", re.IGNORECASE)
+_ACKNOWLEDGES = re.compile(
+    r"(?:ok(?:ay)?|understood|noted|got it|will do|sure|done|fine|agreed|good (?:question|catch|point|call|idea)"
+    r"|great (?:question|catch|point|idea)|you['’]re (?:absolutely )?right)\W*$",
+    re.IGNORECASE,
+)
 
 TAKES_BACK = re.compile(
     r"\b(?:amend\w*|supersed\w*|revers\w+|revert\w*|no longer|any ?more|from now on|going forward|instead|replac\w+"
@@ -93,3 +98,17 @@ TAKES_BACK = re.compile(
     r"|retir\w+|deprecat\w+|scratch that|overrid\w+|(?:is|are) now|now (?:use|is|are)\w*|new (?:rule|policy))\b",
     re.IGNORECASE,
 )
+
+_SHORT_REPORT = 160
+
+
+def is_filler(sentence: str) -> bool:
+    """Whether an agent's sentence only acknowledges, announces a step, or reports that a routine one went well."""
+    if _ACKNOWLEDGES.match(sentence) or _HANDS_IN.match(sentence):
+        return True
+    if len(sentence) < _SHORT_REPORT and _REPORTS_PROGRESS.search(sentence):
+        return True
+    if not _NARRATES.match(sentence):
+        return False
+    # Some agents announce a decision in the same voice as a routine step, but then they say why, or what it undoes.
+    return not ("`" in sentence and (CONCLUDES.search(sentence) or TAKES_BACK.search(sentence)))

@@ -1,29 +1,24 @@
-"""The relevance floor, calibrated for each project.
+"""Correcting cosines for chance.
 
-The more a project holds, the better its best match for a prompt about nothing in it. So requests that it is
-unlikely to know about are put to it, and the floor is set a good way above what they typically score.
+The more a project holds, the closer its best match for a prompt about nothing in it; and some embedding models find
+all texts alike. So requests that the project is unlikely to know about are put to it, and what they score beyond
+the usual is taken off every cosine.
 """
 
-import math
 import statistics
 
-from hardwon.recall.match.query import question
-from hardwon.recall.match.relevance import candidates
 from hardwon.store import index, project_state
 from hardwon.store.engine.database import Tx
 from hardwon.text.embeddings import Embedder
 
-_LOWEST = 0.655
-# For a project of a few hundred items, whose probes typically score no more than `_USUAL_CHANCE`.
-_USUAL = 0.712
-_USUAL_DIGITS = 2.7
-_USUAL_CHANCE = 0.38
-_STATE_KEY = "recall.chance"
+# What the probes score, at most, in the projects that the weights were fitted on.
+_USUAL = 0.33
+_STATE_KEY = "recall.chance_cosine"
 _SMALLEST = 30
 _GROWTH = 1.25
 
 # Spread over many fields. The few that any one project does know about cannot move the median.
-_PROBES = (
+PROBES = (
     "The thermostat keeps overshooting the target temperature at night; tune the controller.",
     "Add a leaderboard to the quiz game that resets every season.",
     "Why does the barcode scanner beep twice on glossy labels?",
@@ -51,25 +46,29 @@ _PROBES = (
 )
 
 
-def floor(tx: Tx) -> float:
-    """A small project has few chances of a chance match. Until a large one is probed, its size stands in."""
-    digits = math.log10(max(index.size(tx), 1))
+def excess(tx: Tx) -> float:
+    """How much closer than usual this project's items come to an unrelated prompt."""
     measured = project_state.get(tx, _STATE_KEY)
-    chance = measured["chance"] if measured else 0.14 * digits - 0.04
-    by_size = min(_USUAL, max(_LOWEST, _USUAL - 0.055 * (_USUAL_DIGITS - digits)))
-    return round(by_size + 0.8 * max(0, chance - _USUAL_CHANCE), 3)
+    return max(0.0, float(measured["chance"]) - _USUAL) if measured else 0.0
+
+
+def corrected(cosine: float, excess: float) -> float:
+    """The cosine on the usual scale, where chance scores `_USUAL` and the same text scores 1."""
+    return 1 - (1 - cosine) * (1 - _USUAL) / max(1 - _USUAL - excess, 0.01)
 
 
 def is_due(tx: Tx, model: str) -> bool:
     size, measured = index.size(tx), project_state.get(tx, _STATE_KEY)
-    if not measured:
+    if not measured or measured["model"] != model:
         return size >= _SMALLEST
-    return bool(measured["model"] != model or not measured["size"] / _GROWTH <= size <= measured["size"] * _GROWTH)
+    return not measured["size"] / _GROWTH <= size <= measured["size"] * _GROWTH
 
 
 def measure(tx: Tx, embedder: Embedder) -> dict[str, object]:
-    found = (candidates(tx, question(tx, probe, embedder), index.Filter()) for probe in _PROBES)
-    chance = statistics.median(best[0].score if best else 0 for best in found)
+    from hardwon.store.index import vectors
+
+    found = (vectors.nearest(tx, embedder.name, probe, index.Filter(), 1) for probe in embedder.embed(PROBES))
+    chance = statistics.median(hits[0].score if hits else 0 for hits in found)
     return {"chance": round(chance, 3), "size": index.size(tx), "model": embedder.name}
 
 

@@ -1,0 +1,1 @@
+"""Replaying past sessions, to see what would have been injected."""

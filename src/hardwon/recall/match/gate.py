@@ -1,0 +1,91 @@
+"""How sure recall is that a prompt needs an item: the item's signals, and the chance that they add up to."""
+
+import heapq
+import re
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hardwon.model import Entry
+from hardwon.recall.match import calibration
+from hardwon.recall.match.conversation import Conversation
+from hardwon.recall.match.query import Query
+from hardwon.recall.match.relevance import Match
+from hardwon.recall.weights import Gate, MatchSignals, Weights, chance
+from hardwon.store import index
+from hardwon.store.engine.database import Tx
+
+_SUPPORTERS = 4
+# Of a project with this many items, an unknown word is as likely new as foreign to it.
+_HALF_KNOWN = 50
+# Few items come closer to a prompt than this unless they also share its terms.
+_HOPEFUL_COSINE = 0.65
+_ATTACHMENT = re.compile(r'(?:^|\s)@(?:"|[\w~.-]*[./])')
+
+
+@dataclass(frozen=True, eq=False)
+class Weighed:
+    """`odds` are log odds, by the `gate` that fits the signals at hand."""
+
+    match: Match
+    signals: MatchSignals
+    gate: Gate
+    odds: float
+
+    @property
+    def chance(self) -> float:
+        return chance(self.odds)
+
+    @property
+    def earns_pointer(self) -> bool:
+        return self.chance >= self.gate.pointer
+
+    @property
+    def earns_note(self) -> bool:
+        return self.chance >= self.gate.note
+
+
+def situation(tx: Tx, asked: Query, conversation: Conversation) -> MatchSignals:
+    """The signals that are the same for every item."""
+    size = index.size(tx)
+    unknown = {term for term, count in asked.counts.items() if not count}
+    return MatchSignals(
+        unknown=asked.share_in(unknown) * size / (size + _HALF_KNOWN),
+        follows=conversation.has_begun,
+        familiar=asked.share_in(conversation.terms),
+        attaches=bool(_ATTACHMENT.search(asked.text)),
+    )
+
+
+def _is_claim(match: Match) -> bool:
+    return isinstance(match.item, Entry) and match.item.claim_class == "claim" and not match.item.facts
+
+
+def _signals(match: Match, common: MatchSignals, meaning: float, support: float) -> MatchSignals:
+    if _is_claim(match):
+        # A claim was put there to be recalled whenever its subject comes up, and it is said only once.
+        return MatchSignals(meaning, max(meaning, support), match.shared, common.unknown)
+    return common._replace(meaning=meaning, support=support, terms=match.shared)
+
+
+def may_speak(found: Sequence[Match], common: MatchSignals, gate: Gate) -> bool:
+    """Whether it is worth embedding the prompt: a close meaning could lift what the terms found to a pointer."""
+    if not common.follows:
+        return True
+    hopes = (_signals(match, common, _HOPEFUL_COSINE, _HOPEFUL_COSINE - 0.1) for match in found)
+    return any(chance(gate.odds(signals)) >= gate.pointer for signals in hopes)
+
+
+def weigh(tx: Tx, found: Sequence[Match], common: MatchSignals, weights: Weights) -> list[Weighed]:
+    """The surest first."""
+    excess = calibration.excess(tx)
+    closest = heapq.nlargest(_SUPPORTERS, (cosine for match in found for cosine in match.cosines))
+    support = calibration.corrected(statistics.fmean(closest or [0]), excess)
+    weighed = []
+    for match in found:
+        if match.meaning is None:
+            gate, signals = weights.by_terms, _signals(match, common, 0, 0)
+        else:
+            gate, signals = weights.gate, _signals(match, common, calibration.corrected(match.meaning, excess), support)
+        weighed.append(Weighed(match, signals, gate, gate.odds(signals)))
+    return sorted(weighed, key=lambda each: -each.odds)
