@@ -8,7 +8,7 @@ import pytest
 
 from hardwon.project import settings
 from hardwon.project.entries import import_export, lifecycle, review
-from hardwon.project.sessions import search
+from hardwon.project.sessions import embed, search
 from hardwon.project.wiki import pages
 from hardwon.project.wiki.compile import compile_, history
 
@@ -71,5 +71,6 @@ def test_the_store(shop):
     shop.commit("Knowledge")
     shop.data.mkdir()
     (shop.data / "hardwon.db").write_bytes(gzip.decompress((FIXTURES / "hardwon.db.gz").read_bytes()))
+    assert embed.unindexed(shop.open()) == 0
     assert_private_knowledge_is_whole(shop)
     assert settings.current(shop.open())["max_injected_entries"] == 3

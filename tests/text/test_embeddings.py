@@ -3,7 +3,7 @@ import pytest
 
 from hardwon.errors import Unavailable
 from hardwon.settings import Settings
-from hardwon.text.embeddings import load_embedder, require_embedder
+from hardwon.text.embeddings import is_present, load_embedder, require_embedder
 
 MODEL = Settings().embedding_model
 
@@ -23,6 +23,14 @@ def test_a_paraphrase_lies_closer_than_another_subject():
 def test_nothing_is_downloaded_unless_asked(tmp_path):
     assert load_embedder(MODEL, env={"HF_HOME": str(tmp_path / "hub")}) is None
     assert not (tmp_path / "hub").exists()
+
+
+def test_another_revision_in_the_cache_is_not_used(tmp_path):
+    snapshot = tmp_path / f"hub/models--{MODEL.replace('/', '--')}/snapshots/{'0' * 40}"
+    snapshot.mkdir(parents=True)
+    for name in ("model.onnx", "tokenizer.json"):
+        (snapshot / name).touch()
+    assert not is_present(MODEL, {"HF_HOME": str(tmp_path)})
 
 
 def test_offline_is_said_plainly(tmp_path):

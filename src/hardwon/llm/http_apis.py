@@ -6,8 +6,10 @@ from dataclasses import replace
 from importlib.util import find_spec
 from types import ModuleType
 
+from hardwon.errors import Unavailable
 from hardwon.llm.calls import Event, Failure, NoCall, Reply, Request, failure_of_status, timed_out
 from hardwon.llm.deadlines import within
+from hardwon.proxies import prepare_proxies
 
 # No server's context is smaller, so a lower count is one of something else, such as the tokens that were not cached.
 _SMALLEST_CONTEXT = 1024
@@ -17,8 +19,13 @@ _LEAST_TOKENS_A_PIECE = 0.85
 
 
 def require_sdk(name: str) -> None:
+    """Raise unless the SDK is installed, and can make a client in this environment."""
     if find_spec(name) is None:
         raise NoCall(f"The {name} back end needs its SDK.", f"Install hardwon with the extra: hardwon[{name}].")
+    try:
+        prepare_proxies()
+    except Unavailable as error:
+        raise NoCall(error.message, error.hint) from None
 
 
 def _attempt(sdk: ModuleType, request: Request, send: Callable[[], Reply]) -> Reply:

@@ -5,6 +5,7 @@ from urllib.parse import quote, urlsplit
 
 import httpx2
 from pydantic import BaseModel, ValidationError
+from socksio import SOCKSError
 
 from hardwon.errors import (
     BadInput,
@@ -16,6 +17,7 @@ from hardwon.errors import (
     Unavailable,
     first_line,
 )
+from hardwon.proxies import is_loopback, prepare_proxies
 from hardwon.team.logins import Login
 from hardwon.team.wire import PROTOCOL, Changes, Push, Receipt
 
@@ -50,7 +52,16 @@ def checked_url(url: str) -> str:
 
 
 def is_in_the_clear(url: str) -> bool:
-    return url.startswith("http:") and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
+    return url.startswith("http:") and not is_loopback(urlsplit(url).hostname or "")
+
+
+def _client_for(login: Login) -> httpx2.Client:
+    headers = {"Authorization": f"Bearer {login.token}"}
+    if is_loopback(urlsplit(login.url).hostname or ""):
+        # Given a transport, the client takes no proxy from the environment.
+        return httpx2.Client(headers=headers, timeout=_TIMEOUT, transport=httpx2.HTTPTransport())
+    prepare_proxies()
+    return httpx2.Client(headers=headers, timeout=_TIMEOUT)
 
 
 class Connection:
@@ -58,7 +69,7 @@ class Connection:
         if not (login.token.isascii() and login.token.isprintable() and login.token):
             raise BadInput("That is not a token.", "The server's admin makes one with `hardwon token create`.")
         self.login = login
-        self._http = httpx2.Client(headers={"Authorization": f"Bearer {login.token}"}, timeout=_TIMEOUT)
+        self._http = _client_for(login)
         self._exchange = f"/api/v1/projects/{quote(login.project, safe='')}/exchange"
 
     def close(self) -> None:
@@ -83,7 +94,7 @@ class Connection:
     def _call(self, shape: type[Shape], method: str, path: str, **request: Any) -> Shape:
         try:
             response = self._http.request(method, self.login.url + path, **request)
-        except httpx2.HTTPError as error:
+        except (httpx2.HTTPError, SOCKSError) as error:
             cause = first_line(error)
             raise Unavailable(f"The team server {self.login.url} cannot be reached: {cause}.", _LATER) from None
         if not response.is_success:

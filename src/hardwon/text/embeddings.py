@@ -4,10 +4,12 @@ import logging
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardwon.errors import Unavailable, first_line
+from hardwon.proxies import prepare_proxies
 
 if TYPE_CHECKING:
     import numpy as np
@@ -17,6 +19,8 @@ MAX_TOKENS = 160
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 _KEYWORDS_ONLY = "Search runs on keywords alone until `hardwon sync` can load it."
+# The commit to use of each model that recall's thresholds were measured with. Others are taken as the hub has them.
+_REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 
 
 class Embedder:
@@ -58,6 +62,20 @@ class Embedder:
         return np.array([self._one(text) for text in texts], dtype=np.float32).reshape(len(texts), self.size)
 
 
+def vector_label(model: str) -> str:
+    """What a model's vectors are stored under. It names the revision, so that those of two are never compared."""
+    if model in _REVISIONS:
+        return f"{model}@{_REVISIONS[model][:12]}"
+    return model
+
+
+def missing_runtime() -> str | None:
+    """Why no model can run here, or None if one can."""
+    if find_spec("onnxruntime"):
+        return None
+    return "Search runs on keywords alone, because onnxruntime is not installed. Some systems have no build of it."
+
+
 def _hub_cache(env: Mapping[str, str]) -> Path:
     if cache := env.get("HF_HUB_CACHE"):
         return Path(cache).expanduser()
@@ -71,8 +89,12 @@ def _is_folder(model: str) -> bool:
 
 def _files(model: str, env: Mapping[str, str]) -> tuple[Path, Path] | None:
     """Reads the hub's cache directly, because importing its client costs more than loading the model."""
-    snapshots = _hub_cache(env) / f"models--{model.replace('/', '--')}" / "snapshots"
-    for folder in [Path(model).expanduser()] if _is_folder(model) else sorted(snapshots.glob("*")):
+    if _is_folder(model):
+        folders = [Path(model).expanduser()]
+    else:
+        snapshots = _hub_cache(env) / f"models--{model.replace('/', '--')}" / "snapshots"
+        folders = sorted(snapshots.glob(_REVISIONS.get(model, "*")))
+    for folder in folders:
         weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
         if weights and (folder / _TOKENIZER).is_file():
             return weights, folder / _TOKENIZER
@@ -83,17 +105,25 @@ def _download(model: str, env: Mapping[str, str]) -> None:
     if env.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
         raise Unavailable(f"The embedding model {model} is not on this machine, which is offline.", _KEYWORDS_ONLY)
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    # Xet is a second way to download, with a client of its own that our care for proxies does not reach.
+    os.environ["HF_HUB_DISABLE_XET"] = "1"
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
     from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
     disable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+
+    def fetch(name: str) -> None:
+        revision, endpoint = _REVISIONS.get(model), env.get("HF_ENDPOINT")
+        hf_hub_download(model, name, revision=revision, cache_dir=_hub_cache(env), endpoint=endpoint)
+
     try:
-        hf_hub_download(model, _TOKENIZER, cache_dir=_hub_cache(env), endpoint=env.get("HF_ENDPOINT"))
+        prepare_proxies()
+        fetch(_TOKENIZER)
         for name in _WEIGHTS:
             try:
-                hf_hub_download(model, name, cache_dir=_hub_cache(env), endpoint=env.get("HF_ENDPOINT"))
+                fetch(name)
                 return
             except EntryNotFoundError:
                 continue
@@ -107,7 +137,8 @@ _loaded: dict[tuple[str, str], Embedder] = {}
 
 
 def is_present(model: str, env: Mapping[str, str] = os.environ) -> bool:
-    return _files(model, env) is not None
+    """Whether the model is on this machine, and can run here."""
+    return not missing_runtime() and _files(model, env) is not None
 
 
 def require_embedder(model: str, download: bool = False, env: Mapping[str, str] = os.environ) -> Embedder:
@@ -115,6 +146,8 @@ def require_embedder(model: str, download: bool = False, env: Mapping[str, str] 
     key = model, str(_hub_cache(env))
     if embedder := _loaded.get(key):
         return embedder
+    if reason := missing_runtime():
+        raise Unavailable(reason)
     if download and not _is_folder(model) and not is_present(model, env):
         _download(model, env)
     if not (files := _files(model, env)):

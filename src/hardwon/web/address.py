@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from hardwon.errors import BadInput
+from hardwon.proxies import is_loopback
 
 LOOPBACK = "127.0.0.1"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -26,10 +27,6 @@ def _as_number(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
         return ipaddress.ip_address(LOOPBACK if host == "localhost" else host)
     except ValueError:
         return None
-
-
-def is_loopback(host: str) -> bool:
-    return (number := _as_number(host)) is not None and number.is_loopback
 
 
 @dataclass(frozen=True)

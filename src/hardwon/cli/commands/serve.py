@@ -7,7 +7,8 @@ import typer
 from hardwon.cli.commands.token import DatabaseOption
 from hardwon.cli.output import say, warn
 from hardwon.project.team import accounts
-from hardwon.web.address import LOOPBACK, Address, is_loopback
+from hardwon.proxies import is_loopback
+from hardwon.web.address import LOOPBACK, Address
 from hardwon.web.app import REQUESTS_A_MINUTE, create_app
 from hardwon.web.listen import DEFAULT_PORT, listen, server_for, url_of
 

@@ -12,7 +12,7 @@ from hardwon.store.engine import backups, losses
 from hardwon.store.engine.engines import STORE_FILE, transaction
 
 # The latest revision. It stands here too so that opening a current store does not import Alembic.
-HEAD = "0002"
+HEAD = "0003"
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
 _ADVISORY_LOCK = 0x68776F6E

@@ -10,12 +10,14 @@ from sqlalchemy import Select, func, select
 from hardwon.model import Ref
 from hardwon.store.engine.database import ProjectStore, Tx
 from hardwon.store.tables.index import documents
+from hardwon.text.embeddings import vector_label
 
 
 def _lacking(tx: Tx, model: str) -> list[Select[int, str, int]]:
     # Two ranges of the index, where `!=` would read the whole project.
     query = select(documents.c.id, documents.c.kind, documents.c.item_id).filter_by(project_id=tx.project_id)
-    return [query.where(documents.c.model < model), query.where(documents.c.model > model)]
+    label = vector_label(model)
+    return [query.where(documents.c.model < label), query.where(documents.c.model > label)]
 
 
 def count(tx: Tx, model: str) -> int:

@@ -16,6 +16,7 @@ from hardwon.store.engine.sql import in_batches
 from hardwon.store.index import matrix
 from hardwon.store.index.filters import Filter, Hit, conditions
 from hardwon.store.tables.index import PgVector, documents, vectors
+from hardwon.text.embeddings import vector_label
 
 Vector = NDArray[np.float32]
 
@@ -59,12 +60,13 @@ def _as_text(vector: Vector) -> str:
 
 def put(tx: Tx, model: str, by_document: Mapping[int, Vector]) -> None:
     """Store each document's rows. One whose text changed while it was being embedded is passed over."""
-    marked = update(documents).where(documents.c.id.in_(by_document)).values(model=model)
+    label = vector_label(model)
+    marked = update(documents).where(documents.c.id.in_(by_document)).values(model=label)
     alive = tx.conn.scalars(marked.returning(documents.c.id)).all()
     tx.conn.execute(delete(vectors).where(vectors.c.document_id.in_(alive)))
     encode = matrix.quantised if _on_sqlite(tx) else _as_text
     rows = [
-        {"project_id": tx.project_id, "document_id": id_, "passage": place, "model": model, "vector": encode(vector)}
+        {"project_id": tx.project_id, "document_id": id_, "passage": place, "model": label, "vector": encode(vector)}
         for id_ in alive
         for place, vector in enumerate(by_document[id_])
     ]
@@ -73,7 +75,7 @@ def put(tx: Tx, model: str, by_document: Mapping[int, Vector]) -> None:
 
 
 def _caught_up(tx: Tx, model: str, loaded: _Loaded) -> _Loaded:
-    asked = {"project": tx.project_id, "model": model}
+    asked = {"project": tx.project_id, "model": vector_label(model)}
     while rows := tx.conn.execute(_NEWER, asked | {"after": loaded.last}).all():
         block = matrix.Block.of(np.array([row[1] for row in rows]), matrix.unpacked([row[2] for row in rows]))
         loaded = _Loaded(matrix.extended(loaded.blocks, block), rows[-1][0], loaded.rows + len(rows), loaded.fresh_rows)
@@ -136,7 +138,7 @@ def nearest(tx: Tx, model: str, vector: Vector, only: Filter, limit: int, least:
         select(documents.c.kind, documents.c.item_id, distance)
         .join_from(documents, vectors)
         .where(vectors.c.project_id == tx.project_id, documents.c.project_id == tx.project_id)
-        .where(vectors.c.model == model, *conditions(only))
+        .where(vectors.c.model == vector_label(model), *conditions(only))
     )
     rows = tx.conn.execute(query.group_by(documents.c.id).order_by(distance).limit(limit), only.values(tx))
     return [Hit(Ref(kind, item_id), 1 - apart) for kind, item_id, apart in rows if 1 - apart >= least]
@@ -147,7 +149,7 @@ def of_items(tx: Tx, model: str, refs: Iterable[Ref]) -> dict[Ref, Vector]:
     found: dict[Ref, Vector] = {}
     wanted = set(refs)
     for kind in {ref.kind for ref in wanted}:
-        asked = {"project": tx.project_id, "kind": kind, "model": model}
+        asked = {"project": tx.project_id, "kind": kind, "model": vector_label(model)}
         batches = in_batches(sorted(ref.id for ref in wanted if ref.kind == kind))
         rows = [row for items in batches for row in tx.conn.execute(_OF_ITEMS, asked | {"items": items})]
         if not rows:

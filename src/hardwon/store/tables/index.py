@@ -47,7 +47,7 @@ documents = Table(
     Column("session_id", Text),
     Column("time", Time, nullable=False),
     Column("current_until", Time),
-    # The model that made its vectors; empty until one has.
+    # The label of the model that made its vectors; empty until one has.
     Column("model", Text, nullable=False),
     UniqueConstraint("project_id", "kind", "item_id"),
     Index(None, "project_id", "model"),
