@@ -5,7 +5,15 @@ import threading
 import unicodedata
 from itertools import chain
 
-import Stemmer
+try:
+    from Stemmer import Stemmer
+
+    _stemmer = Stemmer("english", 0)
+except ImportError:
+    # PyStemmer has no wheel for the newest Python. This gives the same stems, more slowly.
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    _stemmer = EnglishStemmer()
 
 _MAX_TERM = 64
 _MAX_CHUNK = 200
@@ -35,7 +43,6 @@ _SEPARATORS = re.compile(r"[-./\\_:]+")
 _HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
-_stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
 

@@ -9,7 +9,7 @@ Fields = dict[str, Any]
 
 def _search(status: Fields) -> str:
     if not status["embedder"]:
-        return "keywords only; `hardwon sync` fetches the embedding model"
+        return "keywords only; `hardwon sync` fetches the embedding model, or says why it cannot"
     if status["unindexed"]:
         return f"keywords and {status['embedder']}; {status['unindexed']:,} items await vectors"
     return f"keywords and {status['embedder']}"

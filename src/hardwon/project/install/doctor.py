@@ -16,6 +16,8 @@ from hardwon.project.sessions import embed, hook, missed
 from hardwon.project.team import login
 from hardwon.project.wiki import pages
 from hardwon.project.workspace import Workspace, open_workspace
+from hardwon.store.engine.sqlite_support import require_usable_sqlite
+from hardwon.text.embeddings import missing_runtime, vector_label
 
 _RECENT = timedelta(days=3)
 _MOST_LISTED = 5
@@ -47,12 +49,16 @@ def _writing(ws: Workspace) -> Iterator[Check]:
 
 
 def _embedder(ws: Workspace) -> Iterator[Check]:
-    if not (model := embed.embedder_name(ws)):
+    if reason := missing_runtime():
+        yield Check("embedder", "warning", reason)
+    elif not (model := embed.embedder_name(ws)):
         absent = f"{ws.settings.embedding_model} is not on this machine, so search runs on keywords alone."
         yield Check("embedder", "warning", f"{absent} `hardwon sync` downloads it, or says why it cannot.")
     else:
-        backlog = embed.unindexed(ws)
-        yield Check("embedder", "ok", f"{model}{f'; {backlog:,} items await vectors' if backlog else ''}.")
+        message = vector_label(model)
+        if backlog := embed.unindexed(ws):
+            message += f"; {backlog:,} items await vectors"
+        yield Check("embedder", "ok", f"{message}.")
 
 
 def _agents(ws: Workspace) -> Iterator[Check]:
@@ -124,6 +130,11 @@ _OF_A_PROJECT: dict[str, Callable[[Workspace], Iterator[Check]]] = {
 
 def examine(directory: Path, env: Mapping[str, str], try_worker: Callable[[], str]) -> Iterator[Check]:
     """Damage is mended on the way. `try_worker` says how the worker is, or raises."""
+    try:
+        yield Check("sqlite", "ok", f"{require_usable_sqlite()}.")
+    except HardwonError as error:
+        yield Check("sqlite", "failed", str(error))
+        return
     try:
         yield from (damage := list(_damage(data_home(env))))
         ws = open_workspace(directory, env=env)

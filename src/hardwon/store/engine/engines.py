@@ -14,6 +14,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError, Integr
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from hardwon.errors import BadInput, HardwonError, StoreDamaged, Unavailable, first_line
+from hardwon.store.engine.sqlite_support import require_usable_sqlite
 
 STORE_FILE = "hardwon.db"
 LOCK_WAIT_SECONDS = 60
@@ -46,6 +47,7 @@ def _replaced(path: str, info: Mapping[Any, Any]) -> bool:
 
 
 def sqlite_engine(path: Path) -> Engine:
+    require_usable_sqlite()
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -102,7 +104,7 @@ def engine_at(url: str) -> Engine:
         )
     except ImportError:
         raise Unavailable(
-            "PostgreSQL support is not installed.", "Install hardwon with its server extra: pip install '.[server]'."
+            "PostgreSQL support is not installed.", "Install hardwon with its server extra: ./install.sh server."
         ) from None
 
 
