@@ -110,3 +110,10 @@ def test_a_finding_is_titled_by_its_answer_and_opens_without_chatter():
     finding = findings.finding_in(report, "Explore the invoice mail")
     assert finding.title == "Invoice mail: Invoice mail is sent by a nightly job, never from a request"
     assert finding.facts == ("Files: `mail/send.py`; `mail/queue.py`", finding.summary)
+
+
+@pytest.mark.parametrize(
+    "report", ["API Error: Unable to connect to the service.", "All file paths above are absolute paths in `apps`."]
+)
+def test_a_report_that_found_nothing_is_no_finding(report):
+    assert findings.finding_in(report, "Map the queue") is None

@@ -179,3 +179,49 @@ def test_a_lesson_is_short_and_made_of_words_that_were_said(parts):
     for lesson in lessons(SYMPTOM, reply):
         assert len(lesson.text) <= 800
         assert set(terms(lesson.text)) <= set(terms(f"{SYMPTOM} {reply} {reply.replace('*', '')} cause fix"))
+
+
+PLAN = f"""# Fix: {SYMPTOM} & Add Logging
+
+## Root cause
+
+{CAUSE}
+
+## Changes
+
+### Fix 1: Move the pool into `post_fork` (`db.py`)
+
+### Fix 2: Close inherited sockets
+
+### Add tests
+
+## Verification
+
+### Use two workers
+"""
+
+
+def test_the_steps_of_a_plan_are_the_cure():
+    [bug] = lessons("", PLAN)
+    assert bug.text == f"{SYMPTOM}. Cause: {CAUSE} Fix: Move the pool into `post_fork`; Close inherited sockets."
+
+
+def test_a_bug_planned_in_one_session_and_fixed_in_the_next_is_not_left_open(box):
+    ClaudeSession(box, days_ago=2).user(SYMPTOM).call("ExitPlanMode", plan=PLAN)
+    assert [bug.fixed for bug in learnt(box)] == [False]
+    ClaudeSession(box).user(f"Implement the following plan:\n\n{PLAN}").edit("db.py").agent("Done.")
+    assert [bug.fixed for bug in learnt(box)] == [True]
+
+
+def test_a_second_fix_for_the_same_symptom_replaces_the_first_of_its_session(box):
+    session = found(box).edit("db.py")
+    assert [CURE in bug.content for bug in learnt(box)] == [True]
+    cause = "PgBouncer drops idle clients after a minute, so the first statement waits for a dead connection."
+    session.user(f"{SYMPTOM}.").agent(f"Root cause: {cause}\n\nFix: Ping each connection before its first use.")
+    session.edit("db.py")
+    assert [cause in bug.content for bug in learnt(box) if bug.entry_type == "bug"] == [True]
+
+
+def test_a_cure_is_kept_without_the_verdict_on_it():
+    [bug] = lessons(SYMPTOM, f"Root cause: {CAUSE} The fix — {CURE[:-1]} — is right. All the tests pass.")
+    assert bug.text == TOLD

@@ -66,3 +66,11 @@ def test_only_the_best_lessons_are_offered_and_a_persons_rule_always_is(box, mon
     ClaudeSession(box).user("hello")
     learnt(box)
     assert pending(box) == {rule, worse.content}
+
+
+def test_a_fact_from_the_manual_is_kept_only_if_it_caused_trouble(box):
+    fact = "Stripe's refund endpoint only accepts amounts in whole cents of the currency."
+    ClaudeSession(box).user("How do refunds work?").agent(fact)
+    assert learnt(box) == []
+    ClaudeSession(box).user("Refunds fail.").agent(fact)
+    assert [entry.content for entry in learnt(box)] == [fact]

@@ -77,3 +77,9 @@ def test_a_dismissed_rule_is_not_made_anew(box):
     lifecycle.dismiss(box.open(), learnt(box)[0].id)
     says(box, "You didn't update the changelog.")
     assert [entry.dismissed for entry in learnt(box)] == [True]
+
+
+def test_orders_that_came_along_only_once_are_left_out_of_the_rule(box):
+    says(box, "You need to create a feature branch and run the review bot", "You forgot the feature branch again")
+    [entry] = learnt(box)
+    assert "feature branch." in entry.content and "review" not in entry.content

@@ -24,7 +24,7 @@ _ANSWERS = re.compile(
 _STATES = re.compile(
     r"\b(?:is|are|has|have|uses?|does|can(?:not)?|\w{3,}[^su]s (?:the|an?|to|in|on|when|up|all|`))", re.I
 )
-_LEANS = re.compile(r"\b(?:I|my|the following)\b(?!/)|^(?:This|These|Additionally|Also|Lines?)\b|; ")
+_LEANS = re.compile(r"\b(?:I|my|[Yy]our?|the following)\b(?!/)|^(?:This|These|Additionally|Also|But|Lines?)\b|; ")
 
 
 def subject_of(task: str) -> str:

@@ -63,6 +63,7 @@ _CHATTER = re.compile(
 _VERDICT = re.compile(
     r"i (?:have not|haven't|did not|didn't) (?:create|modif|change|edit|touch)|production-ready|no discrepancies"
     r"|been successfully implemented|ready for (?:round|review|the next|your)|relative paths are"
+    r"|\bpaths\b.{0,40} are (?:absolute|relative)|^api error\b"
 )
 
 

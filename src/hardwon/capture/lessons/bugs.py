@@ -1,5 +1,6 @@
 """A bug as one account that stands alone: its symptom, its cause and its cure, in the words that were used."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -25,8 +26,12 @@ _LONGEST_ASSENT = 200
 _LONGEST_GO_ON = 60
 _LEAST_SHARED = 2
 _FEW_CHANGES = 3
+# A sentence is about the trouble in hand if the cause holds this share of its terms.
+_SAME_TROUBLE = 0.3
+_MOST_STEPS = 3
 _MOST_CODE = 0.6
 _LONGEST_REPORT = 3000
+_UUID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
 
 # How firm an account is, by the way in which its cause and its cure were announced.
 _AS_THE_ROOT_CAUSE = 1.0
@@ -37,7 +42,10 @@ _CURE_INFERRED = -0.4
 
 @dataclass(frozen=True)
 class Bug:
-    """`symptom` is empty if the cause tells it too. `disproved`: the person said that it is still there."""
+    """`symptom` is empty if the cause tells it too.
+
+    `planned`: mending it took a written plan. `disproved`: the person said that it is still there.
+    """
 
     symptom: str
     cause: str
@@ -46,6 +54,7 @@ class Bug:
     found_in: Excerpt
     mended_in: Excerpt | None
     one_of_several: bool = False
+    planned: bool = False
     disproved: bool = False
 
     @property
@@ -96,7 +105,8 @@ def _told_throughout(
         return None
     if not mended and (wording.SAYS_FIXED.search(exchange.reply) or wording.CHANGED.match(cure)):
         mended = exchange
-    return Bug(as_statement(symptom), as_statement(cause.text), as_statement(cure), firmness, exchange, mended)
+    texts = as_statement(symptom), as_statement(cause.text), as_statement(cure)
+    return Bug(*texts, firmness, exchange, mended, planned=is_announced and bool(_plan_title(parts)))
 
 
 def mended_in(exchange: Excerpt, following: Sequence[Excerpt]) -> Excerpt | None:
@@ -178,7 +188,24 @@ def _best_cure(parts: Sequence[Paragraph], cause: Told) -> tuple[str, bool]:
         shared = len(_subject(cause).intersection(terms(cure.text)))
         return min(shared, 5) / 5 - cure.share_of_code / 2 + cure.place / len(parts) / 4
 
+    steps = "" if is_announced else _steps_of_plan(parts, cause)
+    if steps:
+        return steps, True
     return (max(cures, key=fit).text if cures else ""), is_announced
+
+
+def _steps_of_plan(parts: Sequence[Paragraph], cause: Told) -> str:
+    """The first steps of a plan to mend one thing, as its headings name them. Empty for any other reply."""
+    if not _plan_title(parts):
+        return ""
+    steps: list[str] = []
+    for part in parts[cause.place + 1 :]:
+        if part.kind == "heading" and wording.AFTER_THE_STEPS.match(part.text):
+            break
+        step = wording.STEP.match(part.text) if part.kind == "heading" else None
+        if step and len("; ".join([*steps, step[1]])) <= _LONGEST_CURE:
+            steps.append(step[1])
+    return "; ".join(steps[:_MOST_STEPS])
 
 
 def _cures(cure: Told, cause: Told, parts: Sequence[Paragraph], least_shared: int) -> bool:
@@ -193,7 +220,7 @@ def _cures(cure: Told, cause: Told, parts: Sequence[Paragraph], least_shared: in
     start, end = sorted((cause.place, cure.place))
     between = (sentence for part in parts[max(start - 1, 0) : end + 1] for sentence in part.sentences)
     troubles = [set(terms(one)) for one in between if wording.GOES_WRONG.search(one) and cure.text[:40] not in one]
-    others = (len(words & trouble) for trouble in troubles if len(subject & trouble) < _LEAST_SHARED)
+    others = (len(words & trouble) for trouble in troubles if len(subject & trouble) < _SAME_TROUBLE * len(trouble))
     return len(subject & words) >= max(least_shared, *others, 0)
 
 
@@ -216,7 +243,7 @@ def _plan_title(parts: Sequence[Paragraph]) -> str:
     for part in parts:
         opening = wording.PLAN_TITLE.match(part.text)
         if opening and part.kind == "heading":
-            return part.text[opening.end() :]
+            return wording.FURTHER_TASK.sub("", part.text[opening.end() :])
     return ""
 
 
@@ -261,5 +288,7 @@ def _as_symptom(sentence: str) -> str:
     why = wording.ASKS_WHY.fullmatch(sentence)
     if why:
         return "" if wording.LEANS.search(why[1]) else f"Why {sentence[4:]}"
-    report = wording.REQUEST.sub("", sentence)
+    report = _UUID.sub("…", wording.REQUEST.sub("", sentence))
+    if report.startswith('["'):
+        report = report.strip('[]"')
     return report if _stands_alone(report) and not wording.ORDER.match(report) else ""

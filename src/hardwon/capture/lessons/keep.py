@@ -16,6 +16,9 @@ from hardwon.store.sessions import history, sightings
 
 _LONGEST_QUOTE = 1000
 _FIXED = " Fixed"
+# Two titles name one symptom if they share this many terms, and this much of the shorter one.
+_LEAST_SHARED = 3
+_SAME_SYMPTOM = 0.7
 
 
 def draft_of(lesson: Lesson) -> Draft:
@@ -61,23 +64,44 @@ def keep_lessons(tx: Tx, lessons: Sequence[tuple[Lesson, Draft]], tally: Tally) 
     ours = {one.id: one for one in untouched(tx, list(entries.get_many(tx, known.values()).values()))}
     stored = excerpts.get_many(tx, (lesson.found_in.id for lesson, _ in lessons))
     barred = forgotten(tx)
+    told = history.overheard(tx)
     for lesson, draft in lessons:
         if lesson.found_in.id not in stored or barred.bars(draft):
             continue
         entry = ours.get(known.get(lesson.key, 0))
+        if lesson.fixed and not lesson.disproved:
+            replaced = [one.id for one in told if one != entry and _replaces(lesson, one)]
+            entries.delete_many(tx, [one.id for one in untouched(tx, list(entries.get_many(tx, replaced).values()))])
         if lesson.key not in known and not lesson.disproved:
-            _add(tx, lesson, draft, tally)
+            told += _add(tx, lesson, draft, tally)
         elif entry and entry.session_id == lesson.found_in.session_id:
             _update(tx, entry, lesson, draft)
 
 
-def _add(tx: Tx, lesson: Lesson, draft: Draft, tally: Tally) -> None:
+def _replaces(later: Lesson, earlier: Entry) -> bool:
+    """Whether a fixed bug is the last word on an earlier account of the same symptom.
+
+    That account left it open, as when a fix is planned in one session and made in the next. Or it is of the same
+    session, whose first fix was then not enough.
+    """
+    if earlier.entry_type != "bug" or earlier.created_at >= later.found_in.time:
+        return False
+    if earlier.fixed and earlier.session_id != later.found_in.session_id:
+        return False
+    ours, theirs = subject_of(later.title), subject_of(earlier.title)
+    return len(ours & theirs) >= max(_LEAST_SHARED, _SAME_SYMPTOM * min(len(ours), len(theirs)))
+
+
+def _add(tx: Tx, lesson: Lesson, draft: Draft, tally: Tally) -> list[Entry]:
+    """Returns the new entry, or none if it was there already."""
     # An agent that says a thing twice has not confirmed it.
     added = add(tx, draft, AddOptions(repeats=False))
     if added.entry:
         sightings.record(tx, {lesson.key: added.entry.id})
-    if added.entry and added.outcome == "added":
-        tally.evidence.add(added.entry.id)
+    if added.entry is None or added.outcome != "added":
+        return []
+    tally.evidence.add(added.entry.id)
+    return [added.entry]
 
 
 def _update(tx: Tx, entry: Entry, lesson: Lesson, draft: Draft) -> None:

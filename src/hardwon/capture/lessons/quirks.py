@@ -19,7 +19,7 @@ def quirks_in(parts: Sequence[Paragraph]) -> Iterator[str]:
         if wording.DECLARED.match(part.text):
             declared = onward(part.sentences[:2], (), _LONGEST)
             if len(declared) >= _SHORTEST and names_in(declared):
-                yield as_statement(declared)
+                yield as_statement(wording.IT_IS.sub("", declared))
         elif wording.BEHAVES.search(part.text):
             yield from _in_paragraph(part.sentences, prose)
 

@@ -24,6 +24,7 @@ from hardwon.text.tokens import terms
 CONFIDENCE = 0.6
 _SAID_OFTEN = "This has had to be said in several sessions."
 _MENTION = re.compile(r"(?<!\S)@(?=\S+\.\w)")
+_FURTHER_ORDER = re.compile(r" and (?=(?:then |also )?(?:make|run|add|create|update|push|open|fix|write|get|do) )")
 _LONGEST_CLAUSE = 140
 # Two asides are about one thing if they share this much of the shorter one's subject, and of the longer one's.
 _OF_THE_SHORTER = 0.66
@@ -192,5 +193,15 @@ def _wording(repeat: Repeat) -> str:
         return len(aside.subject & repeat.core), says_when, -len(aside.subject - repeat.core), len(aside.about)
 
     best = max((aside for aside in repeat.asides if aside.form.as_rule), key=fit)
-    about = best.about[0].lower() + best.about[1:] if best.about.split()[0].istitle() else best.about
+    about = _shared_part(best.about, repeat.core)
+    if about.split()[0].istitle():
+        about = about[0].lower() + about[1:]
     return as_statement(best.form.as_rule.format(_MENTION.sub("", about)))
+
+
+def _shared_part(about: str, core: frozenset[str]) -> str:
+    """Without the further orders that were given in the same breath only that once."""
+    parts = _FURTHER_ORDER.split(about)
+    while len(parts) > 1 and core.isdisjoint(set(terms(parts[-1])) - set(terms(" ".join(parts[:-1])))):
+        parts.pop()
+    return " and ".join(parts)

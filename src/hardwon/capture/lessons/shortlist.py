@@ -59,5 +59,8 @@ def _is_live_claim(entry: Entry) -> bool:
 
 def _is_told(lesson: Entry, others: list[Entry]) -> bool:
     subject = subject_of(lesson.content)
-    held = (subject_of(other.content) for other in others if other.id != lesson.id)
-    return lesson.claim_class == "evidence" and any(len(subject & terms) >= _COVERED * len(subject) for terms in held)
+
+    def tells_it(other: Entry) -> bool:
+        return other.title == lesson.title or len(subject & subject_of(other.content)) >= _COVERED * len(subject)
+
+    return lesson.claim_class == "evidence" and any(tells_it(other) for other in others if other.id != lesson.id)

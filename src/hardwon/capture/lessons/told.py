@@ -8,6 +8,7 @@ from hardwon.capture.clean_prose import is_narration
 from hardwon.capture.lessons.paragraphs import Paragraph
 from hardwon.text.english import bug_wording as wording
 from hardwon.text.english.outside_names import KNOWN_TOOLS
+from hardwon.text.english.sentence_kinds import REPORTS_PROGRESS
 
 _MOST_PARAGRAPHS = 8
 _FIRST_PARAGRAPHS = 4
@@ -19,6 +20,7 @@ _LABEL = re.compile(
 _LINE_NUMBERS = re.compile(
     r"(\.[a-z]{1,6}):\d+(?:[-–,]\d+)*| \(~?lines? [\d\s,–-]+\)| (?:(?:on|at|around) )?lines? \d+(?:[-–]\d+)?"
 )
+_VERDICT = re.compile(r" — (?:is|was|looks|works)\b.*")
 _QUOTED = re.compile(r"\"[^\"]*\"|`[^`]*`")
 _CODE = re.compile(r"`[^`]*`")
 
@@ -62,7 +64,11 @@ def after_words(parts: Sequence[Paragraph], opening: re.Pattern[str], most: int)
         for number, sentence in enumerate(part.sentences):
             announcement = opening.match(sentence)
             if announcement:
-                said = [sentence[announcement.end() :], *part.sentences[number + 1 :]]
+                announced = sentence[announcement.end() :]
+                if announcement[0].rstrip().endswith("—"):
+                    # "The fix — a longer timeout — is right."
+                    announced = _VERDICT.sub("", announced)
+                said = [announced, *part.sentences[number + 1 :]]
                 yield Told(onward(said, parts[place + 1 :], most), place)
                 break
 
@@ -83,6 +89,7 @@ def onward(said: Sequence[str], following: Sequence[Paragraph], most: int) -> st
     text = ""
     for sentence in map(without_line_numbers, _run_on(_unlabelled(said), following)):
         turns_away = wording.UNSURE.search(sentence) or sentence.endswith("?") or is_narration(sentence)
+        turns_away = turns_away or (text and REPORTS_PROGRESS.search(sentence))
         if turns_away or len(text) + len(sentence) > most or (text and wording.CURE.match(sentence)):
             break
         text = f"{text} {sentence}".strip()

@@ -11,7 +11,7 @@ from hardwon.capture.lessons.quirks import quirks_in
 from hardwon.capture.lessons.told import as_statement
 from hardwon.model import EntryType, Excerpt
 from hardwon.text.english import bug_wording as wording
-from hardwon.text.english import lesson_signs
+from hardwon.text.english import lesson_signs, quirk_wording
 from hardwon.text.english.outside_names import names_in
 from hardwon.text.english.sentence_kinds import EVERYDAY
 from hardwon.text.plain import digest, title_of
@@ -27,6 +27,7 @@ _WORTH_PUBLISHING = 1.5
 _ABOUT_AN_OUTSIDE_THING = 1.0
 _EXPLAINS = 0.5
 _BROKE_SOMETHING = 0.5
+_TOOK_A_PLAN = 0.3
 _A_SLIP = -1.5
 _A_QUIRK = 1.6
 
@@ -81,6 +82,8 @@ def _of_bug(bug: Bug) -> Iterator[Lesson]:
         worth += _EXPLAINS
     if wording.FAILS.search(story):
         worth += _BROKE_SOMETHING
+    if bug.planned:
+        worth += _TOOK_A_PLAN
     if worth < _WORTH_KEEPING:
         return
     if wording.SLIP.search(text):
@@ -93,6 +96,10 @@ def _of_bug(bug: Bug) -> Iterator[Lesson]:
 
 
 def _of_quirks(exchange: Excerpt, parts: Sequence[Paragraph]) -> Iterator[Lesson]:
+    """A fact that caused no trouble, and from which nothing is said to follow, is in the tool's manual as well."""
     for quirk in quirks_in(parts):
+        caused_trouble = wording.FAILS.search(exchange.said) or wording.FAILS.search(exchange.reply)
+        if not caused_trouble and not quirk_wording.GIVES_A_REASON.search(quirk):
+            continue
         worth = _A_QUIRK + weight_of(quirk, lesson_signs.OF_ANYONE) / 2
         yield Lesson(_key(exchange, quirk), "discovery", title_of(quirk), quirk, quirk, _confidence(worth), exchange)

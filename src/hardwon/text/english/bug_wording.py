@@ -34,6 +34,14 @@ PROBLEM_HEADING = _any(r"(?:the )?(?:context|problem|bug|issue|symptoms?|backgro
 CURE_HEADING = _any(r"(?:the )?(?:fix(?:es)?|solution|approach|work-?around)(?:$|:)")
 # The title of a plan to mend something.
 PLAN_TITLE = _any(r"(?:plan: )?(?:bug ?)?fix:? (?=[a-z`])(?=\S+ \S+ \S)")
+FURTHER_TASK = _any(r" (?:&|and|\+) (?:add|improve|update|remove|refactor|clean)\b.*")
+# The heading of a step in such a plan. The group is what is to be done, without a remark in brackets.
+STEP = _any(
+    r"(?:fix \d+(?::| —) )?((?:add|use|set|skip|remove|replace|move|wrap|batch|increase|raise|reduce|lower|limit|cap"
+    r"|pass|handle|retry|make|switch|disable|enable|stop|split|defer|cache|close|pin|stream|route|guard) "
+    r"(?!tests?\b)(?:\S+\(\)|[^(:])+?)(?: \(.*)?$"
+)
+AFTER_THE_STEPS = _any(r"(?:verification|testing|tests|files to \w+|optional|out of scope|alternatives?)\b")
 
 FAILS = _any(
     r"\b(?:fail\w*|errors?|crash\w*|hangs?|hung|stall\w*|tim(?:es?|ed|ing) ?outs?|breaks?|breaking|broke\w*)\b",

@@ -19,12 +19,14 @@ DECLARED = re.compile(
     r"|(?:it's|it is|this is) an? (?:known|confirmed|documented) (?:bug|issue|limitation) (?:in|with|of) ",
     re.IGNORECASE,
 )
+IT_IS = re.compile(r"^(?:it's|it is|this is) ", re.IGNORECASE)
 OF_THE_MOMENT = re.compile(
-    r"\b(?:i|you|your|we|our|my|currently|already|still|now|here|this|these|those|was(?:n't)?|were|missing|then|would|should|PR|if|tests?)\b"
+    r"\b(?:i|you|your|we|our|my|currently|already|still|now|here|this|these|those|was(?:n't)?|were|missing|then|would|should(?:n't)?|PR|if|tests?)\b"
     r"|[:?]$",
     re.IGNORECASE,
 )
 # The subject is something else that was spoken of, a label, or a file of the project's own.
 NO_SUBJECT = re.compile(r"\b(?:it|they)\b|^\W*\"|[—→#+]|: (?![^`]*`\W)|\w\.[a-z]{1,4}`", re.IGNORECASE)
-FOLLOWS_ON = re.compile(r"(?:So|Since|Instead|Use|Each|It|Without|Otherwise)\b")
+FOLLOWS_ON = re.compile(r"(?:So|Since|Instead|Use|Each|It|Without|Otherwise|When|That's why|Th(?:is|at) means)\b")
+GIVES_A_REASON = re.compile(r"\b(?:so|since|because|otherwise|instead|means|silently)\b", re.IGNORECASE)
 HAS_CONSEQUENCE = re.compile(r", so (?:it|they) (?:can't|cannot|must|ha(?:s|ve) to)\b")
