@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from hardwon.agents.json_fields import as_path, text_at
+from hardwon.text.english.rituals import started_by_command
 
 CallKind = Literal["session_start", "prompt", "command_failed", "file_touched", "turn_end", "session_end", "other"]
 Payload = Mapping[str, Any]
@@ -20,6 +21,7 @@ class HookCall:
 
     `started_in` is the folder that the agent was started in, which it may have left since.
     `registered_for` is the agent named in the hook's command, which need not be the one that is calling.
+    `slash_command` is the name of the command that a prompt was typed as.
     """
 
     kind: CallKind
@@ -36,6 +38,7 @@ class HookCall:
     subagent: str | None = None
     started_in: Path | None = None
     registered_for: str = ""
+    slash_command: str = ""
 
 
 # Begins an agent's call from the fields that all its events have, and from the hook's environment.
@@ -101,9 +104,13 @@ def without_command_name(words: str) -> str:
 
 
 def prompted(call: HookCall, words: str) -> HookCall:
-    """The call as a person's prompt, unless it has no words or comes from inside a subagent."""
+    """With no words, or inside a subagent, it is not a person's prompt. A command such as /commit needs no words."""
+    command = _COMMAND_NAME.match(words.strip())
+    name = command[0].strip().removeprefix("/") if command else ""
     words = without_command_name(words)
-    return replace(call, kind="prompt", prompt=words) if words and not call.subagent else call
+    if call.subagent or not (words or started_by_command(name)):
+        return call
+    return replace(call, kind="prompt", prompt=words, slash_command=name)
 
 
 def plain_prompt(call: HookCall, payload: Payload) -> HookCall:

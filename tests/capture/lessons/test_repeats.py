@@ -56,9 +56,9 @@ def test_saying_it_twice_in_one_session_is_once(box):
 
 
 def test_the_rule_keeps_its_words_and_gains_each_later_session_and_its_ritual(box):
-    says(box, "you forgot the changelog", "You forgot the changelog again")
+    says(box, "you forgot the glossary", "You forgot the glossary again")
     [first] = learnt(box)
-    says(box, "You didn't update the changelog.", after="Commit this and push.")
+    says(box, "You didn't update the glossary.", after="Commit this and push.")
     synced(box)
     [entry] = learnt(box)
     assert (entry.id, entry.content, len(entry.sources)) == (first.id, first.content, 3)

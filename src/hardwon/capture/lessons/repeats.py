@@ -22,7 +22,6 @@ from hardwon.text.shortcuts import takes_a_shortcut
 from hardwon.text.tokens import terms
 
 CONFIDENCE = 0.6
-_SAID_OFTEN = "This has had to be said in several sessions."
 _MENTION = re.compile(r"(?<!\S)@(?=\S+\.\w)")
 _FURTHER_ORDER = re.compile(r" and (?=(?:then |also )?(?:make|run|add|create|update|push|open|fix|write|get|do) )")
 _LONGEST_CLAUSE = 140
@@ -141,7 +140,10 @@ def _had_to_be_said(repeat: Repeat) -> bool:
 
 
 def rituals_of(repeat: Repeat) -> tuple[str, ...]:
-    return tuple(sorted({ritual.value for aside in repeat.asides for ritual in aside.after}))
+    """The tags of the rituals during which it was said, or else of those that its subject is a part of."""
+    found = {ritual for aside in repeat.asides for ritual in aside.after}
+    found = found or {ritual for aside in repeat.asides for ritual in rituals.usual_for(aside.about)}
+    return tuple(sorted(ritual.value for ritual in found))
 
 
 def known_rule(repeat: Repeat, rules: Iterable[Entry]) -> Entry | None:
@@ -157,7 +159,7 @@ def known_rule(repeat: Repeat, rules: Iterable[Entry]) -> Entry | None:
 def drafts_of(repeat: Repeat, known: Entry | None) -> list[Draft]:
     """The rule, once for each session that it does not have as a source yet."""
     rule = _wording(repeat)
-    content = known.content if known else f"{rule} {_SAID_OFTEN}"
+    content = known.content if known else f"{rule} {asides.SAID_OFTEN}"
     heard = {source.session for source in known.sources} if known else set()
     return [
         Draft(
@@ -180,7 +182,7 @@ def strengthen(tx: Tx, rule: Entry, repeat: Repeat) -> None:
     tags = tuple(dict.fromkeys((*rule.tags, *rituals_of(repeat))))
     content = rule.content
     if fair_length(content) < MIN_LENGTH:
-        content = f"{as_statement(content)} {_SAID_OFTEN}"
+        content = f"{as_statement(content)} {asides.SAID_OFTEN}"
     if rule.claim_class == "evidence" and (tags, content) != (rule.tags, rule.content):
         entries.save(tx, lifecycle.changed(tx, rule, tags=tags, content=content))
 

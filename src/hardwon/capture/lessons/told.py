@@ -89,8 +89,8 @@ def onward(said: Sequence[str], following: Sequence[Paragraph], most: int) -> st
     text = ""
     for sentence in map(without_line_numbers, _run_on(_unlabelled(said), following)):
         turns_away = wording.UNSURE.search(sentence) or sentence.endswith("?") or is_narration(sentence)
-        turns_away = turns_away or (text and REPORTS_PROGRESS.search(sentence))
-        if turns_away or len(text) + len(sentence) > most or (text and wording.CURE.match(sentence)):
+        goes_on_to_more = text and (wording.CURE.match(sentence) or REPORTS_PROGRESS.search(sentence))
+        if turns_away or goes_on_to_more or len(text) + len(sentence) > most:
             break
         text = f"{text} {sentence}".strip()
     # What a colon led into did not fit.

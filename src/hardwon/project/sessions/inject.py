@@ -15,7 +15,7 @@ from hardwon.model import Entry, Ref
 from hardwon.project.sessions import embed
 from hardwon.project.sessions.search import MAX_LIMIT, MAX_OFFSET
 from hardwon.project.workspace import Workspace
-from hardwon.recall.inject import block, in_flight, left_off, on_file
+from hardwon.recall.inject import block, in_flight, left_off, on_file, on_ritual
 from hardwon.recall.inject.instruction_files import instructions
 from hardwon.recall.inject.on_failure import for_failure
 from hardwon.recall.inject.on_prompt import for_prompt
@@ -24,6 +24,7 @@ from hardwon.recall.items import ref_of
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import injections, timeline
 from hardwon.store.sessions.injections import InjectionRecord
+from hardwon.text.english import rituals
 from hardwon.text.wrappers import without_wrappers
 from hardwon.wiki.session_brief import MOST_CHARACTERS, Briefing, briefing
 
@@ -124,6 +125,8 @@ def _briefed(occasion: Occasion) -> _Outcome:
 def _recalled(ws: Workspace, occasion: Occasion, call: HookCall, files: tuple[str, ...]) -> _Outcome:
     if call.kind == "prompt":
         choice, about = for_prompt(occasion, call.prompt, embed.embedder_of(ws)), without_wrappers(call.prompt)
+        started = {*rituals.started_by(about), *rituals.started_by_command(call.slash_command)}
+        choice = on_ritual.joined(choice, on_ritual.for_rituals(occasion, started))
         choice = replace(choice, seen=choice.seen | {PROMPTED} - set(occasion.shown))
     elif call.kind == "command_failed":
         choice, about = for_failure(occasion, call.command, call.error), f"{call.command}\n{call.error}"

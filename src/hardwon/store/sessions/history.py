@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import Text, cast, func, or_, select
 
 from hardwon.model import Entry, Excerpt
 from hardwon.store import entries, excerpts
@@ -85,6 +85,13 @@ def recorded_in(tx: Tx, session_ids: Iterable[str]) -> dict[str, list[Entry]]:
 def overheard_rules(tx: Tx) -> list[Entry]:
     """The conventions that capture made, in any state."""
     return entries.where(tx, entry_table.c.origin == "capture", entry_table.c.entry_type == "convention")
+
+
+def conventions_holding(tx: Tx, pieces: Iterable[str], most: int) -> list[Entry]:
+    """The newest live conventions whose text or tags hold any of these lower-case pieces of text."""
+    text = func.lower(entry_table.c.content + cast(entry_table.c.tags, Text))
+    holds = or_(*(text.contains(piece) for piece in pieces))
+    return entries.where(tx, entry_table.c.entry_type == "convention", STANDING, holds, newest_first=True, limit=most)
 
 
 def threads_holding(tx: Tx, texts: Iterable[str]) -> list[str]:

@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+# It follows a rule that was made from asides.
+SAID_OFTEN = "This has had to be said in several sessions."
+
 
 class Force(IntEnum):
     """How surely the words are meant for more than the task in hand."""

@@ -63,7 +63,7 @@ _NARRATES = re.compile(
     re.IGNORECASE,
 )
 
-_REPORTS_PROGRESS = re.compile(
+REPORTS_PROGRESS = re.compile(
     r"\b(?:tests?|checks?|suite|builds?|lint)\b.{0,30}\b(?:pass(?:es|ed)?|green|succeeds?|clean)\b|\b\d+ passed\b"
     r"|working tree is clean|^(?:all )?(?:done|applied|clean|passing|green)\b.{0,20}$"
     r"|^here(?:['’]s| is| are) (?:a |the |what|my ).{0,50}[:.]$",
@@ -106,7 +106,7 @@ def is_filler(sentence: str) -> bool:
     """Whether an agent's sentence only acknowledges, announces a step, or reports that a routine one went well."""
     if _ACKNOWLEDGES.match(sentence) or _HANDS_IN.match(sentence):
         return True
-    if len(sentence) < _SHORT_REPORT and _REPORTS_PROGRESS.search(sentence):
+    if len(sentence) < _SHORT_REPORT and REPORTS_PROGRESS.search(sentence):
         return True
     if not _NARRATES.match(sentence):
         return False
