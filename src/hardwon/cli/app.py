@@ -44,6 +44,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "publish": "Keep a readable copy of the wiki in the repository.",
         "rules": "Propose proven rules as a diff to AGENTS.md or CLAUDE.md.",
         "history": "List past compilations, or show what one changed.",
+        "versions": "List, show and restore earlier versions of a page or of the context.",
         "regenerate": "Render a generated page again.",
         "rebuild": "Make the whole wiki again, where `compile` adds only what is new. Use it when pages have grown "
         "untidy.",

@@ -17,7 +17,7 @@ from hardwon.logbook import log_failure
 from hardwon.model import MAX_REQUEST_BYTES
 from hardwon.project.team.accounts import Server
 from hardwon.web.address import Address
-from hardwon.web.api import entries, exchange, projects, settings, wiki
+from hardwon.web.api import entries, exchange, projects, settings, versions, wiki
 from hardwon.web.api.shapes import Reply, errors
 from hardwon.web.dashboard import routes as dashboard
 from hardwon.web.dashboard.messages import for_the_screen
@@ -30,7 +30,7 @@ from hardwon.web.site import Site
 
 REQUESTS_A_MINUTE = 6000
 
-API = (projects.router, entries.router, wiki.router, settings.router, exchange.router)
+API = (projects.router, entries.router, wiki.router, versions.router, settings.router, exchange.router)
 
 
 class Alive(Reply):

@@ -70,6 +70,10 @@ def every(tx: Tx) -> list[Record]:
     return _where(tx)
 
 
+def slugs(tx: Tx) -> set[str]:
+    return set(tx.conn.scalars(select(text_versions.c.slug).filter_by(project_id=tx.project_id).distinct()))
+
+
 def find(tx: Tx, slug: str, version: str) -> Record | None:
     """The latest record of this version."""
     found = _where(tx, text_versions.c.slug == slug, text_versions.c.version == version)
@@ -80,12 +84,13 @@ def by_uid(tx: Tx, uids: Iterable[str]) -> dict[str, Record]:
     return {record.uid: record for batch in in_batches(uids) for record in _where(tx, text_versions.c.uid.in_(batch))}
 
 
-def team_versions(tx: Tx, slug: str) -> set[str]:
+def team_versions(tx: Tx, slug: str, *, only_shared: bool = False) -> set[str]:
     """The versions that the team has had or is about to have, through the server or on the default branch."""
     query = select(text_versions.c.version).filter_by(project_id=tx.project_id, slug=slug)
-    return set(
-        tx.conn.scalars(query.where(or_(text_versions.c.state != "local", text_versions.c.action == "committed")))
-    )
+    if only_shared:
+        return set(tx.conn.scalars(query.filter_by(state="shared")))
+    is_the_teams = or_(text_versions.c.state != "local", text_versions.c.action == "committed")
+    return set(tx.conn.scalars(query.where(is_the_teams)))
 
 
 def to_send(tx: Tx) -> list[Record]:
@@ -106,13 +111,23 @@ def change_state(tx: Tx, old: State, new: State) -> None:
     tx.conn.execute(update(text_versions).filter_by(project_id=tx.project_id, state=old).values(state=new))
 
 
-def added_since(tx: Tx, revision: int, after: int, most_characters: int) -> tuple[list[Record], int | None]:
-    """What was written through hardwon since a revision, from number `after`, and the number to go on from if any."""
-    wanted = (text_versions.c.revision > revision, text_versions.c.number > after, text_versions.c.action != "found")
-    sizes = select(text_versions.c.number, func.length(text_versions.c.content)).filter_by(project_id=tx.project_id)
-    size = 0
-    for number, length in tx.conn.execute(sizes.where(*wanted).order_by(text_versions.c.number)).all():
+def _added_since(tx: Tx, revision: int) -> tuple[ColumnElement[bool], ...]:
+    """What was only found in a file is nobody else's business."""
+    here = text_versions.c.project_id == tx.project_id
+    return here, text_versions.c.revision > revision, text_versions.c.action != "found"
+
+
+def slugs_added_since(tx: Tx, revision: int) -> list[str]:
+    return sorted(set(tx.conn.scalars(select(text_versions.c.slug).where(*_added_since(tx, revision)))))
+
+
+def added_since(tx: Tx, revision: int, after: int, most_characters: int) -> tuple[list[Record], int, bool]:
+    """The records after a revision and after a number; the number to go on from; and whether more may follow."""
+    wanted = (*_added_since(tx, revision), text_versions.c.number > after)
+    sizes = select(text_versions.c.number, func.length(text_versions.c.content)).where(*wanted)
+    size, last = 0, after
+    for last, length in tx.conn.execute(sizes.order_by(text_versions.c.number)).all():
         size += length
         if size > most_characters:
-            return _where(tx, *wanted, text_versions.c.number <= number), number
-    return _where(tx, *wanted), None
+            return _where(tx, *wanted, text_versions.c.number <= last), last, True
+    return _where(tx, *wanted), last, False
