@@ -7,6 +7,7 @@ from hardwon.project.team import login
 from hardwon.project.wiki import pages
 from hardwon.project.wiki.compile import compile_, fingerprint
 from hardwon.store import conflicts, entries, feedback
+from hardwon.team.connection import Connection
 from tests.support.sandbox import PROGRAM, Sandbox
 
 
@@ -15,8 +16,14 @@ class Member(Sandbox):
         login.login(self.open(), url, token)
         return self
 
-    def exchange(self):
-        return login.exchange(self.open())
+    def exchange(self, directory=None):
+        return login.exchange(self.open(directory))
+
+    def page(self, slug, directory=None):
+        return pages.get_page(self.open(directory), slug).content
+
+    def node(self, uid):
+        return next((self.repo / ".ai/knowledge-base/nodes").rglob(f"{self.entry(uid).node_id}.md"))
 
     def publish(self, content, entry_type="decision"):
         """Add a claim and compile it. Returns its uid."""
@@ -60,6 +67,31 @@ def shared_state(ws):
         "pages": {slug: pages.get_page(ws, slug).content for slug in manual},
         "context": pages.get_context(ws).hand_written,
     }
+
+
+def level(crew, *everyone):
+    """Exchange both ways, twice; then all agree, and a further exchange moves nothing."""
+    for member in everyone * 2:
+        member.exchange()
+    state = shared_state(crew.on_server())
+    for member in everyone:
+        done = member.exchange()
+        assert (done.sent, done.received) == (0, 0)
+        assert (found := shared_state(member.open())) == state, f"{member.root.name}: {found}\nserver: {state}"
+    return state
+
+
+def recorded_pushes(monkeypatch):
+    """A list that gets the JSON of everything that any member sends from now on."""
+    sent, push = [], Connection.push
+    monkeypatch.setattr(Connection, "push", lambda self, one: sent.append(one.model_dump_json()) or push(self, one))
+    return sent
+
+
+def files_under(*folders):
+    """Every file of these working trees, with its content."""
+    found = (path for folder in folders for path in folder.rglob("*") if ".git" not in path.parts)
+    return {path: path.read_bytes() for path in found if path.is_file()}
 
 
 class ServerCopy:

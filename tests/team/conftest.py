@@ -1,3 +1,7 @@
+import sqlite3
+import subprocess
+import uuid
+from contextlib import closing
 from dataclasses import dataclass
 
 import pytest
@@ -5,6 +9,8 @@ import pytest
 from hardwon.model import Author
 from hardwon.project.team import members
 from hardwon.project.workspace import open_project
+from tests.support.needs import need
+from tests.support.postgres import PROGRAMS
 from tests.support.team import Member
 from tests.support.web import Web
 
@@ -31,6 +37,27 @@ class Team:
             members.put_member(self.on_server(), name, role)
         return self.machine(name, **options).join(self.url, self.web.token(name))
 
+    def back_up(self):
+        """Back the server's database up as the manual says, and return a function that restores it."""
+        engine, dump = self.web.server.store.engine, str(self.root / f"{uuid.uuid4().hex}.dump")
+        if engine.dialect.name == "sqlite":
+            _copy_sqlite(engine.url.database, dump)
+            return lambda: _copy_sqlite(dump, engine.url.database)
+        programs = need(PROGRAMS, "PostgreSQL's programs, their folder in HARDWON_TEST_POSTGRES_BIN")
+        url = engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+        subprocess.run([f"{programs}/pg_dump", "--format", "custom", "--file", dump, url], check=True)
+
+        def restore():
+            engine.dispose()
+            subprocess.run([f"{programs}/pg_restore", "--clean", "--dbname", url, dump], check=True)
+
+        return restore
+
+
+def _copy_sqlite(source, target):
+    with closing(sqlite3.connect(source)) as one, closing(sqlite3.connect(target)) as other:
+        one.backup(other)
+
 
 @pytest.fixture
 def crew(box):
@@ -42,3 +69,11 @@ def crew(box):
 @pytest.fixture
 def pair(crew):
     return crew.member("ana"), crew.member("ben")
+
+
+@pytest.fixture
+def clones(crew):
+    """Two members whose repositories share a first commit. Ben pulls from Ana's as `upstream`."""
+    ana = crew.member("ana")
+    ana.commit("Start", {"README.md": "A shop.\n"})
+    return ana, crew.member("ben", clone_of=ana)

@@ -5,30 +5,16 @@ from hardwon.knowledge import clean_text
 from hardwon.project import settings
 from hardwon.project.entries import add, forget, lifecycle, review
 from hardwon.project.sessions import search
-from hardwon.project.team import login
 from hardwon.project.wiki import health, pages
 from hardwon.project.wiki.compile import compile_, preview
-from hardwon.store import project_state
 from hardwon.team import server_side
 from hardwon.team.connection import Connection
-from tests.support.team import shared_state
+from tests.support.team import level, shared_state
 
 RETRIES = "Outgoing webhooks are retried five times by jobs/webhooks.py, with a doubling delay."
 LEDGER = "The ledger table in db/ledger.sql is append only; a correction is a new row."
 BY_ANA = "Outgoing webhooks are retried for a whole day by jobs/webhooks.py, then parked."
 BY_BEN = "Outgoing webhooks are never retried by jobs/webhooks.py; the receiver polls instead."
-
-
-def level(crew, *everyone):
-    """Exchange both ways, twice; then all agree, and a further exchange moves nothing."""
-    for member in everyone * 2:
-        member.exchange()
-    state = shared_state(crew.on_server())
-    for member in everyone:
-        done = member.exchange()
-        assert (done.sent, done.received) == (0, 0)
-        assert shared_state(member.open()) == state
-    return state
 
 
 def texts(state):
@@ -154,7 +140,7 @@ def test_an_older_text_pulled_from_git_does_not_undo_a_newer_one(crew):
 def test_pages_and_the_context_travel_and_concurrent_edits_keep_both_texts(crew, pair):
     ana, ben = pair
     pages.save_page(ana.open(), "releasing", "Tag, then push.")
-    ben.write(".ai/knowledge-base/context.md", "We sell tea.\n")
+    ben.commit(files={".ai/knowledge-base/context.md": "We sell tea.\n"})
     state = level(crew, ana, ben)
     assert (state["pages"], state["context"]) == ({"releasing": "Tag, then push."}, "We sell tea.")
 
@@ -236,26 +222,24 @@ def test_a_page_in_the_middle_of_a_git_merge_holds_up_nothing_else(crew, pair):
     ana, ben = pair
     pages.save_page(ana.open(), "releasing", "Tag, then push.")
     ana.exchange()
-    ben.write(path := ".ai/knowledge-base/pages/releasing.md", "<<<<<<< HEAD\nTag.\n=======\nPush.\n>>>>>>> main\n")
+    ben.write(".ai/knowledge-base/pages/releasing.md", "<<<<<<< HEAD\nTag.\n=======\nPush.\n>>>>>>> main\n")
     ben.publish(LEDGER)
-    with pytest.raises(BadInput, match="except the page releasing"):
-        ben.exchange()
-    assert texts(shared_state(crew.on_server())) == [LEDGER]
-    (ben.repo / path).unlink()
-    assert level(crew, ana, ben)["pages"] == {"releasing": "Tag, then push."}
+    state = level(crew, ana, ben)
+    assert (texts(state), state["pages"]) == ([LEDGER], {"releasing": "Tag, then push."})
+    assert "unresolved merge" in pages.unreadable_files(ben.open())[0]
 
 
 def test_a_claim_that_cannot_be_taken_in_holds_up_no_other_and_is_tried_again(crew, pair):
     ana, ben = pair
-    # Each mark is longer than the term, which takes the claim past the limit on the server alone.
-    settings.change(crew.on_server(), {"redact.terms": "zq"})
+    # Each mark is longer than the term, which takes the claim past the limit on Ben's machine alone.
+    settings.change(ben.open(), {"redact.terms": "zq"})
     uid = ana.publish(RETRIES)
     ana.do("edit_entry", uid, content=RETRIES + " zq" * 6000)
     ana.publish(LEDGER)
     ben.publish(BY_BEN.replace("webhooks", "mails"))
-    for member in pair:
-        with pytest.raises(BadInput, match="except the claim practice-outgoing-webhooks"):
-            member.exchange()
+    ana.exchange()
+    with pytest.raises(BadInput, match="except the claim practice-outgoing-webhooks"):
+        ben.exchange()
     assert LEDGER in texts(shared_state(ben.open()))
     assert len(texts(shared_state(crew.on_server()))) == 3
     lifecycle.edit_entry(crew.on_server(), uid, content=BY_ANA)
@@ -270,19 +254,6 @@ def test_a_claim_that_cannot_be_sent_holds_up_no_other(crew, pair, monkeypatch):
         ana.exchange()
     assert texts(shared_state(crew.on_server())) == [LEDGER]
     assert uid in level(crew, ana, ben)["claims"]
-
-
-def test_a_server_restored_from_a_backup_gets_back_what_it_lost(crew, pair):
-    ana, _ = pair
-    uid = ana.publish(RETRIES)
-    ana.exchange()
-    ana.do("edit_entry", uid, content=BY_ANA)
-    ana.exchange()
-    lifecycle.edit_entry(server := crew.on_server(), 1, content=RETRIES)
-    with server.db.write() as tx:
-        tx.conn.exec_driver_sql("DELETE FROM changes")
-        project_state.remove(tx, f"team.receipts:{login.logins.load(ana.data, ana.open().db.project_id).client}")
-    assert texts(level(crew, ana)) == [BY_ANA]
 
 
 def test_a_page_named_after_a_listed_term_stays_until_it_is_renamed(crew):

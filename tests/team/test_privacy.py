@@ -6,21 +6,23 @@ from pydantic import BaseModel
 
 from hardwon.project.entries import add, lifecycle
 from hardwon.project.team import login
+from hardwon.project.wiki import pages
 from hardwon.project.wiki.compile import compile_
-from hardwon.team.connection import Connection
 from hardwon.team.wire import Push
 from tests.support.claude_sessions import ClaudeSession, synced
+from tests.support.team import recorded_pushes
 
 LEAVES = {
-    "Push": "protocol client batch claims feedback conflicts texts",
+    "Push": "protocol client batch seen claims feedback conflicts texts versions commits forgotten",
     "ClaimChange": "claim base",
     "SharedClaim": "uid node_id entry_type title content facts tags paths anchors confidence pinned compiled "
-    "created_at last_relevant_at dismissed superseded_by supersession_reason earlier",
+    "created_at last_relevant_at dismissed superseded_by supersession_reason earlier stamps",
     "SharedFact": "number text",
     "SharedAnchor": "path symbol digest fact",
     "SharedFeedback": "uid claim fact type content time voice settled author",
     "SharedConflict": "one other resolution",
-    "SharedText": "slug title content deleted base",
+    "SharedText": "slug title content deleted base earlier",
+    "SharedVersion": "uid slug version title content base base_text action aside author time resent",
 }
 
 
@@ -48,10 +50,7 @@ def test_nothing_leaves_before_login_or_after_logout(crew):
 
 
 def test_excerpts_evidence_quotes_and_uncompiled_claims_stay(crew, monkeypatch):
-    ana, sent, push = crew.member("ana"), [], Connection.push
-    monkeypatch.setattr(
-        Connection, "push", lambda self, batch: sent.append(batch.model_dump_json()) or push(self, batch)
-    )
+    ana, sent = crew.member("ana"), recorded_pushes(monkeypatch)
     session = ClaudeSession(ana, branch="secret-branch")
     session.user("Good grief, my zucchini. From now on, always run migrations through scripts/migrate.sh in this repo.")
     session.agent("Understood. My private musing about the artichoke stays here, with the rest of this conversation.")
@@ -66,3 +65,20 @@ def test_excerpts_evidence_quotes_and_uncompiled_claims_stay(crew, monkeypatch):
     assert "scripts/migrate.sh" in everything
     private = ["zucchini", "artichoke", "rutabaga", "kohlrabi", "Parsnip", "secret-branch", session.id, str(ana.root)]
     assert [word for word in private if word in everything] == []
+
+
+def test_no_home_path_leaves_by_any_way(crew, monkeypatch):
+    ana, sent = crew.member("ana"), recorded_pushes(monkeypatch)
+    places = f"/home/ana.lopez/clients, C:\\Users\\ana.lopez\\clients and {ana.repo}/tests"
+    old = ana.publish(f"The fixtures are generated into {places} before the suite runs, as they are too large for git.")
+    new = ana.publish("The fixtures are downloaded by tests/fetch.py, because generating them took an hour.")
+    ana.do("edit_entry", old, title="In /home/ana.lopez/clients", tags=["/Users/ana.lopez/x"])
+    ana.do("give_feedback", old, "outdated", f"Not in {places} any more.")
+    ana.do("supersede", old, ana.entry(new).id, f"Gone from {places}.")
+    pages.save_page(ana.open(), "fixtures", f"Look in {places}.", "In /home/ana.lopez/clients")
+    pages.save_context(ana.open(), f"Mind {places}.")
+    ana.commit(files={".ai/knowledge-base/pages/by-hand.md": f"By hand: {places}."})
+    ana.exchange()
+    everything = "".join(sent)
+    assert all(words in everything for words in ("generated into ~/clients", "Gone from ~", "Not in ~", "By hand: ~"))
+    assert "lopez" not in everything and str(ana.root) not in everything

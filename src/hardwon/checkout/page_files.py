@@ -145,6 +145,15 @@ def _parsed(slug: str, raw: str, name: str) -> Text:
     return Text(slug, (title or implied_title(slug, content)) if slug else "", content)
 
 
+def has_own_front_matter(checkout: Checkout, slug: str) -> bool:
+    """Whether a page's file has keys besides its title, which no history keeps."""
+    path = path_of(checkout, slug)
+    raw = _raw(checkout, path)
+    if not _FRONT_MATTER.match(raw):
+        return False
+    return any(frontmatter.plain_key(key) != "title" for key in frontmatter.parse(raw, path.name, as_text=True).values)
+
+
 def slug_at(name: str) -> str | None:
     """The slug of the page or context that a path in the repository is the file of, if any."""
     inner = name.removeprefix(f"{KNOWLEDGE_BASE}/")

@@ -58,11 +58,16 @@ class Checkout:
 
     @property
     def default_branch(self) -> str | None:
-        """The remote's default branch, else the first of the usual names that exists, else this one."""
+        """The named default branch, else this one."""
+        return self.named_default_branch or self.branch
+
+    @property
+    def named_default_branch(self) -> str | None:
+        """The remote's default branch, else the first of the usual names that exists."""
         named = self.common_dir and refs.first_line(f"{self.common_dir}/refs/remotes/origin/HEAD")
         if named and named.startswith("ref: refs/remotes/origin/"):
             return named.removeprefix("ref: refs/remotes/origin/")
-        return next((name for name in ("main", "master", "trunk", "develop") if self.tips_of(name)), self.branch)
+        return next((name for name in ("main", "master", "trunk", "develop") if self.tips_of(name)), None)
 
     @property
     def worktrees(self) -> tuple[Path, ...]:

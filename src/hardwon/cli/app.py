@@ -85,6 +85,7 @@ COMMANDS: dict[str, dict[str, str]] = {
         "serve": "Run the REST API and the dashboard.",
         "token": "Create and revoke access tokens.",
         "login": "Share this project's claims through a team server.",
+        "pull": "Write the team's pages and claims into this checkout's files.",
         "logout": "Stop exchanging with the team server.",
     },
 }

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from hardwon.checkout.team_config import read_config, write_config
+from hardwon.checkout.team_config import TeamConfig, read_config, write_config
 from hardwon.errors import BadInput
-from hardwon.project.workspace import Workspace
+from hardwon.project.workspace import Workspace, team_settings
 from hardwon.settings import SETTINGS, checked, checked_key, is_private, merged
 from hardwon.store import preferences
 
@@ -21,8 +21,12 @@ class SettingInForce:
     meaning: str
 
 
+def _of_the_team(ws: Workspace) -> dict[str, object]:
+    return team_settings(ws.db.store, ws.db.project_id, read_config(ws.checkout) if ws.checkout else TeamConfig())
+
+
 def described(ws: Workspace) -> list[SettingInForce]:
-    team = read_config(ws.checkout).values if ws.checkout else {}
+    team = _of_the_team(ws)
     personal = preferences.load(ws.db.store, ws.db.project_id)
     settings = merged(team, personal)
     return [
@@ -61,7 +65,7 @@ def change(
 
 def fixed_terms(ws: Workspace) -> tuple[str, ...]:
     """The redacted terms that come from the team, which no personal value can take away."""
-    return merged(read_config(ws.checkout).values if ws.checkout else {}, {}).redact_terms
+    return merged(_of_the_team(ws), {}).redact_terms
 
 
 def editable(ws: Workspace) -> dict[str, object]:

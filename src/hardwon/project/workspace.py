@@ -83,6 +83,15 @@ def reopened(ws: Workspace) -> Workspace:
     return open_project(db.store, db.project_id, author=db.author, env=ws.env, clock=db.clock, checkout=ws.checkout)
 
 
+def team_settings(store: Store, project_id: str, config: TeamConfig) -> dict[str, object]:
+    """What config.yaml and a team server set. The server's values win, and the terms of both hold."""
+    served = preferences.from_server(store, project_id)
+    values = {**config.values, **served}
+    if "redact.terms" in served:
+        values["redact.terms"] = merged(config.values, served).redact_terms
+    return values
+
+
 def _opened(
     store: Store,
     project_id: str,
@@ -94,7 +103,7 @@ def _opened(
     thorough: bool = False,
 ) -> Workspace:
     team = read_config(checkout) if checkout else TeamConfig()
-    settings = merged(team.values, preferences.load(store, project_id))
+    settings = merged(team_settings(store, project_id, team), preferences.load(store, project_id))
     clone = birthmark_of(checkout) if checkout else None
     node_files = watch.WatchedNodes(checkout) if checkout else None
     db = ProjectStore(

@@ -110,8 +110,8 @@ class Connection:
     def project_for(self, name: str, git_remote: str) -> str:
         return self._call(_Project, "POST", "/api/v1/projects", json={"name": name, "git_remote": git_remote}).id
 
-    def changes(self, since: int, after: str | None, last_batch: str | None) -> Changes:
-        asked = {"protocol": PROTOCOL, "client": self.login.client, "since": since, "after": after, "batch": last_batch}
+    def changes(self, since: int, after: str | None, seen: int) -> Changes:
+        asked = {"protocol": PROTOCOL, "client": self.login.client, "since": since, "after": after, "seen": seen}
         return self._call(Changes, "GET", self._exchange, params={k: v for k, v in asked.items() if v is not None})
 
     def push(self, push: Push) -> Receipt:

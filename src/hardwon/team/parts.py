@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 
+from hardwon.knowledge.deliberate import text_digest
 from hardwon.team.wire import SharedClaim
 
 TEXT = "text"
@@ -19,15 +20,12 @@ PARTS: dict[str, tuple[str, ...]] = {
         )
     },
 }
+# The fields of an entry that each part is made from.
+ENTRY_FIELDS = PARTS | {"compiled": ("compiled_at",)}
 
 
 def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def text_digest(content: str, facts: Iterable[str]) -> str:
-    """The same however the lines are wrapped, as they may be differently in a node file."""
-    return digest([" ".join(text.split()) for text in (content, *facts)])
 
 
 def digests(claim: SharedClaim) -> dict[str, str]:

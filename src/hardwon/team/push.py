@@ -1,17 +1,22 @@
 """What a member's store has that the server has not. Only compiled claims, and what concerns them, qualify."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 from hardwon.checkout.links import portable
 from hardwon.model import Entry, Ref
-from hardwon.store import entries, entry_history, feedback
+from hardwon.store import entries, feedback
 from hardwon.store.engine.database import Tx
 from hardwon.store.team import agreements
 from hardwon.store.team.agreements import Agreement
-from hardwon.team import parts, remarks, shared_claims
+from hardwon.team import parts, remarks, shared_claims, stamps
 from hardwon.team.parts import SUPERSESSION, TEXT
 from hardwon.team.wire import ClaimChange, SharedClaim, SharedConflict, SharedFeedback
+from hardwon.text.plain import title_of
+
+# Makes a text fit to leave the machine.
+Clean = Callable[[str], str]
 
 _READ_AT_ONCE = 2000
 
@@ -24,13 +29,18 @@ class Offer:
     outcomes: dict[str, Agreement]
 
 
-def _shareable(tx: Tx, candidates: Iterable[Entry]) -> dict[str, Entry]:
-    by_uid = {entry.uid: entry for entry in candidates}
-    known = agreements.of(tx, "claim", by_uid)
+def _shareable(tx: Tx, candidates: Collection[Entry]) -> dict[str, list[Entry]]:
+    """The deliberate states of those that the team has or may have. One that only a node file brought is a branch's."""
+    states = shared_claims.states_of(tx, candidates)
+    known = agreements.of(tx, "claim", states)
+
+    def is_compiled(entry: Entry) -> bool:
+        return entry.compiled_at is not None and (entry.claim_class == "claim" or entry.dismissed)
+
     return {
-        uid: entry
-        for uid, entry in by_uid.items()
-        if uid in known or (entry.compiled_at and (entry.claim_class == "claim" or entry.dismissed))
+        uid: past
+        for uid, past in states.items()
+        if uid in known or (past[-1].origin != "node" and is_compiled(past[-1]))
     }
 
 
@@ -43,92 +53,91 @@ def _changed_entries(tx: Tx, since: int) -> Iterator[Entry]:
         after = (page[-1][0], page[-1][1].id)
 
 
-def _came_back_through_git(tx: Tx, entry: Entry, text: str, agreed: Agreement) -> bool:
-    """Whether the entry's text is one that the team has replaced, brought in by a node file and not by a person."""
-    if text not in agreed.theirs.get("earlier", "").split():
-        return False
-    history = entry_history.of_entries(tx, [entry.id]).get(entry.id, [])
-    return [change.action for change in history if "content" in change.before][-1:] != ["edited"]
-
-
-def offer(tx: Tx, since: int) -> Offer:
-    shareable = _shareable(tx, _changed_entries(tx, since))
-    shared, agreed = shared_claims.as_shared(tx, list(shareable.values())), agreements.of(tx, "claim", shareable)
+def offer(tx: Tx, since: int, clean: Clean) -> Offer:
+    shared = shared_claims.from_states(tx, _shareable(tx, list(_changed_entries(tx, since))))
+    agreed, seen = agreements.of(tx, "claim", shared), stamps.seen(tx, shared)
     named = entries.by_uid(tx, {claim.superseded_by for claim in shared.values() if claim.superseded_by})
     successors = _shareable(tx, named.values())
     found = Offer([], {})
     for claim in shared_claims.successors_first(shared):
         before, now = agreed.get(claim.uid, Agreement()), parts.digests(claim)
         changed = parts.differing(now, before.ours)
+        resent = {part: seen[claim.uid].stamps.get(part, stamps.NEVER) for part in seen[claim.uid].lost - changed}
+        changed |= resent.keys()
         if claim.superseded_by and claim.superseded_by not in successors:
             changed.discard(SUPERSESSION)
             claim = claim.model_copy(update={"superseded_by": None, "supersession_reason": None})
-        if TEXT in changed and _came_back_through_git(tx, shareable[claim.uid], now[TEXT], before):
-            changed -= {TEXT, "title"}
-        if changed:
-            base = {part: before.theirs.get(part, "") for part in changed}
-            leaving = parts.digests(safe := _redacted(tx, claim))
-            found.changes.append(ClaimChange(claim=safe, base=base))
-            found.outcomes[claim.uid] = Agreement(*({part: side[part] for part in changed} for side in (now, leaving)))
+        if not changed:
+            continue
+        earlier = before.theirs.get("earlier", "").split() if TEXT in resent else []
+        safe = _cleaned(claim, clean).model_copy(update={"stamps": resent, "earlier": earlier})
+        found.changes.append(ClaimChange(claim=safe, base={part: before.theirs.get(part, "") for part in changed}))
+        sides = (now, parts.digests(safe))
+        found.outcomes[claim.uid] = Agreement(*({part: side[part] for part in changed} for side in sides))
     return found
 
 
-def _is_clean(tx: Tx, *names: str | None) -> bool:
-    return all(tx.redactor(name) == name for name in names if name)
+def _cleaned(claim: SharedClaim, clean: Clean) -> SharedClaim:
+    def is_clean(*names: str | None) -> bool:
+        return all(clean(name) == name for name in names if name)
 
-
-def _redacted(tx: Tx, claim: SharedClaim) -> SharedClaim:
-    """Once more, because a term may have been listed since the claim was stored."""
-    if not tx.redactor.terms:
-        return claim
-    title = tx.redactor(claim.title)
+    content = clean(claim.content)
+    # A title that was cut from the content may end in the middle of a path.
+    title = title_of(content) if claim.title == title_of(claim.content) else clean(claim.title)
     return claim.model_copy(
         update={
             "title": title,
-            # It is made of the title's words.
-            "node_id": claim.node_id if title == claim.title and _is_clean(tx, claim.node_id) else None,
-            "content": tx.redactor(claim.content),
-            "supersession_reason": claim.supersession_reason and tx.redactor(claim.supersession_reason),
-            "facts": [fact.model_copy(update={"text": tx.redactor(fact.text)}) for fact in claim.facts],
-            "tags": [tx.redactor(tag) for tag in claim.tags],
-            "paths": [tx.redactor(path) for path in claim.paths],
-            "anchors": [anchor for anchor in claim.anchors if _is_clean(tx, anchor.path, anchor.symbol)],
+            "node_id": claim.node_id if is_clean(claim.node_id, (claim.node_id or "").replace("-", " ")) else None,
+            "content": content,
+            "supersession_reason": claim.supersession_reason and clean(claim.supersession_reason),
+            "facts": [fact.model_copy(update={"text": clean(fact.text)}) for fact in claim.facts],
+            "tags": [clean(tag) for tag in claim.tags],
+            "paths": [clean(path) for path in claim.paths],
+            "anchors": [anchor for anchor in claim.anchors if is_clean(anchor.path, anchor.symbol)],
         }
     )
 
 
-def note_accepted(tx: Tx, outcomes: Mapping[str, Agreement]) -> None:
+def note_accepted(tx: Tx, outcomes: Mapping[str, Agreement], given: Mapping[str, Mapping[str, datetime]]) -> None:
+    """`given` has the stamps that the server gave each claim's parts."""
     before = dict.fromkeys(outcomes, Agreement()) | agreements.of(tx, "claim", outcomes)
     after = {
         uid: Agreement({**before[uid].ours, **outcome.ours}, {**before[uid].theirs, **outcome.theirs})
         for uid, outcome in outcomes.items()
     }
     agreements.save(tx, "claim", after)
+    now_seen = {}
+    for uid, seen in stamps.seen(tx, outcomes).items():
+        sent = outcomes[uid].ours.keys()
+        new = {part: stamp for part, stamp in given.get(uid, {}).items() if part in sent}
+        if (updated := seen.updated(new, seen.lost - sent)) != seen:
+            now_seen[uid] = updated
+    stamps.note_seen(tx, now_seen)
 
 
-def _is_news(agreed: Agreement | None, settled: bool) -> bool:
-    return agreed is None or (settled and agreed.theirs["settled"] != str(True))
-
-
-def remarks_to_send(tx: Tx, since: int) -> tuple[list[SharedFeedback], list[SharedConflict]]:
+def remarks_to_send(tx: Tx, since: int, clean: Clean) -> tuple[list[SharedFeedback], list[SharedConflict]]:
     """About claims that the server has. Feedback from before a claim was compiled goes with it."""
     older = feedback.about(tx, (Ref("entry", entry.id) for entry in _changed_entries(tx, since)))
     given = list({one.uid: one for one in (*older, *feedback.since(tx, since))}.values())
-    said, disputed = remarks.feedback_as_shared(tx, given, named=False), remarks.conflicts_as_shared(tx)
+    said, conflicts = remarks.feedback_as_shared(tx, given, named=False), remarks.conflicts_as_shared(tx)
     there = agreements.of(
-        tx, "claim", {one.claim for one in said} | {uid for one in disputed for uid in (one.one, one.other)}
+        tx, "claim", {one.claim for one in said} | {uid for one in conflicts for uid in (one.one, one.other)}
     )
     said_there = agreements.of(tx, "feedback", (one.uid for one in said))
-    disputed_there = agreements.of(tx, "conflict", (one.key for one in disputed))
+    conflicts_there = agreements.of(tx, "conflict", (one.key for one in conflicts))
+
+    def is_settled(agreed: Agreement | None) -> bool | None:
+        return agreed.theirs["settled"] == str(True) if agreed else None
+
     return (
         [
-            one.model_copy(update={"content": tx.redactor(portable(tx, one.content))})
+            one.model_copy(update={"content": clean(portable(tx, one.content))})
             for one in said
-            if one.claim in there and _is_news(said_there.get(one.uid), one.settled)
+            if one.claim in there and is_settled(said_there.get(one.uid)) not in (True, one.settled)
         ],
         [
             one
-            for one in disputed
-            if one.one in there and one.other in there and _is_news(disputed_there.get(one.key), bool(one.resolution))
+            for one in conflicts
+            if {one.one, one.other} <= there.keys() and is_settled(conflicts_there.get(one.key)) != bool(one.resolution)
         ],
     )

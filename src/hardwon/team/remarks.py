@@ -15,7 +15,8 @@ from hardwon.team.parts import digest
 from hardwon.team.wire import SharedConflict, SharedFeedback
 
 _VOICE = "voice:"
-_DISPUTED = "A teammate's copy has these two in conflict."
+_WITH_A_LOSER = ("replace", "reject")
+_IN_CONFLICT = "A teammate's copy has these two in conflict."
 
 
 def _voice(given: Feedback) -> str | None:
@@ -48,9 +49,9 @@ def feedback_as_shared(tx: Tx, given: Sequence[Feedback], *, named: bool) -> lis
 def keep_feedback(tx: Tx, shared: Sequence[SharedFeedback], author: str | None = None) -> None:
     """Its effect on confidence and on the clock is not repeated: that comes with the claim."""
     known = feedback.known(tx, (one.uid for one in shared))
-    about, erased = entries.by_uid(tx, {one.claim for one in shared}), forgotten(tx)
+    about, barred = entries.by_uid(tx, {one.claim for one in shared}), forgotten(tx)
     for one in {one.uid: one for one in shared if one.uid not in known and one.claim in about}.values():
-        content = clean_text.remark(tx.redactor, erased.scrub(one.content))
+        content = clean_text.remark(tx.redactor, barred.scrub(one.content))
         ref, kind = Ref("entry", about[one.claim].id, one.fact), "agent" if one.voice else "person"
         name = author or one.author
         feedback.save(tx, Feedback(one.uid, ref, one.type, content, one.time, kind, name, one.voice, one.settled))
@@ -75,6 +76,10 @@ def keep_conflicts(tx: Tx, shared: Sequence[SharedConflict]) -> None:
         one, other = sides.get(theirs.one), sides.get(theirs.other)
         if one is None or other is None or one.id == other.id:
             continue
-        ours = conflicts.between(tx, one.id, other.id) or open_conflict(tx, one, other, _DISPUTED)
-        if theirs.resolution and not ours.resolution:
+        ours = conflicts.between(tx, one.id, other.id) or open_conflict(tx, one, other, _IN_CONFLICT)
+        # A side that won leaves the other dismissed or superseded. If both are live, somebody has undone that.
+        both_live = one.standing and other.standing
+        if both_live and ours.resolution in _WITH_A_LOSER:
+            conflicts.save(tx, replace(ours, resolution=None, resolved_at=None, resolved_by=None))
+        elif theirs.resolution and not ours.resolution and not (both_live and theirs.resolution in _WITH_A_LOSER):
             conflicts.save(tx, replace(ours, resolution=theirs.resolution, resolved_at=tx.now, resolved_by="the team"))

@@ -1,14 +1,17 @@
 """All that crosses between a machine and its team server. A field that is not listed here cannot leave."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from hardwon.model import EntryType, FeedbackType
+from hardwon.store.wiki.text_history import Action
 from hardwon.text.plain import storable
 
-PROTOCOL = 1
+PROTOCOL = 2
+# Clients of the first release send whatever their files say, and know nothing of histories. They are still served.
+FIRST_PROTOCOL = 1
 
 
 def _plausible(time: datetime) -> datetime:
@@ -39,7 +42,10 @@ class SharedAnchor(Shared):
 
 
 class SharedClaim(Shared):
-    """`superseded_by` is a uid. `earlier` holds digests of the texts that this one replaced."""
+    """`superseded_by` is a uid. `earlier` holds digests of the texts that this one replaced.
+
+    `stamps` says when the server saw each part change. A push has them only for parts that the server has lost.
+    """
 
     uid: Key
     node_id: Key | None = None
@@ -59,6 +65,7 @@ class SharedClaim(Shared):
     superseded_by: Key | None = None
     supersession_reason: Words | None = None
     earlier: list[Key] = []
+    stamps: dict[Key, Time] = {}
 
 
 class SharedFeedback(Shared):
@@ -86,13 +93,37 @@ class SharedConflict(Shared):
 
 
 class SharedText(Shared):
-    """A manual page, or with an empty slug the hand-written context. In a push, `base` is the version it replaces."""
+    """A manual page, or with an empty slug the hand-written context. `earlier` lists the versions that it replaced.
+
+    Only clients of the first release push these, with the version that they started from as `base`.
+    """
 
     slug: Words
     title: Words = ""
     content: Words = ""
     deleted: bool = False
     base: Key | None = None
+    earlier: list[Key] = []
+
+
+class SharedVersion(Shared):
+    """A record of a text's history. A push has the text of its `base` too if the server may not know that version.
+
+    The server fills in `author` and `time`, unless the record is `resent` because a restore lost it.
+    """
+
+    uid: Key
+    slug: Words
+    version: Key
+    title: Words = ""
+    content: Words = ""
+    base: Key
+    base_text: SharedText | None = None
+    action: Action
+    aside: bool = False
+    author: Words = ""
+    time: Time
+    resent: bool = False
 
 
 class ClaimChange(Shared):
@@ -103,35 +134,55 @@ class ClaimChange(Shared):
 
 
 class Push(Shared):
-    """Sending a `batch` again changes nothing, and gives the first receipt."""
+    """Sending a `batch` again changes nothing. `commits` and `forgotten` are digests, and the latter needs an admin."""
 
     protocol: int
     client: Key
     batch: Key
+    seen: int = 0
     claims: list[ClaimChange] = []
     feedback: list[SharedFeedback] = []
     conflicts: list[SharedConflict] = []
     texts: list[SharedText] = []
+    versions: list[SharedVersion] = []
+    commits: list[Key] = []
+    forgotten: list[Key] = []
 
 
-class Receipt(Shared):
-    """The uids of the claims taken, and the server's own version of whatever it did not take as it was."""
-
-    accepted: list[Key]
-    claims: list[SharedClaim] = []
-    texts: list[SharedText] = []
-
-
-class Changes(Shared):
-    """One page. Ask again with `after` until that is null; the last page has all but claims, and the next `since`.
+class Answer(Shared):
+    """The client shows `seen` with its next request.
 
     `rewound` says that the server has lost what this client saw there, as after a restore from a backup.
     """
 
+    seen: int = 0
+    rewound: bool = False
+
+
+class Receipt(Answer):
+    """The uids of the claims taken with their `stamps`, and the server's version of other claims and of texts."""
+
+    accepted: list[Key]
+    stamps: dict[Key, dict[Key, Time]] = {}
+    claims: list[SharedClaim] = []
+    texts: list[SharedText] = []
+    conflict_pages: list[Words] = []
+
+
+class Changes(Answer):
+    """One page. Ask again with `after` until that is null.
+
+    Each page has claims and versions. The last has all the rest, and its `revision` is the next `since`.
+    """
+
     revision: int
     after: str | None = None
-    rewound: bool = False
+    role: Literal["reader", "writer", "admin"] = "writer"
+    settings: dict[Key, Any] = {}
     claims: list[SharedClaim] = []
+    versions: list[SharedVersion] = []
     feedback: list[SharedFeedback] = []
     conflicts: list[SharedConflict] = []
     texts: list[SharedText] = []
+    commits: list[Key] = []
+    forgotten: list[Key] = []

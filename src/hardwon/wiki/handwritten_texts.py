@@ -15,6 +15,7 @@ from hardwon.checkout.yaml_text import refuse_merge_markers
 from hardwon.errors import BadInput, TooLarge
 from hardwon.model import MAX_PAGE_BYTES
 from hardwon.store.engine.database import Tx
+from hardwon.store.team import agreements
 from hardwon.store.wiki import text_history, texts
 from hardwon.store.wiki.texts import CONTEXT, Text
 from hardwon.text.plain import storable
@@ -51,7 +52,7 @@ def has_own_words(tx: Tx, checkout: Checkout, file: Text) -> bool:
 def _served(tx: Tx, checkout: Checkout, file: Text, team: Text) -> Text:
     if file.deleted or file.version == team.version:
         return team
-    if has_own_words(tx, checkout, file):
+    if agreements.has_left(tx) or has_own_words(tx, checkout, file):
         return file
     is_up_to_date = any(form.version == team.version for form in kept_forms(tx, checkout, file))
     return file if is_up_to_date else team

@@ -144,16 +144,16 @@ def take_in(tx: Tx, record: Record, base: Text | None) -> str | None:
         if merged.text.version != current.version:
             _make_current(tx, _following(tx, record, merged.text, "merged", current.version))
         return None
-    beside = Text(conflict_slug(new), new.title or "Context", new.content)
+    beside = conflict_page(new)
     if not texts.earlier_versions(tx, beside.slug):
         _make_current(tx, _following(tx, record, beside, "conflict", ABSENT))
     return beside.slug
 
 
-def conflict_slug(text: Text) -> str:
+def conflict_page(text: Text) -> Text:
     """Where a text is kept that was edited in two places at once, and gave way."""
     stem = (text.slug or "context").encode()[:100].decode(errors="ignore").rstrip("/")
-    return f"{stem}-conflict-{text.version[:6]}"
+    return Text(f"{stem}-conflict-{text.version[:6]}", text.title or "Context", text.content)
 
 
 def is_conflict_slug(slug: str) -> bool:

@@ -3,20 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from hardwon.checkout.git.refs import modified_at
-from hardwon.checkout.nodes.fields import TEXT_FIELDS, changes_text, differences, saying, says_of
+from hardwon.checkout.nodes.fields import TEXT_FIELDS, Says, changes_text, differences, saying, says_of
 from hardwon.checkout.nodes.folder import commit_times
 from hardwon.checkout.nodes.format import Node
 from hardwon.checkout.nodes.ids import uid_for, unused_id
+from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims
 from hardwon.checkout.repository import Checkout
 from hardwon.knowledge import conflicts, receive
+from hardwon.knowledge.deliberate import FROM_NODE
 from hardwon.model import Entry, Ref
 from hardwon.store import entries, entry_history, feedback, flags, nodes
 from hardwon.store.engine.database import Tx
 from hardwon.store.nodes import Base, NodeFile
 
-FROM_NODE = "from its node file"
 _VERSIONS_KEPT = 50
 
 
@@ -42,6 +44,7 @@ class _Past:
     base: Base
     here: NodeFile | None
     elsewhere: Sequence[NodeFile]
+    on_team: TeamClaim | None
 
 
 def with_version(base: Base, digest: str, edited: bool) -> Base:
@@ -60,6 +63,7 @@ def take_in(
     paired = _with_reverted_dismissals(checkout, _paired(tx, root, arrivals))
     ids = [entry.id for _, entry in paired if entry]
     bases, files = nodes.bases(tx, ids), nodes.files_by_checkout(tx, ids)
+    on_team = team_claims(tx, [entry for _, entry in paired if entry])
     outcomes: list[tuple[Arrival, Entry, Base]] = []
     for arrival, entry in paired:
         if entry is None:
@@ -67,7 +71,8 @@ def take_in(
             continue
         places = files.get(entry.id, {})
         others = [file for place, file in places.items() if place != root and file.state == "held"]
-        past = _Past(entry, bases.get(entry.id) or Base(entry.id, says_of(entry), {}), places.get(root), others)
+        base = bases.get(entry.id) or Base(entry.id, says_of(entry), {})
+        past = _Past(entry, base, places.get(root), others, on_team.get(entry.id))
         outcomes.append((arrival, *_updated(tx, arrival, past, committed)))
     stored = receive.receive(tx, [entry for _, entry, _ in outcomes], FROM_NODE)
     kept = [(arrival, stored[entry.uid].id, base) for arrival, entry, base in outcomes if entry.uid in stored]
@@ -132,7 +137,10 @@ def _updated(tx: Tx, arrival: Arrival, past: _Past, committed: Callable[[str], d
     entry, base, claim = past.entry, past.base, arrival.claim
     changed = differences(says_of(claim), base.says)
     is_new = arrival.digest not in base.versions
-    if _both_reworded(entry, claim, base):
+    if past.on_team:
+        # The exchange keeps the team's text, and settles any conflict once the node reaches the default branch.
+        changed = _beside_the_team(past.on_team, claim, changed, by_hand=is_new and not committed(arrival.path))
+    elif _both_reworded(entry, claim, base):
         if not is_new:
             return _with_succession(tx, arrival, past, entry, is_new), base
         if _once_said(tx, entry, claim.content):
@@ -143,7 +151,7 @@ def _updated(tx: Tx, arrival: Arrival, past: _Past, committed: Callable[[str], d
     earlier = past.here or next(iter(past.elsewhere), None)
     edited = bool(base.versions) and (changes_text(changed) or bool(earlier and base.versions.get(earlier.digest)))
     base = with_version(base, arrival.digest, base.versions.get(arrival.digest, edited))
-    if is_new and changes_text(changed) and (past.here or entry.dismissed):
+    if is_new and changes_text(changed) and (past.here or entry.dismissed) and not past.on_team:
         said = min(committed(arrival.path) or tx.now, tx.now)
         # Reading a source again does not undo a dismissal, but writing the node anew does.
         written_since = said >= entry.updated_at.replace(microsecond=0)
@@ -162,6 +170,14 @@ def _updated(tx: Tx, arrival: Arrival, past: _Past, committed: Callable[[str], d
     if not entry.dismissed:
         entry = replace(entry, claim_class="claim", held=None, compiled_at=entry.compiled_at or tx.now)
     return _with_succession(tx, arrival, past, replace(entry, node_id=entry.node_id or claim.node_id), is_new), base
+
+
+def _beside_the_team(team: TeamClaim, claim: Entry, changed: Says, by_hand: bool) -> dict[str, Any]:
+    """A node's changes, without those that only bring back what the team has replaced. A person may unpin by hand."""
+    says = says_of(claim)
+    text = {name: says[name] for name in TEXT_FIELDS} if changes_text(changed) else {}
+    newer = {name: value for name, value in team.newer_fields(says).items() if name in TEXT_FIELDS or not by_hand}
+    return {**changed, **text, **newer}
 
 
 def _dismissal_waits_for(tx: Tx, arrival: Arrival, past: _Past) -> bool:

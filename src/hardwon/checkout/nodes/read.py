@@ -11,11 +11,12 @@ from hardwon.checkout.nodes.folder import digest_of, stem_of
 from hardwon.checkout.nodes.format import Node, parse
 from hardwon.checkout.nodes.ids import uid_for
 from hardwon.checkout.nodes.local_conflicts import open_conflicts
-from hardwon.checkout.nodes.merge import FROM_NODE, Arrival, newly_superseded, take_in
+from hardwon.checkout.nodes.merge import Arrival, newly_superseded, take_in
 from hardwon.checkout.problems import Problem, line_of, problem_of
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import BadInput
 from hardwon.knowledge import clean_text, receive
+from hardwon.knowledge.deliberate import FROM_NODE
 from hardwon.knowledge.forgotten import forgotten
 from hardwon.model import Ref
 from hardwon.store import entries

@@ -9,6 +9,7 @@ from hardwon.checkout.nodes.fields import TEXT_FIELDS, changes_text, claim_in, d
 from hardwon.checkout.nodes.folder import digest_of, ever_committed, read_node_text, stem_of
 from hardwon.checkout.nodes.format import Node, parse
 from hardwon.checkout.nodes.read import position_of
+from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import BadInput
 from hardwon.knowledge import clean_text, lifecycle
@@ -30,11 +31,14 @@ def as_seen(tx: Tx, checkout: Checkout | None, claims: Iterable[Entry], patience
     files = _current_files(tx, checkout, ids)
     differing = [e.id for e in given if (file := files.get(e.id)) and file.state == "held" and file.says != says_of(e)]
     bases, unwritten = node_rows.bases(tx, differing), node_rows.pending_among(tx, differing)
+    on_team = team_claims(tx, [entry for entry in given if entry.id in bases])
     seen = []
     for entry in given:
         file = files.get(entry.id)
         if file and file.state == "held":
-            worded = _worded(tx, entry, file, bases[entry.id], entry.id in unwritten) if entry.id in bases else entry
+            worded = entry
+            if entry.id in bases:
+                worded = _worded(tx, entry, file, bases[entry.id], entry.id in unwritten, on_team.get(entry.id))
             seen += _with_succession(tx, checkout, worded, file)
         elif not entry.node_id or not _is_withheld(checkout, entry, file, patience):
             seen.append(entry)
@@ -65,11 +69,13 @@ def _read_again(tx: Tx, checkout: Checkout, file: NodeFile) -> NodeFile:
     return replace(file, digest=digest_of(text), says=says_of(claim), successor=node.superseded_by)
 
 
-def _worded(tx: Tx, entry: Entry, file: NodeFile, base: Base, is_pending: bool) -> Entry:
+def _worded(tx: Tx, entry: Entry, file: NodeFile, base: Base, is_pending: bool, on_team: TeamClaim | None) -> Entry:
     """The file's own text; but the store's if that is about to be written, or the file has only what it replaced."""
     fields = differences(file.says, base.says)
-    if changes_text(fields):
+    if changes_text(fields) or on_team:
         fields |= {name: file.says[name] for name in TEXT_FIELDS}
+    if on_team:
+        fields |= on_team.newer_fields(file.says)
     pending: Mapping[str, object] = differences(says_of(entry), base.says) if is_pending else {}
     worded = saying(entry, {name: value for name, value in fields.items() if name not in pending})
     return replace(lifecycle.changed(tx, worded), updated_at=entry.updated_at)

@@ -195,7 +195,7 @@ class _Writer:
             # It is just as an earlier release wrote it, and cannot be read.
             wanted = render(self._publisher.node(job.entry, job.successor, job.write.front_matter))
         if wanted != text:
-            self._write(file.path, _saved_like(wanted, (self._checkout.root / file.path).read_bytes()))
+            self._write(file.path, saved_like(wanted, (self._checkout.root / file.path).read_bytes()))
         changed = self._changed_fields(job)
         edited = bool(job.base and job.base.versions.get(file.digest)) and not changes_text(changed)
         successor = None if self._supersession_was_undone(job) else job.successor or file.successor
@@ -236,7 +236,7 @@ class _Writer:
         self._bases.append(with_version(replace(base, says={**base.says, **self._changed_fields(job)}), digest, edited))
 
 
-def _saved_like(text: str, old: bytes) -> bytes:
+def saved_like(text: str, old: bytes) -> bytes:
     """In the old file's encoding and with its line ends, so that git shows only the lines that changed."""
     encoding = encoding_of(old[:4])
     if "\r\n" in old.decode(encoding, errors="replace"):

@@ -1,6 +1,6 @@
 """The lines of an export. Each is a JSON object with one key, which names its kind; the first gives the version."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from datetime import datetime
 from typing import Any
@@ -18,8 +18,9 @@ from hardwon.store.feedback import Feedback
 from hardwon.store.flags import Flag
 from hardwon.store.sessions import sightings
 from hardwon.store.tombstones import Tombstone
-from hardwon.store.wiki import compilations, texts
+from hardwon.store.wiki import compilations, text_history
 from hardwon.store.wiki.compilations import Compilation
+from hardwon.store.wiki.text_history import Record as PageVersion
 from hardwon.store.wiki.texts import Text
 from hardwon.text.plain import inert_json
 
@@ -67,20 +68,22 @@ KINDS: dict[str, type] = {
     "conflict": Conflict,
     "feedback": Feedback,
     "flag": Flag,
+    "page_version": PageVersion,
     "page": Text,
     "compilation": WholeCompilation,
     "end": End,
 }
 _NAMES = {kind: name for name, kind in KINDS.items()}
 # What belongs to one store, or to one day.
-_LEFT_OUT = ("project_id", "freshness_class")
+_LEFT_OUT = ("project_id", "freshness_class", "state")
 
 
 def name_of(record: object) -> str:
     return _NAMES[type(record)]
 
 
-def every(tx: Tx) -> Iterator[object]:
+def every(tx: Tx, pages: Iterable[Text]) -> Iterator[object]:
+    """`pages` are the hand-written texts as they stand, which in a checkout the store alone cannot tell."""
     yield from tombstones.every(tx)
     seen = sightings.of_entries(tx)
     for batch in in_batches(entry_lists.every_entry(tx), 500):
@@ -91,7 +94,8 @@ def every(tx: Tx) -> Iterator[object]:
     yield from conflicts.every(tx)
     yield from feedback.since(tx)
     yield from flags.every(tx)
-    yield from sorted(texts.every(tx), key=lambda text: text.slug)
+    yield from text_history.every(tx)
+    yield from sorted(pages, key=lambda text: text.slug)
     for outline in transfer.outlines(tx):
         if whole := compilations.get(tx, outline.id):
             yield WholeCompilation(**vars(whole), recent=tuple(outline.recent), cited=tuple(outline.cited))

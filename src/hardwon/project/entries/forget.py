@@ -1,6 +1,6 @@
 """Forgetting for good, and saying where the text can still be found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from hardwon.store.engine.database import STORE_FILE, ProjectStore, Tx
 from hardwon.store.engine.repair import keys_of
 from hardwon.store.sessions import injections, transcripts
 from hardwon.store.tombstones import Tombstone
-from hardwon.team import logins
+from hardwon.team import logins, own_copy
 from hardwon.text.phrase_digests import Scrubber
 from hardwon.wiki import forget_text
 
@@ -142,7 +142,8 @@ def _scrub_files(ws: Workspace, scrubber: Scrubber) -> Iterator[Holder]:
 def _forget_in_store(tx: Tx, plan: Plan, scrubber: Scrubber) -> list[Entry]:
     """Returns the entries that stay although they hold some of the text."""
     forget_text.forget(tx, [entry.id for entry in plan.entries], scrubber)
-    holders = carry_out(tx, plan, scrubber)
+    with own_copy.only_here(tx):
+        holders = carry_out(tx, plan, scrubber)
     injections.forget(tx, _refs(plan), plan.session_id, scrubber.finds)
     transcripts.drop_pending(tx)
     index.scrub(tx)
@@ -168,12 +169,22 @@ def forget(
     ws: Workspace, item_id: str | int | None = None, *, session_id: str | None = None, matching: str | None = None
 ) -> Forgot:
     """Forget an entry, fact or excerpt; all that came from a session; or each entry and excerpt that holds a text."""
+    return _forget(ws, lambda tx: _plan_for(tx, item_id, session_id, matching))
+
+
+def forget_by_digest(ws: Workspace, stone: Tombstone) -> Forgot:
+    """Forget the claim or the phrase that a tombstone stands for, and keep it from coming in later."""
+    return _forget(ws, lambda tx: (of_tombstones(tx, [stone]) or [Plan()])[-1], [stone])
+
+
+def _forget(ws: Workspace, plan_in: Callable[[Tx], Plan], barred: Sequence[Tombstone] = ()) -> Forgot:
     with ws.db.write() as tx:
-        plan = _plan_for(tx, item_id, session_id, matching)
-        scrubber, outcome = Scrubber(plan.texts), _outcome(tx, plan)
+        plan = plan_in(tx)
+        scrubber, outcome = Scrubber(plan.texts, plan.phrases), _outcome(tx, plan)
         holders = [Holder("entry", entry.label) for entry in _forget_in_store(tx, plan, scrubber)]
+        tombstones.save(tx, barred)
         stones = tombstones.every(tx)
-    forget_in_traces(ws, [plan.session_id] if plan.session_id else [], scrubber.texts)
+    forget_in_traces(ws, [plan.session_id] if plan.session_id else [], scrubber)
     holders += _scrub_files(ws, scrubber)
     untouched = change_copies(ws, keys_of(ws.db.store, ws.db.project_id), lambda copy: forget_in_copy(copy, stones))
     holders += [Holder("file", str(path)) for path in untouched]

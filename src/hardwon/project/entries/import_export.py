@@ -18,7 +18,7 @@ from hardwon.knowledge.transfer.import_lines import read_lines
 from hardwon.knowledge.transfer.import_records import Numbers
 from hardwon.model import Draft, Progress, no_progress
 from hardwon.project.entries import import_notes, old_history
-from hardwon.project.wiki.handwritten import Text, apply_text, hand_written
+from hardwon.project.wiki.handwritten import Record, Text, hand_written, import_history, import_text
 from hardwon.project.workspace import Workspace
 from hardwon.store import tombstones
 from hardwon.store.engine.database import Tx
@@ -36,17 +36,17 @@ _RESTORERS: dict[str, Callable[[Tx, Any, Numbers], int]] = {
     "conflict": import_records.restore_conflicts,
     "feedback": import_records.restore_feedback,
     "flag": import_records.restore_flags,
+    "page_version": lambda tx, records, _: import_history(tx, records),
     "compilation": import_records.restore_compilations,
 }
 
 
 def export_to(ws: Workspace, out: BinaryIO) -> dict[str, int]:
     """Write the project as it is at one moment, and return the number of records of each kind."""
-    hand_written(ws)  # Takes in what was edited in files.
     counts: Counter[str] = Counter()
     out.write(export_format.line_of(Header(export_format.VERSION)))
     with ws.db.read() as tx:
-        for record in export_format.every(tx):
+        for record in export_format.every(tx, hand_written(tx, ws.checkout)):
             out.write(export_format.line_of(record))
             counts[export_format.name_of(record)] += 1
     out.write(export_format.line_of(End(counts.total())))
@@ -112,7 +112,7 @@ def _survey(path: Path, name: str) -> _Survey:
         ignored.update(line.ignored)
         if isinstance(value, WholeEntry):
             uids.add(value.uid)
-        elif isinstance(value, Text) and value.slug:
+        elif isinstance(value, Text | Record) and value.slug:
             checked_slug(value.slug)
         elif isinstance(value, HardwonError):
             errors.append((line.number, value))
@@ -148,8 +148,8 @@ def _add_drafts(ws: Workspace, drafts: Sequence[Draft], tally: _Tally) -> None:
 def _add_pages(ws: Workspace, texts: Iterable[Text], tally: _Tally) -> int:
     new = 0
     for text in texts:
-        applied = apply_text(ws, text.slug, text.title, text.content)
-        new += applied.outcome != "unchanged"
+        applied = import_text(ws, text)
+        new += applied.is_new
         if applied.kept_as:
             tally.notices.append(
                 f"{text.slug or 'The context'} differs here; the imported text is page {applied.kept_as}."

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hardwon.errors import Refused
 from hardwon.pipelines.skills import bundled
 from hardwon.project.workspace import Workspace
+from hardwon.text.phrase_digests import Scrubber
 
 if TYPE_CHECKING:
     from hardwon.llm.ledger import Spend
@@ -102,11 +103,10 @@ def refresh_pending_conflicts(ws: Workspace) -> None:
             pending_conflicts.write(tx, ws.checkout)
 
 
-def forget_in_traces(ws: Workspace, session_ids: Collection[str], texts: Collection[str]) -> None:
+def forget_in_traces(ws: Workspace, session_ids: Collection[str], scrubber: Scrubber) -> None:
     """Take these sessions and texts out of session logs, traces and candidates, once the store has forgotten them."""
     if ws.checkout:
         from hardwon.pipelines import forget_traces
-        from hardwon.text.phrase_digests import Scrubber
 
-        forget_traces.forget(site_of(ws), session_ids, Scrubber(texts))
+        forget_traces.forget(site_of(ws), session_ids, scrubber)
         refresh_pending_conflicts(ws)

@@ -1,64 +1,73 @@
-"""A member's half of the exchange: learn the fate of an interrupted push, pull, push, and repeat until level."""
+"""A member's half of the exchange. It changes the store, and never a file of a working tree.
+
+It learns the fate of an interrupted push, then pulls and pushes until it is level with the server. Then it takes in
+what has newly reached the default branch, and gets level again.
+"""
 
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from hardwon.checkout.local_paths import path_remover
 from hardwon.errors import BadInput, Forbidden, Unavailable
-from hardwon.project.wiki import handwritten
-from hardwon.project.wiki.handwritten import Text
-from hardwon.project.workspace import Workspace
-from hardwon.store import project_state
+from hardwon.project.team import team_forget
+from hardwon.project.team.take_commits import take_commits
+from hardwon.project.workspace import Workspace, reopened
+from hardwon.settings import SETTINGS, checked, is_private
+from hardwon.store import preferences, project_state
 from hardwon.store.engine.sql import in_batches
-from hardwon.store.team import agreements
+from hardwon.store.team import notices
 from hardwon.store.team.agreements import Agreement
-from hardwon.team import pull, shared_claims
+from hardwon.store.wiki import text_history, texts
+from hardwon.store.wiki.text_history import Record
+from hardwon.team import membership, pull, shared_claims, shared_texts
 from hardwon.team import push as team_push
 from hardwon.team.connection import Connection
-from hardwon.team.wire import PROTOCOL, ClaimChange, Push, Receipt, Shared, SharedClaim, SharedText
+from hardwon.team.membership import IN_FLIGHT, Place
+from hardwon.team.wire import (
+    PROTOCOL,
+    Answer,
+    Changes,
+    ClaimChange,
+    Push,
+    Receipt,
+    Shared,
+    SharedClaim,
+    SharedText,
+    SharedVersion,
+)
 
 Item = TypeVar("Item", bound=Shared)
-_Named = Text | SharedText | SharedClaim | ClaimChange
+_Named = Record | SharedVersion | SharedText | SharedClaim | ClaimChange
 Named = TypeVar("Named", bound=_Named)
-
-# The server's revision that we have read to, ours that we have sent to, and the last batch that it acknowledged.
-PLACE = "team.place"
-# The batch whose receipt we have not seen, with the digests of what it changes.
-IN_FLIGHT = "team.in_flight"
 
 _ROUNDS = 8
 _BATCH_ITEMS = 200
 _BATCH_BYTES = 512 * 1024
 
 
-def start_afresh(ws: Workspace) -> None:
-    """Forget what was agreed, so that the next exchange compares everything."""
-    with ws.db.write() as tx:
-        agreements.clear(tx)
-        project_state.remove(tx, PLACE)
-        project_state.remove(tx, IN_FLIGHT)
+class _Restored(Exception):
+    """The server has lost what we saw there, so the round starts again."""
 
 
 def _batches(items: Sequence[Item]) -> Iterator[list[Item]]:
     batch: list[Item] = []
     size = 0
     for item in items:
-        size += (weight := len(item.model_dump_json().encode()))
-        if batch and (size > _BATCH_BYTES or len(batch) == _BATCH_ITEMS):
+        weight = len(item.model_dump_json().encode())
+        if batch and (size + weight > _BATCH_BYTES or len(batch) == _BATCH_ITEMS):
             yield batch
-            batch, size = [], weight
+            batch, size = [], 0
         batch.append(item)
+        size += weight
     if batch:
         yield batch
 
 
-def _version(text: SharedText) -> str:
-    return Text(text.slug, text.title, text.content, text.deleted).version
-
-
 def _name(item: _Named) -> str:
-    if isinstance(item, Text | SharedText):
+    if isinstance(item, Record | SharedVersion | SharedText):
         return f"the page {item.slug}" if item.slug else "the context"
     claim = item.claim if isinstance(item, ClaimChange) else item
     return f"the claim {claim.node_id or claim.uid}"
@@ -77,6 +86,19 @@ def _each(items: Sequence[Named], step: Callable[[Sequence[Named]], None], left:
             _each(items[len(items) // 2 :], step, left)
 
 
+def _usable(settings: dict[str, Any]) -> dict[str, Any]:
+    """A server may not decide what runs here, and a later release may have settings or values that this one lacks."""
+    usable = {}
+    for key, value in settings.items():
+        if key in SETTINGS and not is_private(key):
+            try:
+                checked(key, value)
+            except BadInput:
+                continue
+            usable[key] = value
+    return usable
+
+
 @dataclass
 class Exchange:
     """One run. Each step commits with its own bookkeeping, so it can be cut off anywhere.
@@ -86,27 +108,168 @@ class Exchange:
 
     ws: Workspace
     server: Connection
+    role: str = "writer"
     sent: int = 0
     received: int = 0
     conflicts: int = 0
+    conflict_pages: list[str] = field(default_factory=list)
+    forgotten: int = 0
+    still_held_by: list[str] = field(default_factory=list)
     unread: dict[str, BadInput] = field(default_factory=dict)
     unsent: dict[str, BadInput] = field(default_factory=dict)
 
-    def _place(self) -> dict[str, Any]:
-        with self.ws.db.read() as tx:
-            return {"read": 0, "sent": -1, "batch": None, **project_state.get(tx, PLACE, {})}
-
-    def _move(self, **place: object) -> None:
+    def run(self) -> None:
         with self.ws.db.write() as tx:
-            project_state.put(tx, PLACE, project_state.get(tx, PLACE, {}) | place)
+            membership.begin(tx)
+        self._get_level()
+        if self.role != "reader" and not self.unread:
+            taken = take_commits(self.ws)
+            self.conflicts += taken.conflicts
+            self.conflict_pages += taken.conflict_pages
+            if taken.commits:
+                self._get_level()
+        if left := self.unread | self.unsent:
+            raise BadInput(f"Everything was exchanged except {', '.join(list(left)[:5])}: {next(iter(left.values()))}")
+
+    def send_order(self, order: str) -> None:
+        """Have the server forget something, without first sending what may hold it. It obeys even after a restore."""
+        with suppress(_Restored):
+            self._push(forgotten=[order])
+
+    def _get_level(self) -> None:
+        for _ in range(_ROUNDS):
+            try:
+                with self.ws.db.read() as tx:
+                    in_flight = project_state.get(tx, IN_FLIGHT)
+                if in_flight:
+                    self._settle(*in_flight)
+                self._pull()
+                if not self._send():
+                    return
+            except _Restored:
+                with self.ws.db.write() as tx:
+                    membership.rewind(tx)
+        raise Unavailable("The team kept changing the same claims during the exchange.", "Run `hardwon sync` again.")
+
+    def _place(self) -> Place:
+        with self.ws.db.read() as tx:
+            return membership.place(tx)
+
+    def _note_answer(self, answer: Answer) -> None:
+        if answer.rewound:
+            raise _Restored
+        if answer.seen > self._place().seen:
+            with self.ws.db.write() as tx:
+                membership.move(tx, seen=answer.seen)
+
+    def _pages(self, since: int) -> list[Changes]:
+        pages: list[Changes] = []
+        while not pages or pages[-1].after:
+            pages.append(self.server.changes(since, pages[-1].after if pages else None, self._place().seen))
+            self._note_answer(pages[-1])
+        return pages
+
+    def _take_settings(self, settings: dict[str, Any]) -> None:
+        """First of all, so that the team's terms are redacted from whatever is sent."""
+        if settings != preferences.from_server(self.ws.db.store, self.ws.db.project_id):
+            with self.ws.db.write() as tx:
+                project_state.put(tx, preferences.FROM_SERVER, settings)
+            self.ws = reopened(self.ws)
+
+    def _pull(self) -> None:
+        place = self._place()
+        pages = self._pages(place.read)
+        last = pages[-1]
+        self.role = last.role
+        self._take_settings(_usable(last.settings))
+        if last.revision == place.read and not (place.joining or place.restored):
+            return
+        for forgot in team_forget.obey(self.ws, last.forgotten):
+            self.forgotten += 1
+            self.still_held_by += [f"{holder.kind} {holder.name}" for holder in forgot.still_held_by]
+        claims = [claim for page in pages for claim in page.claims]
+        with self.ws.db.write() as tx:
+            if place.restored and self.role == "reader":
+                membership.give_up_lost(tx)
+            elif place.restored:
+                pull.note_lost_claims(tx, [claim.uid for claim in claims])
+        self._take_claims(claims, restored=place.restored and self.role != "reader")
+        for page in pages:
+            _each(page.versions, self._take_versions, self.unread)
+        _each(last.texts, self._take_texts, self.unread)
+        with self.ws.db.write() as tx:
+            pull.take_remarks(tx, last.feedback, last.conflicts)
+            notices.add(tx, "commit", last.commits)
+            notices.note_sent(tx, "commit", last.commits)
+            notices.note_sent(tx, "forgotten", last.forgotten)
+            if place.joining and self.role != "reader":
+                self.conflict_pages += membership.bring_along(tx, self.ws.checkout)
+            membership.move(tx, joining=False)
+            if not self.unread:
+                membership.move(tx, read=last.revision, restored=False)
+
+    def _take_claims(self, shared: Sequence[SharedClaim], restored: bool = False) -> None:
+        def take(batch: Sequence[SharedClaim]) -> None:
+            with self.ws.db.write() as tx:
+                changed, conflicts = pull.take_claims(tx, batch, restored)
+            self.received, self.conflicts = self.received + changed, self.conflicts + conflicts
+
+        for batch in in_batches(shared_claims.successors_first({claim.uid: claim for claim in shared}), _BATCH_ITEMS):
+            _each(batch, take, self.unread)
+
+    def _take_versions(self, versions: Sequence[SharedVersion]) -> None:
+        with self.ws.db.write() as tx:
+            shared_texts.take_versions(tx, versions)
+
+    def _take_texts(self, shared: Sequence[SharedText]) -> None:
+        with self.ws.db.write() as tx:
+            changed = sum(shared_texts.take_current(tx, text) for text in shared)
+        self.received += changed
 
     def _push(self, batch: str | None = None, **items: Any) -> Receipt:
-        push = Push(protocol=PROTOCOL, client=self.server.login.client, batch=batch or uuid.uuid4().hex, **items)
-        # The server keeps only a few receipts, so an older name must not outlive pushes whose answers get lost.
-        self._move(batch=None)
+        client, batch = self.server.login.client, batch or uuid.uuid4().hex
+        push = Push(protocol=PROTOCOL, client=client, batch=batch, seen=self._place().seen, **items)
         receipt = self.server.push(push)
-        self._move(batch=push.batch)
+        self._note_answer(receipt)
         return receipt
+
+    def _clean(self) -> team_push.Clean:
+        """Takes out this machine's paths, and terms, one of which may have been listed since a text was stored."""
+        redactor, checkout = self.ws.db.redactor, self.ws.checkout
+        remove = path_remover(checkout) if checkout else str
+        return lambda text: remove(redactor(text) if redactor.terms else text)
+
+    def _may_send(self, item: _Named) -> bool:
+        return _name(item) not in self.unsent and _name(item) not in self.unread
+
+    def _send(self) -> bool:
+        """Whether anything was sent. Our place moves only after a pass that finds nothing left."""
+        with self.ws.db.read() as tx:
+            since, revision = membership.place(tx).sent, tx.revision
+        if revision == since:
+            return False
+        # What is to be forgotten goes first, and commits last: once the team knows of one, nobody reads it again.
+        steps = [self._send_notices("forgotten"), self._send_claims(since), self._send_remarks(since)]
+        if any([*steps, self._send_texts()]) or self._send_notices("commit"):
+            return True
+        if not (self.unsent or self.unread):
+            with self.ws.db.write() as tx:
+                membership.move(tx, sent=revision)
+        return False
+
+    def _send_notices(self, kind: notices.Kind) -> bool:
+        with self.ws.db.read() as tx:
+            keys = notices.unsent(tx, kind)
+        if self.role not in (("admin",) if kind == "forgotten" else ("admin", "writer")):
+            return False
+        for batch in in_batches(keys):
+            if kind == "forgotten":
+                self._push(forgotten=batch)
+            else:
+                self._push(commits=batch)
+            with self.ws.db.write() as tx:
+                notices.note_sent(tx, kind, batch)
+        return bool(keys)
 
     def _settle(self, batch: str, outcomes: dict[str, Any], changes: Sequence[ClaimChange] = ()) -> None:
         """With no changes this only asks what became of the batch, and bars it if it has not arrived."""
@@ -117,134 +280,62 @@ class Exchange:
             with self.ws.db.write() as tx:
                 project_state.remove(tx, IN_FLIGHT)
             raise
+        accepted = {uid: Agreement(**outcomes[uid]) for uid in receipt.accepted if uid in outcomes}
         with self.ws.db.write() as tx:
-            team_push.note_accepted(
-                tx, {uid: Agreement(**outcomes[uid]) for uid in receipt.accepted if uid in outcomes}
-            )
+            team_push.note_accepted(tx, accepted, receipt.stamps)
             project_state.remove(tx, IN_FLIGHT)
         self.sent += len(receipt.accepted)
         self._take_claims(receipt.claims)
 
-    def _take_batch(self, batch: Sequence[SharedClaim]) -> None:
-        with self.ws.db.write() as tx:
-            changed, disputed = pull.take_claims(tx, batch)
-        self.received, self.conflicts = self.received + changed, self.conflicts + disputed
-
-    def _take_claims(self, shared: Sequence[SharedClaim]) -> None:
-        for batch in in_batches(shared_claims.successors_first({claim.uid: claim for claim in shared}), _BATCH_ITEMS):
-            _each(batch, self._take_batch, self.unread)
-
-    def _take_text(self, text: SharedText) -> None:
-        with self.ws.db.read() as tx:
-            agreed = agreements.of(tx, "text", [text.slug]).get(text.slug, Agreement())
-        if agreed.theirs.get("version") == _version(text):
-            return
-        base = agreed.ours.get("version")
-        applied = handwritten.apply_text(
-            self.ws, text.slug, text.title, text.content, base, deleted=text.deleted, theirs_wins=True
-        )
-        level = applied.outcome != "unchanged" or applied.version == _version(text)
-        reached = Agreement({"version": applied.version if level else "unsent"}, {"version": _version(text)})
-        with self.ws.db.write() as tx:
-            agreements.save(tx, "text", {text.slug: reached})
-        self.received += applied.outcome != "unchanged"
-        self.conflicts += applied.outcome == "conflict"
-
-    def _pull(self) -> None:
-        place = self._place()
-        page = self.server.changes(place["read"], None, place["batch"])
-        if page.rewound:
-            start_afresh(self.ws)
-            place = self._place()
-            page = self.server.changes(place["read"], None, None)
-        shared = list(page.claims)
-        while page.after:
-            page = self.server.changes(place["read"], page.after, None)
-            shared += page.claims
-        if page.revision == place["read"] or page.rewound:
-            return
-        self._take_claims(shared)
-        if page.feedback or page.conflicts:
+    def _send_claims(self, since: int) -> bool:
+        def send(batch: Sequence[ClaimChange]) -> None:
+            name, outcomes = uuid.uuid4().hex, {one.claim.uid: vars(offer.outcomes[one.claim.uid]) for one in batch}
             with self.ws.db.write() as tx:
-                pull.take_remarks(tx, page.feedback, page.conflicts)
-        for text in page.texts:
-            _each([text], lambda one: self._take_text(*one), self.unread)
-        if not self.unread:
-            self._move(read=page.revision)
+                project_state.put(tx, IN_FLIGHT, [name, outcomes])
+            self._settle(name, outcomes, batch)
 
-    def _send_text(self, text: Text, agreed: Agreement) -> None:
-        # Redacted once more, because a term may have been listed since the text was stored.
-        redactor = self.ws.db.redactor
-        if not agreed.theirs and redactor(text.slug) != text.slug:
-            if text.deleted:
-                return
-            raise BadInput("Its name holds a term that must not leave this machine.", "Rename it.")
-        safe = replace(text, title=redactor(text.title), content=redactor(text.content))
-        receipt = self._push(texts=[SharedText(**vars(safe), base=agreed.theirs.get("version"))])
-        with self.ws.db.write() as tx:
-            agreements.save(tx, "text", {text.slug: Agreement({"version": text.version}, {"version": safe.version})})
-        self.sent += 1
-        for standing in receipt.texts:
-            self._take_text(standing)
-
-    def _send_texts(self, written: Sequence[Text]) -> bool:
         with self.ws.db.read() as tx:
-            agreed = dict.fromkeys((text.slug for text in written), Agreement())
-            agreed |= agreements.of(tx, "text", agreed)
-        before = self.sent
-        for text in written:
-            if text.version != agreed[text.slug].ours.get("version", handwritten.ABSENT) and self._may_send(text):
-                _each([text], lambda one: self._send_text(one[0], agreed[one[0].slug]), self.unsent)
-        return self.sent > before
-
-    def _may_send(self, item: _Named) -> bool:
-        return _name(item) not in self.unsent and _name(item) not in self.unread
-
-    def _send_claims(self, offer: team_push.Offer, batch: Sequence[ClaimChange]) -> None:
-        name, outcomes = uuid.uuid4().hex, {one.claim.uid: vars(offer.outcomes[one.claim.uid]) for one in batch}
-        with self.ws.db.write() as tx:
-            project_state.put(tx, IN_FLIGHT, [name, outcomes])
-        self._settle(name, outcomes, batch)
-
-    def _send(self) -> bool:
-        """Whether anything was sent. Our place moves only after a pass that finds nothing left."""
-        since = self._place()["sent"]
-        written, revision = handwritten.changed_texts(self.ws, since)
-        if revision == since:
-            return False
-        with self.ws.db.read() as tx:
-            offer = team_push.offer(tx, since)
+            offer = team_push.offer(tx, since, self._clean())
         changes = [change for change in offer.changes if self._may_send(change)]
         for batch in _batches(changes):
-            _each(batch, lambda some: self._send_claims(offer, some), self.unsent)
+            _each(batch, send, self.unsent)
+        return bool(changes)
+
+    def _send_remarks(self, since: int) -> bool:
         with self.ws.db.read() as tx:
-            feedback, conflicts = team_push.remarks_to_send(tx, since)
+            feedback, conflicts = team_push.remarks_to_send(tx, since, self._clean())
+        if not (feedback or conflicts):
+            return False
         for said in _batches(feedback):
             self._push(feedback=said)
-        for disputed in _batches(conflicts):
-            self._push(conflicts=disputed)
-        if feedback or conflicts:
-            with self.ws.db.write() as tx:
-                pull.note_remarks(tx, feedback, conflicts)
-            self.sent += len(feedback)
-        if self._send_texts(written) or changes or feedback or conflicts:
-            return True
-        if not (self.unsent or self.unread):
-            self._move(sent=revision)
-        return False
+        for some in _batches(conflicts):
+            self._push(conflicts=some)
+        with self.ws.db.write() as tx:
+            pull.note_remarks(tx, feedback, conflicts)
+        self.sent += len(feedback)
+        return True
 
-    def run(self) -> None:
+    def _send_texts(self) -> bool:
         with self.ws.db.read() as tx:
-            in_flight = project_state.get(tx, IN_FLIGHT)
-        if in_flight:
-            self._settle(*in_flight)
-        for _ in range(_ROUNDS):
-            self._pull()
-            if not self._send():
-                break
-        else:
-            raise Unavailable(
-                "The team kept changing the same claims during the exchange.", "Run `hardwon sync` again."
-            )
-        if left := self.unread | self.unsent:
-            raise BadInput(f"Everything was exchanged except {', '.join(list(left)[:5])}: {next(iter(left.values()))}")
+            records = text_history.to_send(tx)
+        before = self.sent
+        for record in records:
+            if self._may_send(record):
+                _each([record], lambda one: self._send_text(one[0]), self.unsent)
+        return self.sent > before
+
+    def _send_text(self, record: Record) -> None:
+        with self.ws.db.write() as tx:
+            is_known = text_history.team_versions(tx, record.slug, only_shared=True)
+            if not is_known and tx.redactor(record.slug) != record.slug:
+                if not texts.get(tx, record.slug).deleted:
+                    raise BadInput("Its name holds a term that must not leave this machine.", "Rename it.")
+                text_history.set_values(tx, record.uid, state="local")
+                return
+            version = shared_texts.to_send(tx, self.ws.checkout, record)
+        receipt = self._push(versions=[version])
+        with self.ws.db.write() as tx:
+            text_history.set_values(tx, record.uid, state="shared")
+        self._take_texts(receipt.texts)
+        self.sent += 1
+        self.conflict_pages += receipt.conflict_pages

@@ -1,31 +1,45 @@
-"""A team server's half of the exchange."""
+"""A team server's half of the exchange. It works on the store alone, even where the project has a checkout."""
 
-from hardwon.project.wiki import handwritten
+from hardwon.errors import Forbidden
+from hardwon.project.team import team_forget
 from hardwon.project.workspace import Workspace
-from hardwon.store.wiki import texts
+from hardwon.settings import is_private
+from hardwon.store import preferences, project_state
+from hardwon.store.team import accounts
+from hardwon.store.team.accounts import Caller, Role
 from hardwon.team import server_side
-from hardwon.team.wire import Changes, Push, Receipt, SharedText
+from hardwon.team.server_side import Asked
+from hardwon.team.wire import Changes, Push, Receipt
+from hardwon.wiki import text_changes
 
-__all__ = ["Changes", "Push", "Receipt", "changes", "take"]
+__all__ = ["Asked", "Changes", "Push", "Receipt", "changes", "take"]
 
 
-def changes(ws: Workspace, protocol: int, client: str, since: int, after: str | None, batch: str | None) -> Changes:
-    server_side.check_protocol(protocol)
-    revision, _, entry_id = (after or "0-0").partition("-")
+def _role(ws: Workspace, caller: Caller) -> Role:
+    return "admin" if caller.admin else accounts.roles_of(ws.db.store, caller.user).get(ws.db.project_id, "reader")
+
+
+def changes(ws: Workspace, caller: Caller, asked: Asked) -> Changes:
+    server_side.check_protocol(asked.protocol)
     with ws.db.read() as tx:
-        found = server_side.changes(tx, since, (int(revision), int(entry_id)), client, batch)
-        if found.rewound or found.revision == since:
-            return found
-        return found.model_copy(update={"texts": [SharedText(**vars(text)) for text in texts.changed_since(tx, since)]})
+        found = server_side.changes(tx, asked)
+    seen = found.seen
+    if not found.rewound and (found.after or found.revision != asked.since):
+        with ws.db.write() as tx:
+            seen = server_side.note_answered(tx, asked.client)
+    own = preferences.load(ws.db.store, ws.db.project_id)
+    settings = {key: value for key, value in own.items() if not is_private(key)}
+    return found.model_copy(update={"seen": seen, "role": _role(ws, caller), "settings": settings})
 
 
-def take(ws: Workspace, push: Push) -> Receipt:
+def take(ws: Workspace, caller: Caller, push: Push) -> Receipt:
     server_side.check_protocol(push.protocol)
-    overruled = []
-    for text in push.texts:
-        applied = handwritten.apply_text(ws, text.slug, text.title, text.content, text.base, deleted=text.deleted)
-        if applied.version != texts.Text(text.slug, text.title, text.content, text.deleted).version:
-            overruled.append(text.slug)
+    if push.forgotten:
+        if _role(ws, caller) != "admin":
+            raise Forbidden("Only an admin of the project can have the whole team forget something.")
+        team_forget.obey(ws, push.forgotten)
     with ws.db.write() as tx:
-        standing = [SharedText(**vars(texts.get(tx, slug))) for slug in overruled]
-        return server_side.take(tx, push).model_copy(update={"texts": standing})
+        if ws.checkout and (push.versions or push.texts):
+            # A checkout on the server's own machine is served members' pages as a member's is.
+            project_state.put(tx, text_changes.SHARED, True)
+        return server_side.take(tx, push)

@@ -8,13 +8,18 @@ from sqlalchemy import delete, or_, select, tuple_, update
 
 from hardwon.model import Entry
 from hardwon.store import entries as entry_rows
+from hardwon.store import project_state
 from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import in_batches, upsert
 from hardwon.store.tables.entries import entries
 from hardwon.store.tables.knowledge import feedback
 from hardwon.store.tables.team import agreements
 
-Kind = Literal["claim", "feedback", "conflict", "text"]
+LEFT = "team.left"
+
+# The first release kept a "text" for each page. `team.stamps` explains "stamps" and "resent".
+# "committed" has digests of what a claim's node has said on the default branch.
+Kind = Literal["claim", "feedback", "conflict", "text", "stamps", "resent", "committed"]
 
 
 @dataclass(frozen=True)
@@ -42,8 +47,17 @@ def save(tx: Tx, kind: Kind, by_key: Mapping[str, Agreement]) -> None:
     upsert(tx.conn, agreements, rows)
 
 
-def clear(tx: Tx) -> None:
-    tx.conn.execute(delete(agreements).filter_by(project_id=tx.project_id))
+def has_left(tx: Tx) -> bool:
+    """Whether this machine has logged out, after which its files have the last word again."""
+    return bool(project_state.get(tx, LEFT))
+
+
+def keys(tx: Tx, kind: Kind) -> set[str]:
+    return set(tx.conn.scalars(select(agreements.c.key).filter_by(project_id=tx.project_id, kind=kind)))
+
+
+def clear(tx: Tx, *kinds: Kind) -> None:
+    tx.conn.execute(delete(agreements).filter_by(project_id=tx.project_id).where(agreements.c.kind.in_(kinds)))
 
 
 def claims_changed(tx: Tx, since: int, after: tuple[int, int], limit: int) -> list[tuple[int, Entry]]:

@@ -1,10 +1,10 @@
 """Hand-written texts to rows and back. Text must be redacted before it gets here."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 
 from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import upsert
@@ -46,20 +46,29 @@ def every(tx: Tx) -> list[Text]:
     return _where(tx, ~texts.c.deleted)
 
 
-def changed_since(tx: Tx, revision: int) -> list[Text]:
-    return _where(tx, texts.c.revision > revision)
+def slugs_changed_since(tx: Tx, revision: int) -> list[str]:
+    query = select(texts.c.slug).filter_by(project_id=tx.project_id).where(texts.c.revision > revision)
+    return list(tx.conn.scalars(query.order_by(texts.c.revision, texts.c.slug)))
 
 
 def earlier_versions(tx: Tx, slug: str) -> list[str]:
     return list(tx.conn.scalar(select(texts.c.earlier).filter_by(project_id=tx.project_id, slug=slug)) or ())
 
 
-def save(tx: Tx, text: Text) -> None:
-    if (replaced := get(tx, text.slug).version) == text.version:
-        return
+def save(tx: Tx, text: Text, earlier: Sequence[str] | None = None) -> None:
+    """`earlier` are the versions that it replaced, oldest first; by default those of the stored text, and that."""
+    if earlier is None:
+        replaced = get(tx, text.slug).version
+        if replaced == text.version:
+            return
+        earlier = [*earlier_versions(tx, text.slug), replaced]
     stamp = {"project_id": tx.project_id, "author": tx.author.name, "updated_at": tx.now, "revision": tx.revision}
-    earlier = [*earlier_versions(tx, text.slug), replaced][-_VERSIONS_KEPT:]
-    upsert(tx.conn, texts, [vars(text) | stamp | {"earlier": earlier}])
+    upsert(tx.conn, texts, [vars(text) | stamp | {"earlier": list(earlier[-_VERSIONS_KEPT:])}])
+
+
+def clear(tx: Tx) -> None:
+    """Their histories stay."""
+    tx.conn.execute(delete(texts).filter_by(project_id=tx.project_id))
 
 
 def slugs(tx: Tx, *, deleted: bool = False) -> list[str]:
@@ -67,7 +76,7 @@ def slugs(tx: Tx, *, deleted: bool = False) -> list[str]:
 
 
 def rewrite(tx: Tx, change: Callable[[str], str]) -> None:
-    """Pass every text and its whole history through `change`. That makes no new version, so no teammate hears of it."""
+    """Pass every text and its whole history through `change`. That makes no new version, so a member sends nothing."""
     for table, key in ((texts, texts.c.slug), (text_versions, text_versions.c.uid)):
         rows = tx.conn.execute(select(key, table.c.title, table.c.content).filter_by(project_id=tx.project_id))
         changed = {}
@@ -76,4 +85,5 @@ def rewrite(tx: Tx, change: Callable[[str], str]) -> None:
             if new != {"title": title, "content": content}:
                 changed[name] = new
         for name, new in changed.items():
-            tx.conn.execute(update(table).filter_by(project_id=tx.project_id).where(key == name).values(new))
+            row = update(table).filter_by(project_id=tx.project_id).where(key == name)
+            tx.conn.execute(row.values(**new, revision=tx.revision))

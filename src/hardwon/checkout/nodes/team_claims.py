@@ -1,0 +1,67 @@
+"""On a team a claim moves on while its node stays as it was. What the team has replaced, a node cannot bring back."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hardwon.checkout.nodes.fields import TEXT_FIELDS, Says, says_of
+from hardwon.knowledge import deliberate
+from hardwon.model import Entry
+from hardwon.store import entry_history
+from hardwon.store.engine.database import Tx
+from hardwon.store.team import agreements
+from hardwon.store.team.agreements import Agreement
+from hardwon.text.plain import digest
+
+_TEXT = "text"
+_HEARD_KEPT = 20
+
+
+def _digests(says: Says) -> dict[str, str]:
+    """Of each field, but that content and facts count as one text."""
+    found = {name: digest(json.dumps(value))[:16] for name, value in says.items() if name not in ("content", "facts")}
+    return found | {_TEXT: deliberate.text_digest(says["content"], (text for _, text in says["facts"]))}
+
+
+@dataclass(frozen=True)
+class TeamClaim:
+    """What a shared claim says `now`, and by field the digests of all the values that the team is known to have met."""
+
+    now: Says
+    known: Mapping[str, set[str]]
+
+    def newer_fields(self, says: Says) -> dict[str, Any]:
+        """The team's value of each field in which a node has one that the team has replaced or turned down."""
+        now = _digests(self.now)
+        names = [name for name, value in _digests(says).items() if value != now[name] and value in self.known[name]]
+        if _TEXT in names:
+            names = [*(name for name in names if name != _TEXT), *TEXT_FIELDS]
+        return {name: self.now[name] for name in names}
+
+
+def team_claims(tx: Tx, claims: Collection[Entry]) -> dict[int, TeamClaim]:
+    """By id, those that are shared through a server that this machine is logged in to."""
+    agreed = agreements.of(tx, "claim", (entry.uid for entry in claims))
+    if not agreed or agreements.has_left(tx):
+        return {}
+    shared = [entry for entry in claims if entry.uid in agreed]
+    history = entry_history.of_entries(tx, (entry.id for entry in shared))
+    heard = agreements.of(tx, "committed", agreed)
+    found = {}
+    for entry in shared:
+        past = [says_of(state) for state in deliberate.states(entry, history.get(entry.id, ()))]
+        digests, committed = [_digests(says) for says in past], heard.get(entry.uid, Agreement()).theirs
+        known = {name: {*(each[name] for each in digests), *committed.get(name, "").split()} for name in digests[0]}
+        known[_TEXT].update(agreed[entry.uid].theirs.get("earlier", "").split())
+        found[entry.id] = TeamClaim(past[-1], known)
+    return found
+
+
+def note_heard(tx: Tx, by_uid: Mapping[str, Says]) -> None:
+    """Record what these claims' nodes say on the default branch."""
+    rows = dict.fromkeys(by_uid, Agreement()) | agreements.of(tx, "committed", by_uid)
+    for uid, says in by_uid.items():
+        values = {name: [*rows[uid].theirs.get(name, "").split(), new] for name, new in _digests(says).items()}
+        rows[uid] = Agreement(theirs={name: " ".join(some[-_HEARD_KEPT:]) for name, some in values.items()})
+    agreements.save(tx, "committed", rows)
