@@ -2,6 +2,7 @@
 
 import subprocess
 
+from hardwon.checkout.nodes.view import as_seen
 from hardwon.project.entries import add, lifecycle
 from hardwon.project.team import login
 from hardwon.project.wiki import pages
@@ -25,10 +26,10 @@ class Member(Sandbox):
     def node(self, uid):
         return next((self.repo / ".ai/knowledge-base/nodes").rglob(f"{self.entry(uid).node_id}.md"))
 
-    def publish(self, content, entry_type="decision"):
+    def publish(self, content, entry_type="decision", directory=None):
         """Add a claim and compile it. Returns its uid."""
-        entry = add.add(self.open(), content, entry_type).entry
-        compile_(self.open(), shown=[fingerprint(entry)])
+        entry = add.add(self.open(directory), content, entry_type).entry
+        compile_(self.open(directory), shown=[fingerprint(entry)])
         return entry.uid
 
     def entry(self, uid):
@@ -40,9 +41,9 @@ class Member(Sandbox):
 
 
 def shared_state(ws):
-    """What all members and the server must agree on."""
+    """What all members and the server must agree on, as it is served in this checkout."""
     with ws.db.read() as tx:
-        every = {entry.id: entry for entry in entries.where(tx) if entry.compiled_at}
+        every = {entry.id: entry for entry in as_seen(tx, ws.checkout, entries.where(tx)) if entry.compiled_at}
         uid = {number: entry.uid for number, entry in every.items()}
         state = {
             "claims": {
@@ -97,13 +98,13 @@ def files_under(*folders):
 class ServerCopy:
     """`hardwon serve` in a process of its own."""
 
-    def __init__(self, box, database):
-        self.box, self.database, self.port = box, database, 0
+    def __init__(self, box, database, env=None):
+        self.box, self.database, self.port, self.env = box, database, 0, box.env | (env or {})
 
     def start(self):
         command = [PROGRAM, "serve", "--database", self.database, "--port", str(self.port), "--rate-limit", "0"]
         self.process = subprocess.Popen(
-            command, env=self.box.env, cwd=self.box.home, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+            command, env=self.env, cwd=self.box.home, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
         )
         self.url = next(word for line in self.process.stdout for word in line.split() if word.startswith("http://"))
         self.port = int(self.url.rstrip("/.").rpartition(":")[2])

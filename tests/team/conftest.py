@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import subprocess
 import uuid
@@ -36,6 +37,23 @@ class Team:
         if name != "ana":
             members.put_member(self.on_server(), name, role)
         return self.machine(name, **options).join(self.url, self.web.token(name))
+
+    def clone(self, name, *options, user=None):
+        """A member with a clone of the team's repository, which is a folder here that a stand-in for ssh serves."""
+        member, origin = Member(self.root / name, remote=None), self.root / "acme/team.git"
+        ssh = self.root / "ssh"
+        if not origin.exists():
+            ssh.write_text(f'#!/bin/sh\ncd "{self.root}" && exec sh -c "$2"\n')
+            ssh.chmod(0o755)
+            member.commit("Start", {"README.md": "A shop.\n"})
+            member.git("clone", "-q", "--bare", ".", str(origin))
+            member.git("config", "uploadpack.allowFilter", "true", cwd=origin)
+        member.env |= {"GIT_SSH": str(ssh), "GIT_SSH_VARIANT": "simple"}
+        shutil.rmtree(member.repo)
+        member.git("clone", "-q", *options, REMOTE, str(member.repo), cwd=member.root)
+        if (user := user or name) != "ana":
+            members.put_member(self.on_server(), user, "writer")
+        return member.join(self.url, self.web.token(user))
 
     def back_up(self):
         """Back the server's database up as the manual says, and return a function that restores it."""

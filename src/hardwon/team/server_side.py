@@ -99,6 +99,22 @@ def _changed(stored: SharedClaim | None, change: ClaimChange) -> SharedClaim | N
     return parts.with_parts(stored, change.claim, named)
 
 
+def _without_old_texts(
+    tx: Tx, offered: dict[str, ClaimChange], stored: dict[str, SharedClaim]
+) -> dict[str, ClaimChange]:
+    """A client of the first release sends a claim's old text whenever an old commit is checked out. Pass that over."""
+    kept, behind = dict(offered), []
+    for uid in offered.keys() & stored.keys():
+        change, text = offered[uid], parts.digests(offered[uid].claim)[parts.TEXT]
+        if parts.TEXT in change.base and text in stored[uid].earlier:
+            base = {part: digest for part, digest in change.base.items() if part not in (parts.TEXT, "title")}
+            kept[uid] = change.model_copy(update={"base": base})
+            behind.append(uid)
+    # With a new revision, the client is sent the team's text again.
+    entries.save(tx, *entries.by_uid(tx, behind).values())
+    return kept
+
+
 def _take_texts(tx: Tx, push: Push) -> Receipt:
     kept_as = [shared_texts.take_offered(tx, version) for version in push.versions]
     for text in push.texts:
@@ -116,6 +132,8 @@ def take(tx: Tx, push: Push) -> Receipt:
     if push.batch not in receipts:
         offered = {change.claim.uid: change for change in push.claims}
         stored = stamps.stamped(tx, entries.by_uid(tx, offered).values())
+        if push.protocol == FIRST_PROTOCOL:
+            offered = _without_old_texts(tx, offered, stored)
         taken = {uid: claim for uid, change in offered.items() if (claim := _changed(stored.get(uid), change))}
         shared_claims.keep(tx, list(taken.values()))
         stamps.note_resent(tx, [offered[uid].claim for uid in taken if offered[uid].claim.stamps])

@@ -69,7 +69,7 @@ def elsewhere(box, tmp_path):
 @pytest.mark.both_engines
 def test_a_project_comes_back_exactly_and_a_second_import_changes_nothing(export, elsewhere):
     original = export.read_text(encoding="utf-8").splitlines()
-    assert len({next(iter(json.loads(line))) for line in original}) == 10
+    assert len({next(iter(json.loads(line))) for line in original}) == 11
     assert stat.S_IMODE(export.stat().st_mode) == 0o600
     import_file(elsewhere, export)
     assert exported(elsewhere) == original

@@ -40,10 +40,16 @@ class TeamClaim:
         return {name: self.now[name] for name in names}
 
 
-def team_claims(tx: Tx, claims: Collection[Entry]) -> dict[int, TeamClaim]:
-    """By id, those that are shared through a server that this machine is logged in to."""
+def shared_among(tx: Tx, claims: Collection[Entry]) -> dict[str, Agreement]:
+    """By uid, those that are shared through a server that this machine is logged in to."""
     agreed = agreements.of(tx, "claim", (entry.uid for entry in claims))
-    if not agreed or agreements.has_left(tx):
+    return {} if not agreed or agreements.has_left(tx) else agreed
+
+
+def team_claims(tx: Tx, claims: Collection[Entry]) -> dict[int, TeamClaim]:
+    """By id, those that are shared."""
+    agreed = shared_among(tx, claims)
+    if not agreed:
         return {}
     shared = [entry for entry in claims if entry.uid in agreed]
     history = entry_history.of_entries(tx, (entry.id for entry in shared))
