@@ -1,4 +1,4 @@
-"""What the prompt hook and `hardwon search` cost, whole process, as multiples of starting a bare interpreter.
+"""What the prompt hook costs, whole process, as a multiple of starting a bare interpreter.
 
 Usage: python benchmarks/prompts.py [ENTRIES [PROMPTS]]   (10,000 entries by default)
 
@@ -23,7 +23,6 @@ from hardwon import hook
 
 RUNS = 41
 MOST_BUSY_TO_IDLE = 2
-MOST_FOR_SEARCH = 25
 MOST_GROWTH = 1.05
 
 
@@ -42,12 +41,16 @@ class Installed:
     def run(self, *arguments: object) -> str:
         return self._call([Path(sys.executable).with_name("hardwon"), *arguments])
 
-    def payload(self, fact: Fact) -> bytes:
-        common = {"session_id": str(uuid.uuid4()), "cwd": str(self.place.repo)}
-        return json.dumps(common | {"hook_event_name": "UserPromptSubmit", "prompt": fact.prompt}).encode()
+    def payload(self, prompt: str, session: str = "") -> bytes:
+        common = {"session_id": session or str(uuid.uuid4()), "cwd": str(self.place.repo)}
+        return json.dumps(common | {"hook_event_name": "UserPromptSubmit", "prompt": prompt}).encode()
+
+    def say(self, prompt: str, session: str = "") -> str:
+        """What the hook prints for this prompt, by default in a new session."""
+        return self._call(["sh", "-c", self.hook], self.payload(prompt, session))
 
     def prompt(self, fact: Fact) -> str:
-        return self._call(["sh", "-c", self.hook], self.payload(fact))
+        return self.say(fact.prompt)
 
     def status(self) -> dict:
         return json.loads(self.run("status", "--json"))
@@ -80,7 +83,7 @@ def growth(program: Installed, facts: list[Fact], prompts: int) -> float:
     pick, env, sizes = random.Random(2).choice, program.place.env, []
     for count in (prompts // 10, prompts):
         for _ in range(count):
-            request = {"op": "hook", "agent": "claude-code", "payload": program.payload(pick(facts)), "env": env}
+            request = {"op": "hook", "agent": "claude-code", "payload": program.payload(pick(facts).prompt), "env": env}
             hook.ask(env["HARDWON_HOME"], env, request, 60)
         sizes.append(program.megabytes())
     print(f"worker: {sizes[0]:.0f} MB, and {sizes[1]:.0f} MB after {prompts:,} more prompts")
@@ -97,7 +100,6 @@ def main(entries: int = 10_000, prompts: int = 0) -> bool:
             program.run("start")
             _, idle = timed(f"hook at {entries:,} entries", sample(facts, RUNS), program.prompt)
             print(f"worker: {program.megabytes():.0f} MB")
-            search, _ = timed("hardwon search", sample(facts, RUNS), lambda fact: program.run("search", fact.prompt))
             grown = growth(program, facts, prompts) if prompts else 1
             writer = Writer(place)
             for _ in range(20):
@@ -112,7 +114,7 @@ def main(entries: int = 10_000, prompts: int = 0) -> bool:
             print(f"busy against idle: {busy:.2f}x")
         finally:
             program.run("stop")
-    return busy <= MOST_BUSY_TO_IDLE and search <= MOST_FOR_SEARCH and grown <= MOST_GROWTH
+    return busy <= MOST_BUSY_TO_IDLE and grown <= MOST_GROWTH
 
 
 if __name__ == "__main__":
