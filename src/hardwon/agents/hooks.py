@@ -9,10 +9,10 @@ from hardwon.agents.hook_calls import HookCall, Payload
 from hardwon.agents.table import AGENTS
 from hardwon.errors import BadInput
 
-__all__ = ["HookCall", "read_call", "reply"]
+__all__ = ["TAKES_CONTEXT", "HookCall", "read_call", "reply"]
 
 # Context sent at the end of a turn makes the model go on, in a loop.
-_TAKES_CONTEXT = ("session_start", "prompt", "command_failed", "file_touched")
+TAKES_CONTEXT = ("session_start", "prompt", "command_failed", "file_touched")
 
 
 def read_call(registered_for: str, payload: Payload, env: Mapping[str, str] = {}) -> HookCall:
@@ -47,7 +47,7 @@ def _possible_callers(registered_for: str, payload: Payload, env: Mapping[str, s
 
 def reply(call: HookCall, context: str | None, notice: str | None) -> dict[str, Any] | None:
     """The hook's output: `context` is for the model and `notice` for the person. None means print nothing."""
-    if call.kind not in _TAKES_CONTEXT:
+    if call.kind not in TAKES_CONTEXT:
         context = None
     if call.kind == "session_end":
         notice = None

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 
+from hardwon.worker import memory
+
 # However many requests come, background work gets a step in this often.
 _LONGEST_PAUSE_SECONDS = 1.0
 
@@ -67,3 +69,5 @@ class Lane:
     def _run(self) -> None:
         while True:
             self._next()()
+            if not self._waiting:
+                memory.give_back()

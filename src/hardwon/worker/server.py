@@ -1,5 +1,6 @@
 """The worker's life: listen, answer, and leave when idle, outdated or told to."""
 
+import gc
 import marshal
 import os
 import re
@@ -114,9 +115,13 @@ def serve(home: Path, idle_seconds: float = IDLE_SECONDS, on_loopback: bool = Fa
     """Run until it is time to go. The caller holds the worker's lock."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with listening(home, on_loopback) as listener:
-        # Imported only now, so that callers queue at the socket meanwhile.
+        # Imported only now, so that callers queue at the socket meanwhile. What imports make lasts for good, so the
+        # collector need not look at it, neither now nor in the middle of a prompt.
+        gc.disable()
         from hardwon.worker.requests import Requests
 
+        gc.freeze()
+        gc.enable()
         # A request gives up the interpreter at every query, and by default would wait 5 ms each time to get it back.
         sys.setswitchinterval(0.0002)
         server = Server(home, listener, Requests(home), idle_seconds)

@@ -7,6 +7,7 @@ import pytest
 from hardwon.project.entries import add
 from hardwon.project.install import init
 from hardwon.project.sessions import hook, inject
+from hardwon.project.wiki.compile import compile_
 from hardwon.worker.requests import Requests
 from tests.support.claude_sessions import stored_excerpts
 from tests.support.hooks import failures
@@ -52,7 +53,30 @@ def test_the_second_registration_stands_in_when_the_first_gave_up_waiting(shop):
     prompt = from_cursor(shop, "beforeSubmitPrompt", prompt=PROMPT)
     fired(shop, "cursor", prompt, delivered=False)
     assert "integer cents" in fired(shop, "claude-code", prompt)
+    assert fired(shop, "cursor", reading(shop)) == ""
     assert [bool(one.injected) for one in inject.injection_log(shop.open())] == [True]
+
+
+def reading(box):
+    return from_cursor(box, "postToolUse", tool_name="Read", tool_input={"file_path": "orders.py"})
+
+
+def test_notes_that_came_too_late_for_their_prompt_come_once_with_the_next_tool(shop):
+    fired(shop, "cursor", from_cursor(shop, "beforeSubmitPrompt", prompt=PROMPT), delivered=False)
+    assert "integer cents" not in fired(shop, "cursor", reading(shop) | {"conversation_id": "another"})
+    assert "integer cents" in fired(shop, "cursor", reading(shop), delivered=False)
+    assert "integer cents" in fired(shop, "cursor", reading(shop))
+    assert fired(shop, "cursor", reading(shop)) == ""
+    assert [(one.trigger, bool(one.injected)) for one in inject.injection_log(shop.open())] == [("prompt", True)]
+
+
+def test_the_next_prompt_brings_a_missed_briefing_but_not_the_notes_of_a_missed_prompt(shop):
+    other = from_cursor(shop, "beforeSubmitPrompt", prompt="Which colour is the logo?")
+    fired(shop, "cursor", from_cursor(shop, "beforeSubmitPrompt", prompt=PROMPT), delivered=False)
+    assert "integer cents" not in fired(shop, "cursor", other) + fired(shop, "cursor", reading(shop))
+    compile_(shop.open())
+    fired(shop, "cursor", from_cursor(shop, "sessionStart"), delivered=False)
+    assert "integer cents" in fired(shop, "cursor", other)
 
 
 def test_an_unknown_caller_gets_no_reply_and_a_line_in_the_log(shop):

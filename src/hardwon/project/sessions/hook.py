@@ -11,7 +11,7 @@ from hardwon.checkout.repository import find_checkout
 from hardwon.errors import BadInput
 from hardwon.model import Author
 from hardwon.project.install.init_state import is_set_up
-from hardwon.project.sessions import inject, live_sessions, remind, sync
+from hardwon.project.sessions import inject, live_sessions, missed_replies, remind, sync
 from hardwon.project.sessions.double_hooks import HookReply, answer_once
 from hardwon.project.workspace import Workspace, open_workspace
 from hardwon.store import project_state
@@ -71,19 +71,22 @@ def fire(ws: Workspace, call: HookCall) -> HookReply:
 
 
 def _answer(ws: Workspace, call: HookCall) -> HookReply:
-    injection = inject.inject(ws, call)
-    reminder = remind.remind(ws, call)
+    own = inject.inject(ws, call)
+    missed = missed_replies.take(ws, call)
+    parts = [*(inject.inject(ws, earlier) for earlier in missed), own, remind.remind(ws, call)]
 
     def finish(delivered: bool) -> None:
+        missed_replies.settle(ws, [*missed, call], delivered)
         # What never reached the agent has not been shown, and stays eligible.
         if delivered:
-            injection.finish()
-            reminder.finish()
+            for part in parts:
+                part.finish()
         _note_fired(ws, call.agent)
         live_sessions.note(ws, call)
 
-    context = "\n".join(filter(None, (injection.text, reminder.text)))
-    return HookReply(_printed(reply(call, context, injection.notice)), finish)
+    context = "\n".join(part.text for part in parts if part.text)
+    notice = "; ".join(part.notice for part in parts if part.notice)
+    return HookReply(_printed(reply(call, context, notice)), finish)
 
 
 def capture(ws: Workspace, call: HookCall) -> None:
