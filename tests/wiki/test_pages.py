@@ -133,6 +133,11 @@ def test_backlinks_come_from_entries_and_pages(box):
     assert saved.page.backlinks == (f"entry:{entry.id} (references)", "page:onboarding (references)")
 
 
+def test_a_link_from_the_context_is_a_backlink(box):
+    pages.save_context(box.open(), "We sell shoes. Start at [[releasing]].")
+    assert pages.save_page(box.open(), "releasing", "Steps.").page.backlinks == ("context:overview (references)",)
+
+
 @pytest.mark.parametrize("slug", ["../x", "/etc/x", "a/../../b", "a\\b", "", ".git/x", "a//b", "nul", "c:x", "x" * 200])
 def test_a_slug_that_is_no_plain_path_is_refused(box, slug):
     with pytest.raises(BadInput, match="slug"):

@@ -14,8 +14,10 @@ from hardwon.wiki.cache import Cache
 from hardwon.wiki.context import Generated
 
 GapKind = Literal["unreviewed", "unverified", "missing"]
+GapSubject = Literal["claims", "evidence", "overview", "types", "sessions", "archived"]
 
 _MOST_NAMED = 5
+_MOST_LISTED = 30
 _EXPECTED_TYPES: tuple[EntryType, ...] = ("decision", "convention")
 # Fewer sessions than this may well hold no lesson.
 _LEAST_UNREAD = 5
@@ -25,18 +27,26 @@ _unseen: Cache[list[int]] = Cache(64)
 
 @dataclass(frozen=True)
 class Gap:
-    """`text` says what the gap is and how to close it. `count` is the number of things that it concerns."""
+    """`text` says what the gap is and how to close it. `count` is the number of things that it concerns.
+
+    `subject` says what those things are. If they are claims, `entry_ids` has the first of them.
+    """
 
     kind: GapKind
     count: int
     text: str
+    subject: GapSubject
+    entry_ids: tuple[int, ...] = ()
 
 
 def _of_claims(kind: GapKind, ids: Collection[int], what: str, next_step: str) -> Iterator[Gap]:
-    if ids:
-        named = ", ".join(str(Ref("entry", number)) for number in sorted(ids)[:_MOST_NAMED])
-        more = ", …" if len(ids) > _MOST_NAMED else ""
-        yield Gap(kind, len(ids), f"{counted(len(ids), 'claim')} {what} ({named}{more}). {next_step}")
+    if not ids:
+        return
+    listed = tuple(sorted(ids)[:_MOST_LISTED])
+    named = ", ".join(str(Ref("entry", number)) for number in listed[:_MOST_NAMED])
+    if len(ids) > _MOST_NAMED:
+        named += ", …"
+    yield Gap(kind, len(ids), f"{counted(len(ids), 'claim')} {what} ({named}). {next_step}", "claims", listed)
 
 
 def _still_unseen(tx: Tx) -> list[int]:
@@ -56,7 +66,8 @@ def _unreviewed(tx: Tx) -> Iterator[Gap]:
     evidence = sum(size for (_, claim_class, _), size in counts.by_kind(tx).items() if claim_class == "evidence")
     if evidence:
         what = counted(evidence, "piece of evidence", "pieces of evidence")
-        yield Gap("unreviewed", evidence, f"{what} that nobody has accepted. See `hardwon entries --class evidence`.")
+        text = f"{what} that nobody has accepted. See `hardwon entries --class evidence`."
+        yield Gap("unreviewed", evidence, text, "evidence")
 
 
 def _unverified(generated: Generated) -> Iterator[Gap]:
@@ -76,15 +87,17 @@ def _missing(tx: Tx, hand_written: str, generated: Generated) -> Iterator[Gap]:
     if parts := overview.not_covered(hand_written):
         lack = f"The overview does not say {', or '.join(part.value for part in parts)}."
         text = f"{lack if hand_written else 'Nobody has written an overview.'} The kb-bootstrap skill writes one."
-        yield Gap("missing", len(parts), text)
+        yield Gap("missing", len(parts), text, "overview")
     if absent := [ENTRY_TYPES[kind].heading.lower() for kind in _EXPECTED_TYPES if kind not in generated.totals]:
-        yield Gap("missing", len(absent), f"The wiki has no {' and no '.join(absent)}. `hardwon add` records one.")
+        text = f"The wiki has no {' and no '.join(absent)}. `hardwon add` records one."
+        yield Gap("missing", len(absent), text, "types")
     if (unread := proposals.count_unread_sessions(tx)) >= _LEAST_UNREAD:
         text = f"No model has read {counted(unread, 'session')} for lessons. The kb-curate skill does."
-        yield Gap("missing", unread, text)
+        yield Gap("missing", unread, text, "sessions")
     if archived := sum(size for (_, _, freshness), size in counts.by_kind(tx).items() if freshness == "archived"):
         what = counted(archived, "entry", "entries")
-        yield Gap("missing", archived, f"Too old for the wiki: {what}. See `hardwon entries --freshness archived`.")
+        text = f"Too old for the wiki: {what}. See `hardwon entries --freshness archived`."
+        yield Gap("missing", archived, text, "archived")
 
 
 def gaps(tx: Tx, hand_written: str, generated: Generated) -> tuple[Gap, ...]:

@@ -37,6 +37,16 @@ def test_a_page_is_previewed_and_saved_and_its_links_lead_both_ways(page):
     expect(page.get_by_role("heading", level=1)).to_contain_text("integer cents")
 
 
+def test_a_link_from_the_context_leads_back_to_it(visit, guide):
+    page = visit("/context/edit")
+    page.get_by_label("Text").fill("Start at [[guide]].")
+    save(page)
+    told(page, "Saved")
+    follow(page.get_by_role("article"), "guide")
+    follow(page.locator("#backlinks"), "The context")
+    expect(page.get_by_role("article")).to_contain_text("Start at")
+
+
 def test_edits_to_different_parts_merge(visit, ws, guide):
     page = visit("/wiki-editor?slug=guide")
     pages.save_page(ws, "guide", LONG.replace("Step 1:", "First:"), "The guide")

@@ -12,7 +12,7 @@ from hardwon.store.sessions.injections import InjectionRecord
 from tests.support.browser import follow, press
 from tests.support.drafts import finding, overheard, take
 from tests.support.pipelines import transcript
-from tests.support.wiki import MONEY, SAFARI, TIMES, learn_many
+from tests.support.wiki import MONEY, SAFARI, TIMES, evidence, learn_many
 
 # What stands for one of the counted things, by the words of the link that counts them.
 ROWS = {"inactive claim": "#to-retire > li", "Compile": "#to-publish > li", "Injections": "details.firing"}
@@ -74,6 +74,24 @@ def test_health_counts_code_that_is_gone_before_anybody_opens_review(visit, box)
     box.git("rm", "-q", "src/tax.py")
     box.commit("Drop tax")
     assert health(box.open()).review_count == 2
+
+
+def test_each_gap_leads_to_what_closes_it(visit, box, ws):
+    evidence(box, MONEY)
+    compile_(ws)
+    take(ws, finding(ws, "How sessions work", "A session lasts 30 minutes, and is renewed by each request."))
+    box.clock.advance(minutes=1)
+    page = visit()
+    follow(page, "unreviewed, unverified or missing")
+    expect(page.get_by_role("main")).not_to_contain_text("hardwon ")
+    expect(page.locator("[data-gap=claims]")).to_contain_text(MONEY)
+    press(page, "Still holds")
+    expect(page.locator("[data-gap=claims]")).to_have_count(0)
+    follow(page.locator("[data-gap=evidence]"), "Look through them")
+    expect(page.locator("#total")).to_have_text("1 entry")
+    page.go_back()
+    follow(page.locator("[data-gap=overview]"), "Write it yourself")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Edit the context")
 
 
 def test_sessions_are_listed_by_day_and_branch_with_what_each_was_given_and_taught(visit, box, ws):

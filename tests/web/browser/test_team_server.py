@@ -16,7 +16,10 @@ from tests.support.postgres import scratch_database
 from tests.support.sandbox import PROGRAM, scratch_environment
 from tests.support.wiki import SAFARI
 
-TENDING = ("", "/entries", "/entries/1", "/entries/4", "/review", "/compile", "/context", "/wiki", "/sessions")
+TENDING = (
+    *("", "/entries", "/entries/1", "/entries/4", "/review", "/review/gaps"),
+    *("/compile", "/context", "/wiki", "/sessions"),
+)
 
 
 @pytest.fixture(scope="module")

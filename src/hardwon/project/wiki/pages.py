@@ -43,7 +43,10 @@ class PageSummary:
 
 @dataclass(frozen=True)
 class Page(PageSummary):
-    """A backlink reads `entry:42 (references)`, `page:releasing (references)` or `entry:42 (contributes)`."""
+    """A backlink reads `entry:42 (references)`, `page:releasing (references)` or `entry:42 (contributes)`.
+
+    One from the context's hand-written part reads `context:overview (references)`.
+    """
 
     content: str
     backlinks: tuple[str, ...]
@@ -115,6 +118,9 @@ def unreadable_files(ws: Workspace) -> list[str]:
 def _backlinks(ws: Workspace, page: Article, pages: Mapping[str, Article]) -> Iterator[str]:
     with ws.db.read() as tx:
         referring = [entry.id for entry in claims.linking(tx) if page.slug in links.targets(entry.content)]
+        overview = handwritten_texts.shelf(tx, ws.checkout).texts.get(CONTEXT)
+    if overview and page.slug in links.targets(overview.content):
+        yield "context:overview (references)"
     yield from (f"entry:{number} (references)" for number in referring)
     for other in pages.values():
         if other.slug != page.slug and page.slug in links.targets(other.content):

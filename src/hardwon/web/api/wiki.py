@@ -71,6 +71,14 @@ class ReviewItem(Reply):
     conflict_id: int | None
 
 
+class Gap(Reply):
+    kind: str = Field(description="`unreviewed`, `unverified` or `missing`.")
+    count: int
+    text: str = Field(description="What the gap is, and how to close it.")
+    subject: str = Field(description="What is counted, such as `claims`, `evidence` or `sessions`.")
+    entry_ids: list[int] = Field(description="The first of the claims that it concerns.")
+
+
 class Health(Reply):
     score: int = Field(description="100, less the penalties in `inputs`.")
     healthy: bool
@@ -87,6 +95,7 @@ class Health(Reply):
     review_count: int
     review_queue: list[ReviewItem] = Field(description="The head of a queue of `review_count` items.")
     recommendations: list[str]
+    gaps: list[Gap] = Field(description="What the score does not show. These cost no points.")
 
 
 class Context(Reply):
@@ -117,7 +126,7 @@ class PageSummary(Reply):
 
 class Page(PageSummary):
     content: str
-    backlinks: list[str] = Field(examples=[["entry:42 (references)"]])
+    backlinks: list[str] = Field(examples=[["entry:42 (references)", "context:overview (references)"]])
     version: str
     notices: Notices = Field(default_factory=list)
 

@@ -135,7 +135,7 @@ def overrule(request: Request, visit: Writing, entry_id: str) -> Response:
 @router.post("/{entry_id}/forget")
 def forget(request: Request, visit: Administering, entry_id: str) -> Response:
     forgot = entries_forget.forget(visit.ws, entry_id)
-    message = f"Forgot {', '.join(map(str, forgot.erased))}."
+    message = " ".join([f"Forgot {', '.join(map(str, forgot.erased))}.", *forgot.dismissals])
     if forgot.still_held_by:
         message += f" Its text is still in: {', '.join(f'{held.kind} {held.name}' for held in forgot.still_held_by)}."
     return onward(request, f"{base_of(visit)}/entries", Outcome(message))

@@ -4,6 +4,7 @@ import re
 
 _CONTROLS = {
     "add": "“Add an entry”",
+    "check": "the Review screen",
     "compile": "“Compile now”",
     "compile --undo": "“Undo” in the context's history",
     "conflicts": "the Review screen",

@@ -1,15 +1,17 @@
-"""What waits for a person's judgement, and dismissing much of it at once."""
+"""What waits for a person's judgement, the gaps in the knowledge base, and dismissing many entries at once."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import AwareDatetime
 
+from hardwon.model import Ref
 from hardwon.project.entries import dismiss_stale as bulk
 from hardwon.project.entries import review
 from hardwon.project.entries.detail import detail
 from hardwon.project.entries.dismiss_stale import Which
 from hardwon.project.entries.grounds import grounds, grounds_of
+from hardwon.project.wiki.health import health
 from hardwon.web.dashboard.cookies import Outcome
 from hardwon.web.dashboard.differences import with_own_words_marked
 from hardwon.web.dashboard.forms import Typed
@@ -40,6 +42,14 @@ def review_page(request: Request, visit: Reading, offset: Offset = 0) -> Respons
         offset=offset,
         marked=with_own_words_marked,
     )
+
+
+@router.get("/gaps")
+def gaps_page(request: Request, visit: Reading) -> Response:
+    gaps = health(visit.ws).gaps
+    listed = grounds(visit.ws, [Ref("entry", number) for gap in gaps for number in gap.entry_ids])
+    claims = {ref.id: about for ref, about in listed.items()}
+    return page(request, visit, "entries/gaps", gaps=gaps, claims=claims)
 
 
 @router.get("/dismiss")
