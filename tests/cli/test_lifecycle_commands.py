@@ -21,7 +21,7 @@ def test_an_entry_goes_through_its_life(run):
     assert "Restored K002 (claim)" in run("dismiss", "2", "--undo")
     assert run("dismiss-stale", "--json")["dismissed_count"] == 0
     assert "This erases 1 entry (K002)" in run("forget", "--matching", "pnpm", "--dry-run")
-    assert run("forget", "K2", "--json") == {"erased": ["K002"], "still_held_by": []}
+    assert run("forget", "K2", "--json") == {"erased": ["K002"], "still_held_by": [], "dismissed": ["K001"]}
 
 
 def test_a_conflict_is_shown_and_settled(run):

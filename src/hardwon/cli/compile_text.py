@@ -58,6 +58,17 @@ def print_named(entries: Sequence[Entry]) -> None:
         say(f"  and {len(entries) - _MOST_NAMED:,} more")
 
 
+def _headline(done: Compiled) -> str:
+    if not done.entries_compiled:
+        return f"Retired {counted(done.entries_retired, 'claim')}."
+    headline = f"Compiled {counted(done.entries_compiled, 'claim')}"
+    if done.entries_promoted:
+        headline += f" ({done.entries_promoted:,} promoted from evidence)"
+    if done.entries_retired:
+        headline += f", and retired {done.entries_retired:,}"
+    return f"{headline}."
+
+
 def report(done: Compiled, as_json: bool) -> None:
     for notice in done.notices:
         warn(notice)
@@ -67,10 +78,7 @@ def report(done: Compiled, as_json: bool) -> None:
     if done.id is None:
         say("Nothing to compile.")
         return
-    promoted = f" ({done.entries_promoted:,} promoted from evidence)" if done.entries_promoted else ""
-    retired = f", and retired {done.entries_retired:,}" if done.entries_retired else ""
-    compiled = f"Compiled {counted(done.entries_compiled, 'claim')}{promoted}{retired}."
-    say(compiled if done.entries_compiled else f"Retired {counted(done.entries_retired, 'claim')}.", bold=True)
+    say(_headline(done), bold=True)
     print_named(done.published)
     if done.left_out:
         say(f"The word budget leaves {counted(done.left_out, 'claim')} out of the context; they are on the pages.")

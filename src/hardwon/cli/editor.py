@@ -15,6 +15,13 @@ from hardwon.files import read_text
 from hardwon.model import MAX_PAGE_BYTES
 
 
+def _words_of(command: str) -> list[str]:
+    if os.name == "nt":
+        # Backslashes there are parts of paths, and splitting then leaves the quotes on.
+        return [word.strip('"') for word in shlex.split(command, posix=False)]
+    return shlex.split(command)
+
+
 def editor_of(env: Mapping[str, str]) -> list[str] | None:
     """The command that `VISUAL` or `EDITOR` names; else, at a terminal, a common editor if there is one."""
     chosen = (env.get("VISUAL") or env.get("EDITOR") or "").strip()
@@ -25,9 +32,7 @@ def editor_of(env: Mapping[str, str]) -> list[str] | None:
     if program := shutil.which(chosen):
         return [program]
     try:
-        program, *arguments = (
-            word.strip('"') if os.name == "nt" else word for word in shlex.split(chosen, posix=os.name != "nt")
-        )
+        program, *arguments = _words_of(chosen)
     except ValueError as error:
         raise BadInput(f"EDITOR cannot be read as a command ({error}).", "Mend its quotes.") from None
     return [shutil.which(program) or program, *arguments]

@@ -23,7 +23,7 @@ def _as_list(entry: Entry) -> str:
 
 
 def _changed_facts(entry: Entry, listed: str) -> dict[int, str]:
-    """By number, the facts that an edited `_as_list` has otherwise. One that it lacks is empty."""
+    """The new text of each fact that was changed in an edited `_as_list`, by number. A deleted fact's is empty."""
     before_first, *parts = re.split(rf"^{entry.label}\.([0-9]{{1,6}})\b", listed, flags=re.MULTILINE)
     if before_first.replace(_HOW_TO_LIST, "").strip():
         raise BadInput("There is text before the first fact's id, so nothing was saved.")
@@ -31,11 +31,13 @@ def _changed_facts(entry: Entry, listed: str) -> dict[int, str]:
     if len(texts) < len(parts) // 2:
         raise BadInput("Two facts have the same id, so nothing was saved.")
     old = {fact.number: fact.text for fact in entry.facts}
-    return {number: text for number, text in (dict.fromkeys(old, "") | texts).items() if text != old.get(number)}
+    for number in old:
+        texts.setdefault(number, "")
+    return {number: text for number, text in texts.items() if text != old.get(number)}
 
 
 def in_editor(ws: Workspace, item_id: str) -> Edited:
-    """The editor may be open for hours, so the project is opened afresh to save."""
+    """Correct an entry or a fact in the editor. That may be open for hours, so the project is reopened to save."""
     shown = grounds_for(ws, item_id)
     name, entry = str(shown.id), shown.entry
     if entry.facts and shown.id.fact is None:

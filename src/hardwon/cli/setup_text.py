@@ -18,10 +18,14 @@ _PURPOSES = {
 
 
 def listed(words: Sequence[str]) -> str:
-    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+    """As in "a, b and c"."""
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def _row(group: Sequence[FileChange]) -> tuple[str, str, str]:
+    """The action, the file or folder, and its purpose, for changes that are shown on one line."""
     first = group[0]
     if not first.agents:
         return first.action, first.file, _PURPOSES[first.parts[0]]
@@ -29,7 +33,9 @@ def _row(group: Sequence[FileChange]) -> tuple[str, str, str]:
         file, what = f"{_folder(first)}/", counted(len(group), "skill")
     else:
         file, what = first.file, ", ".join(first.parts)
-    return first.action, file, f"{listed(first.agents)}: {what}" + (" (git will show this)" if first.shared else "")
+    if first.shared:
+        what += " (git will show this)"
+    return first.action, file, f"{listed(first.agents)}: {what}"
 
 
 def _folder(change: FileChange) -> str:

@@ -52,8 +52,9 @@ class Address:
         return self._public is not None and self._public[0] == "https"
 
     def answers_to(self, host_header: str) -> bool:
-        """Another site can point a name of its own at this machine, but not a number."""
-        if (asked := _origin(f"http://{host_header}")) is None:
+        """Whether a request is for this server. Another site can point a name at this machine, but not a number."""
+        asked = _origin(f"http://{host_header}")
+        if asked is None:
             return False
         name = asked[1]
         if is_loopback(name) or name == self.host.lower() or (self._public and name == self._public[1]):

@@ -51,18 +51,19 @@ def _check_address(scope: Scope) -> None:
 
 async def _whole_body(headers: Headers, receive: Receive) -> Message:
     """The body as one message, read no further than the limit whatever length it declares."""
+    too_large = TooLarge(f"A request may be at most {MAX_REQUEST_BYTES // 2**20} MB.", field="body")
     declared = headers.get("content-length", "")
+    if declared.isdecimal() and (len(declared) > 18 or int(declared) > MAX_REQUEST_BYTES):
+        raise too_large
     body, more = bytearray(), True
-    while more and len(body) <= MAX_REQUEST_BYTES:
-        if declared.isdecimal() and (len(declared) > 18 or int(declared) > MAX_REQUEST_BYTES):
-            break
+    while more:
         message = await receive()
         if message["type"] != "http.request":
             return message
         body += message.get("body", b"")
+        if len(body) > MAX_REQUEST_BYTES:
+            raise too_large
         more = message.get("more_body", False)
-    if more or len(body) > MAX_REQUEST_BYTES:
-        raise TooLarge(f"A request may be at most {MAX_REQUEST_BYTES // 2**20} MB.", field="body")
     return {"type": "http.request", "body": bytes(body)}
 
 

@@ -12,7 +12,9 @@ from hardwon.project.models.calibrate import Calibrate
 
 
 def _show(scores: list[Score]) -> None:
-    for score in (score for score in scores if not score.error):
+    for score in scores:
+        if score.error:
+            continue
         say(f"{score.name}: {len(score.found)} found, {len(score.missed)} missed, {len(score.extra)} extra", bold=True)
         for word, items, color in (
             ("found", score.found, "green"),

@@ -5,6 +5,7 @@ import typer
 
 from hardwon.cli.output import JsonFlag, print_json, say
 from hardwon.project.entries.check import check
+from hardwon.text.plain import counted
 
 
 def command(
@@ -21,7 +22,7 @@ def command(
         for fault in found.faults:
             color = "red" if fault.severity == "error" else "yellow"
             say(f"{fault.file}:{fault.line}: {fault.severity}: {fault.message}", color=color)
-        counts = ((found.nodes, "node"), (found.errors, "error"), (found.warnings, "warning"))
-        say("Checked {}: {}, {}.".format(*(f"{count} {word}{'s' * (count != 1)}" for count, word in counts)))
+        errors, warnings = counted(found.errors, "error"), counted(found.warnings, "warning")
+        say(f"Checked {counted(found.nodes, 'node')}: {errors}, {warnings}.")
     if found.errors:
         raise typer.Exit(1)

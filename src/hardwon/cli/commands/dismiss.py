@@ -27,5 +27,7 @@ def command(
     else:
         say(f"Dismissed {entry.label}: {entry.title}" if entry.dismissed else f"Dropped {name} from: {entry.title}")
         say(f"`hardwon dismiss {name} --undo` brings it back.", dim=True)
-    if undo and (notice := conflict_notice(ws, entry)):
-        warn(notice)
+    if undo:
+        notice = conflict_notice(ws, entry)
+        if notice:
+            warn(notice)

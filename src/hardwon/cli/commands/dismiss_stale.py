@@ -12,10 +12,12 @@ from hardwon.project.entries import dismiss_stale as bulk
 from hardwon.text.plain import counted
 
 
-def _print(entries: Sequence[Entry]) -> str:
-    """List them, and return their number in words."""
+def _print(entries: Sequence[Entry]) -> None:
     for entry in entries:
         say(f"{entry.label}  {entry.title}")
+
+
+def _how_many(entries: Sequence[Entry]) -> str:
     return counted(len(entries), "entry", "entries")
 
 
@@ -37,13 +39,15 @@ def command(
         if json:
             print_json({"restored": [entry.id for entry in restored]})
         else:
-            say(f"Restored {_print(restored)}.")
+            _print(restored)
+            say(f"Restored {_how_many(restored)}.")
         return
     which: bulk.Which = "stale" if claims else "doubtful"
     found = bulk.would_dismiss(ws, which)
     asks = bool(found) and at_terminal() and not (yes or json or dry_run)
     if asks:
-        confirm(f"Dismiss {_print(found)}?", default=True)
+        _print(found)
+        confirm(f"Dismiss {_how_many(found)}?", default=True)
     if not dry_run:
         found = bulk.dismiss_stale(ws, which, {entry.id for entry in found})
     if json:
@@ -51,7 +55,9 @@ def command(
     elif not found:
         say("Nothing to dismiss.")
     elif dry_run:
-        say(f"This would dismiss {_print(found)}. Nothing was changed.")
+        _print(found)
+        say(f"This would dismiss {_how_many(found)}. Nothing was changed.")
     else:
-        number = counted(len(found), "entry", "entries") if asks else _print(found)
-        say(f"Dismissed {number}. `hardwon dismiss-stale --undo` takes that back.")
+        if not asks:
+            _print(found)
+        say(f"Dismissed {_how_many(found)}. `hardwon dismiss-stale --undo` takes that back.")

@@ -36,5 +36,6 @@ def command(
     else:
         rows = map(_row, found, shown["labels"], shown["states"])
         print_table(("Id", "Type", "State", "Confidence", "Said", "Title"), rows)
-        if (more := shown["total"] - offset - len(found)) > 0:
+        more = shown["total"] - offset - len(found)
+        if more > 0:
             say(f"{more} more: add --offset {offset + len(found)}, or raise --limit.", dim=True)

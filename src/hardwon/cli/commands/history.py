@@ -27,19 +27,10 @@ def command(
     if as_json:
         print_json(past)
     elif past:
-        print_table(
-            ("ID", "When", "Kind", "Compiled", "Retired", "By"),
-            (
-                (
-                    c.id,
-                    f"{local_minute(c.compiled_at)}",
-                    c.kind,
-                    c.entries_compiled,
-                    c.entries_retired,
-                    c.author,
-                )
-                for c in past
-            ),
-        )
+        rows = []
+        for made in past:
+            when = local_minute(made.compiled_at)
+            rows.append((made.id, when, made.kind, made.entries_compiled, made.entries_retired, made.author))
+        print_table(("ID", "When", "Kind", "Compiled", "Retired", "By"), rows)
     else:
         say("Nothing has been compiled here yet. Run `hardwon compile`.")

@@ -15,14 +15,15 @@ from hardwon.project.workspace import Workspace
 
 
 def _import(ws: Workspace, file: Path, progress: Progress) -> Imported:
-    if file != Path("-") and not file.is_fifo():
+    is_stdin = file == Path("-")
+    if not is_stdin and not file.is_fifo():
         return import_file(ws, file, progress)
     # It is read twice, which a pipe cannot be.
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "input")
-        with copy.open("wb") as out, sys.stdin.buffer if file == Path("-") else file.open("rb") as pipe:
+        with copy.open("wb") as out, sys.stdin.buffer if is_stdin else file.open("rb") as pipe:
             shutil.copyfileobj(pipe, out)
-        return import_file(ws, copy, progress, name="standard input" if file == Path("-") else str(file))
+        return import_file(ws, copy, progress, name="standard input" if is_stdin else str(file))
 
 
 def command(

@@ -85,8 +85,10 @@ def _print_learnt(learnt: Welcome) -> None:
     say()
     if any(count for count, _, _ in kinds):
         say(f"Learnt from {counted(report.sessions, 'past session') if report.sessions else 'its history'}", bold=True)
+    elif learnt.query:
+        say("Nothing new to read.")
     else:
-        say("Nothing new to read." if learnt.query else "No past sessions yet: hardwon learns as you work.")
+        say("No past sessions yet: hardwon learns as you work.")
     for count, name, rest in kinds:
         if count:
             say(f"  {counted(count, name)} {rest}")

@@ -16,9 +16,14 @@ def _show(firing: InjectionRecord, full: bool) -> None:
     say(f"{when}  {firing.trigger.replace('_', ' ')}  {firing.agent} {firing.session_id[:8]}", dim=True)
     if firing.prompt:
         say(firing.prompt if full else clip(firing.prompt, 110), bold=True)
-    cost = f"{firing.tokens} tokens, " * bool(firing.tokens) + f"{firing.milliseconds:.0f} ms"
+    cost = f"{firing.milliseconds:.0f} ms"
+    if firing.tokens:
+        cost = f"{firing.tokens} tokens, {cost}"
     say(f"  {firing.reason} ({cost})", color="green" if firing.tokens else None)
-    for candidate in firing.candidates[: None if full else max(_CANDIDATES, len(firing.injected))]:
+    candidates = firing.candidates
+    if not full:
+        candidates = candidates[: max(_CANDIDATES, len(firing.injected))]
+    for candidate in candidates:
         say(f"  {candidate.id:>5}  {candidate.score:.2f}  {clip(candidate.title, 50)}: {candidate.verdict}")
         if full and (candidate.meaning is not None or candidate.shared_terms):
             meaning = "" if candidate.meaning is None else f"cosine {candidate.meaning:.2f}; "

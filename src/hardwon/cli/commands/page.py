@@ -17,7 +17,10 @@ def command(
     if as_json:
         print_json(page)
         return
-    print_markdown(page.content if page.content.startswith(f"# {page.title}") else f"# {page.title}\n\n{page.content}")
+    heading = f"# {page.title}"
+    print_markdown(page.content if page.content.startswith(heading) else f"{heading}\n\n{page.content}")
     if page.backlinks:
-        more = len(page.backlinks) - _BACKLINKS_SHOWN
-        say(f"\nBacklinks: {', '.join(page.backlinks[:_BACKLINKS_SHOWN])}{f', and {more} more' * (more > 0)}", dim=True)
+        backlinks = ", ".join(page.backlinks[:_BACKLINKS_SHOWN])
+        if len(page.backlinks) > _BACKLINKS_SHOWN:
+            backlinks += f", and {len(page.backlinks) - _BACKLINKS_SHOWN} more"
+        say(f"\nBacklinks: {backlinks}", dim=True)

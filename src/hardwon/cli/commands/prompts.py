@@ -11,8 +11,9 @@ from hardwon.project.models.calibrate import PromptInUse
 def _source(prompt: PromptInUse) -> str:
     if prompt.override is None:
         return "bundled"
-    behind = (prompt.version or 0) < (prompt.bundled_version or 0)
-    return prompt.override + (f" (the bundled one is at version {prompt.bundled_version})" if behind else "")
+    if (prompt.version or 0) < (prompt.bundled_version or 0):
+        return f"{prompt.override} (the bundled one is at version {prompt.bundled_version})"
+    return prompt.override
 
 
 def command(

@@ -18,8 +18,10 @@ def _show(result: dict[str, Any], day: str, width: int) -> None:
         result.get("node_id"),
     ]
     say(indent + " · ".join(filter(None, about)), dim=True)
-    for line in result["text"].splitlines() if result["text"].rstrip(".") != result["title"].rstrip(".") else ():
-        say(textwrap.fill(line, width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False))
+    title_says_it_all = result["text"].rstrip(".") == result["title"].rstrip(".")
+    if not title_says_it_all:
+        for line in result["text"].splitlines():
+            say(textwrap.fill(line, width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False))
     if result["explanation"]:
         say(f"{indent}score {result['score']:.3f}: {result['explanation']}", color="cyan")
     say()

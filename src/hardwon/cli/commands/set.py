@@ -6,6 +6,8 @@ from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_table, say, warn
 from hardwon.errors import BadInput
 from hardwon.project import settings as project_settings
+from hardwon.project.settings import SettingInForce
+from hardwon.project.workspace import Workspace
 from hardwon.settings import checked_key
 
 _NOTES = {
@@ -18,7 +20,21 @@ _NOTES = {
 def _shown(value: object) -> str:
     if isinstance(value, tuple):
         return ", ".join(value) or "none"
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return str(value)
+
+
+def _print_caveats(ws: Workspace, changed: SettingInForce, team: bool) -> None:
+    """Say where a change does less than the person may expect."""
+    if team and changed.source == "personal":
+        warn(f"Written to config.yaml, but your own value comes first: `hardwon set --reset {changed.key}`.")
+    if changed.key == "redact.terms" and not team:
+        fixed = project_settings.fixed_terms(ws)
+        if fixed:
+            say(f"The team's terms stay, whatever yours are: {', '.join(fixed)}.", color="yellow")
+    if changed.value and changed.key in _NOTES:
+        say(_NOTES[changed.key], dim=True)
 
 
 def command(
@@ -33,8 +49,11 @@ def command(
 ) -> None:
     """Your own values hold for this project, and win over the team's."""
     ws = here()
-    key = key and checked_key(key)
-    changes: dict[str, object] = {} if auto_narrative is None else {"auto_narrative": auto_narrative}
+    if key:
+        key = checked_key(key)
+    changes: dict[str, object] = {}
+    if auto_narrative is not None:
+        changes["auto_narrative"] = auto_narrative
     if reset:
         if not key or value is not None or team:
             raise BadInput("--reset takes one setting, with no value and no --team.", "Run `hardwon set --reset KEY`.")
@@ -51,9 +70,5 @@ def command(
     else:
         for setting in settings:
             say(f"{setting.key} = {_shown(setting.value)} ({setting.source})")
-            if setting.key in changes and team and setting.source == "personal":
-                warn(f"Written to config.yaml, but your own value comes first: `hardwon set --reset {setting.key}`.")
-            if setting.key == "redact.terms" and changes and not team and (fixed := project_settings.fixed_terms(ws)):
-                say(f"The team's terms stay, whatever yours are: {', '.join(fixed)}.", color="yellow")
-            if setting.key in changes and setting.value and setting.key in _NOTES:
-                say(_NOTES[setting.key], dim=True)
+            if setting.key in changes:
+                _print_caveats(ws, setting, team)

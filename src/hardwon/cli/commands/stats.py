@@ -12,19 +12,11 @@ def command(json: JsonFlag = False) -> None:
         say(f"No hook has fired in the last {found.days} days. `hardwon doctor` says whether they are set up.")
         return
     say(f"The last {found.days} days", bold=True)
-    print_table(
-        ("When", "Fired", "Injected", "Tokens", "Median ms"),
-        (
-            (
-                each.trigger.replace("_", " "),
-                each.firings,
-                each.injections,
-                f"{each.tokens:,}",
-                each.median_milliseconds,
-            )
-            for each in found.triggers
-        ),
-    )
+    rows = []
+    for each in found.triggers:
+        when = each.trigger.replace("_", " ")
+        rows.append((when, each.firings, each.injections, f"{each.tokens:,}", each.median_milliseconds))
+    print_table(("When", "Fired", "Injected", "Tokens", "Median ms"), rows)
     say(f"\nReminders to record a lesson: {found.reminders} ({found.reminder_tokens:,} tokens)")
     say(f"Tokens injected: {found.tokens_injected:,}")
     say(f"Recorded cost of the research that they stood in for: {found.research_tokens:,}")

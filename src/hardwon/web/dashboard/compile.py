@@ -52,8 +52,11 @@ def publish(
     afresh: Annotated[bool, Form()] = False,
 ) -> Response:
     done, base = compile_(visit.ws, shown=shown, afresh=afresh), base_of(visit)
-    undo = f"{base}/compile/undo" if done.id else None
-    outcome = Outcome(_report(done), undo, {"number": str(done.id)}, "warn" if done.notices or not done.id else "good")
+    if done.id is None:
+        return onward(request, f"{base}/context", Outcome(_report(done), tone="warn"))
+    outcome = Outcome(
+        _report(done), f"{base}/compile/undo", {"number": str(done.id)}, "warn" if done.notices else "good"
+    )
     return onward(request, f"{base}/context", outcome)
 
 

@@ -42,5 +42,8 @@ def with_own_words_marked(text: str, other: str) -> Markup:
     for change, start, end, _, _ in matcher.get_opcodes():
         run = "".join(words[start:end])
         kept = run.rstrip()
-        parts.append(Markup("<mark>{}</mark>{}").format(kept, run[len(kept) :]) if kept and change != "equal" else run)
+        if kept and change != "equal":
+            parts.append(Markup("<mark>{}</mark>{}").format(kept, run[len(kept) :]))
+        else:
+            parts.append(Markup.escape(run))
     return Markup().join(parts)

@@ -39,16 +39,18 @@ _EXCHANGES_AROUND = 2
 
 
 def _excerpts(ws: Workspace, query: str, nearest: bool) -> list[Result]:
-    """Search always has a best answer. Beside entries that hold the words, an excerpt must hold one too."""
+    """The excerpts to show below the entries.
+
+    Search always has a best answer, so beside entries that hold the query's words, an excerpt must hold one too.
+    """
     if ws.checkout is None:
         return []
-    found = search.search(ws, query, scope="all", limit=PAGE_SIZE).results
-    words = query.lower().split()
-    return [
-        result
-        for result in found
-        if result.kind == "excerpt" and (nearest or any(word in result.text.lower() for word in words))
-    ][:_EXCERPTS]
+    words, excerpts = query.lower().split(), []
+    for result in search.search(ws, query, scope="all", limit=PAGE_SIZE).results:
+        holds_a_word = any(word in result.text.lower() for word in words)
+        if result.kind == "excerpt" and (nearest or holds_a_word):
+            excerpts.append(result)
+    return excerpts[:_EXCERPTS]
 
 
 @router.get("")
@@ -69,7 +71,8 @@ def entries_page(
     # Counting all entries, or those that hold a word, would read every row at each keystroke.
     total = lifecycle.count_entries(visit.ws, wanted) if (show or entry_type) and not q else None
     open_ended = bool(q.strip()) and not show and not offset
-    if nearest := open_ended and not found:
+    nearest = open_ended and not found
+    if nearest:
         found = search.search_entries(visit.ws, q, entry_type or None, include_stale=True, limit=_NEAREST)
     return page(
         request,
@@ -131,7 +134,8 @@ def item_page(request: Request, visit: Reading, item_id: str) -> Response:
             facts=list(grounds(visit.ws, [Ref("entry", entry.id, fact.number) for fact in entry.facts]).values()),
             sessions=known_sessions(visit.ws, (source.session for source in entry.sources)),
         )
-    if not (excerpt := found.excerpt):
+    excerpt = found.excerpt
+    if excerpt is None:
         raise NotFound(f"There is no entry {item_id[:80]} in this project.")
     place = next((at for at, other in enumerate(found.conversation) if other.id == excerpt.id), 0)
     around = found.conversation[max(0, place - _EXCHANGES_AROUND) : place + _EXCHANGES_AROUND + 1]

@@ -46,7 +46,7 @@ def _route_for(step: _Step) -> Callable[..., Response]:
     def take_step(request: Request, visit: Writing, item_id: str) -> Response:
         entry = step.take(visit.ws, item_id)
         ref = Ref("entry", entry.id, lifecycle.fact_number(item_id))
-        undo = step.undo and f"{base_of(visit)}/entries/{ref}/{step.undo}"
+        undo = f"{base_of(visit)}/entries/{ref}/{step.undo}" if step.undo else None
         notice = conflict_notice(visit.ws, entry) if step.may_conflict else ""
         message = f"{step.done.format(ref)} {notice}".strip()
         return back(request, visit, Outcome(message, undo, tone="warn" if notice else "good"))
@@ -77,7 +77,7 @@ def add(
 
 
 def _changed_facts(edits: Edits) -> dict[int, str]:
-    """The field of the fact K042.3 is named `fact-3`."""
+    """The new text of each fact that was changed, by number. The field of K042.3 is named `fact-3`."""
     facts = {}
     for name in edits.form:
         ref, text = Ref.parse(name.removeprefix("fact-")), edits.changed(name)

@@ -27,22 +27,31 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
+def _text(content: str) -> Token:
+    return Token("text", "", 0, content=content)
+
+
 def _link(text: str, href: str, kind: str = "") -> list[Token]:
     opening = Token("link_open", "a", 1, attrs={"href": href, "class": kind} if kind else {"href": href})
-    return [opening, Token("text", "", 0, content=text), Token("link_close", "a", -1)]
+    return [opening, _text(text), Token("link_close", "a", -1)]
 
 
 def _linked(tokens: list[Token], links: Mapping[str, list[Token]]) -> Iterator[Token]:
-    in_link = 0
+    """The tokens, with each reference that `links` knows as a link, and each image as a link to it."""
+    in_link = False
     for token in tokens:
-        in_link += {"link_open": 1, "link_close": -1}.get(token.type, 0)
+        if token.type in ("link_open", "link_close"):
+            in_link = token.type == "link_open"
         if token.type == "image":
             # Showing it would tell its host who reads the page.
             name = token.content or "image"
-            yield from [Token("text", "", 0, content=name)] if in_link else _link(name, str(token.attrs["src"]))
+            if in_link:
+                yield _text(name)
+            else:
+                yield from _link(name, str(token.attrs["src"]))
         elif token.type == "text" and not in_link:
             for part in _REFERENCE.split(token.content):
-                yield from links.get(part) or [Token("text", "", 0, content=part)]
+                yield from links.get(part) or [_text(part)]
         else:
             yield token
 
@@ -61,7 +70,7 @@ def _links_in(visit: Visit, text: str) -> dict[str, list[Token]]:
 
 
 def rendered(visit: Visit, text: str) -> Markup:
-    """With `K042` and `[[slug]]` as links."""
+    """Markdown as safe HTML, with `K042` and `[[slug]]` as links."""
     parser, links = _parser(), _links_in(visit, text)
     blocks = parser.parse(text)
     for block in blocks:

@@ -40,7 +40,9 @@ def sign_in_page(request: Request, site: ThisSite, link: str = "", next: str = "
         return plain_page(request, "sign_in", next=own_path(next), problem=None)
     response = _sign_in(request, site, accounts.cookie_for_link, link, next)
     # People click the link in their terminal after the browser that was opened for them has used it up.
-    return onward(request, own_path(next)) if response.status_code == 401 and _is_signed_in(request, site) else response
+    if response.status_code == 401 and _is_signed_in(request, site):
+        return onward(request, own_path(next))
+    return response
 
 
 @router.post("/sign-in")

@@ -19,7 +19,8 @@ async def _sent_by_our_page(request: Request) -> bool:
 
 
 def _visitor(request: Request, site: ThisSite, ours: Annotated[bool, Depends(_sent_by_our_page)]) -> Caller:
-    if not (cookie := cookies.read(request, "session")):
+    cookie = cookies.read(request, "session")
+    if not cookie:
         raise Unauthenticated("You are signed out.", "Sign in again.")
     caller = site.admit(site.checked(request, accounts.cookie_holder, cookie))
     if not ours:
