@@ -1,6 +1,6 @@
 """The dashboard's parts."""
 
-from hardwon.web.dashboard import (
+from hardwon.web.dashboard.screens import (
     compile,
     editor,
     entries,
