@@ -102,7 +102,7 @@ def _show_handout(handout: Handout, json: bool) -> None:
     elif handout.prompt is None:
         note("Nothing is waiting.")
     else:
-        print(printable(handout.prompt).rstrip("\n"))
+        print(printable(handout.prompt).rstrip("\n"), flush=True)
         behind = f" {handout.waiting - 1:,} more will follow." if handout.waiting > 1 else ""
         note(f"Save the answer to a file, and run this command again with --apply FILE in place of --print.{behind}")
 
