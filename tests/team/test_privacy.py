@@ -4,11 +4,13 @@ from typing import get_args
 
 from pydantic import BaseModel
 
+from hardwon.project import personal
 from hardwon.project.entries import add, lifecycle
 from hardwon.project.team import login
 from hardwon.project.wiki import pages
 from hardwon.project.wiki.compile import compile_
 from hardwon.team.wire import Push
+from tests.support import recall
 from tests.support.claude_sessions import ClaudeSession, synced
 from tests.support.team import recorded_pushes
 
@@ -65,6 +67,21 @@ def test_excerpts_evidence_quotes_and_uncompiled_claims_stay(crew, monkeypatch):
     assert "scripts/migrate.sh" in everything
     private = ["zucchini", "artichoke", "rutabaga", "kohlrabi", "Parsnip", "secret-branch", session.id, str(ana.root)]
     assert [word for word in private if word in everything] == []
+
+
+def test_personal_rules_stay_however_they_were_recorded_and_used(crew, monkeypatch):
+    ana, sent = crew.member("ana"), recorded_pushes(monkeypatch)
+    ClaudeSession(ana).user("In every project, always name the fixtures after a zucchini variety.")
+    synced(ana)
+    own = personal.beside(ana.open())
+    add.add(own, "Always write Python docstrings in the artichoke style.", "convention")
+    lifecycle.give_feedback(own, "P002", "useful", "Parsnip remark.")
+    assert "artichoke" in recall.prompt(ana.open(), "Add docstrings to the Python functions")
+    ana.publish("The ledger table in db/ledger.sql is append only; a correction is a new row.")
+    compile_(ana.open())
+    ana.exchange()
+    assert "ledger" in "".join(sent) and lifecycle.count_entries(own) == 2
+    assert [word for word in ("zucchini", "artichoke", "Parsnip") if word in "".join(sent)] == []
 
 
 def test_no_home_path_leaves_by_any_way(crew, monkeypatch):

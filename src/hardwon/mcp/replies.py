@@ -44,7 +44,7 @@ def page_list(pages: Sequence["PageSummary"]) -> str:
 def context(document: "Context", pages: Sequence["PageSummary"], pending: Sequence[Entry], count: int) -> str:
     parts = [document.context_document.strip() or "Nothing has been compiled yet.", *document.problems]
     if pages:
-        rest = f"\n{len(pages) - _MOST_PAGES} more: `list_wiki_pages`." * (len(pages) > _MOST_PAGES)
+        rest = f"\n{len(pages) - _MOST_PAGES} more: `list_wiki_pages`." if len(pages) > _MOST_PAGES else ""
         parts.append(f"## Pages\n{page_list(pages[:_MOST_PAGES])}{rest}")
     if pending:
         lines = [f"- [{claim.label}] {claim.title}{'' if claim.reviewed else ' (unreviewed)'}" for claim in pending]

@@ -22,7 +22,8 @@ def _found(call: Call, options: dict[str, Any]) -> str:
     from hardwon.project.sessions import search as sessions_search
 
     ws = workspace(call, needs_project=not options.get("project"))
-    return replies.found(as_json(sessions_search.search(ws, **options)), options.get("offset", 0))
+    found = sessions_search.search(ws, mention_personal=True, **options)
+    return replies.found(as_json(found), options.get("offset", 0))
 
 
 def search(

@@ -10,45 +10,53 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hardwon.data_folder import data_home
+from hardwon.errors import HardwonError
 from hardwon.knowledge import review_queue
 from hardwon.knowledge.add import add_many
 from hardwon.knowledge.lookup import is_personal_id
-from hardwon.model import PERSONAL, Author, Clock, Draft, utc_now
+from hardwon.logbook import log_failure
+from hardwon.model import PERSONAL, Author, Clock, Draft, Entry, utc_now
 from hardwon.project.workspace import Workspace, local_store
 from hardwon.settings import Settings, merged
-from hardwon.store import preferences, projects
+from hardwon.store import entry_lists, preferences, projects
 from hardwon.store.engine.database import STORE_FILE, ProjectStore
 from hardwon.text.redaction.redactor import Redactor
+from hardwon.text.tokens import terms
 
 
-def _folder(env: Mapping[str, str]) -> Path:
-    return data_home(env) / PERSONAL
-
-
-def _opened(env: Mapping[str, str], author: Author, clock: Clock, settings: Settings) -> Workspace:
-    store = local_store(_folder(env))
+def _opened(home: Path, env: Mapping[str, str], author: Author, clock: Clock, settings: Settings) -> Workspace:
+    store = local_store(home / PERSONAL)
     if projects.get(store, PERSONAL) is None:
         projects.ensure(store, PERSONAL, "Personal rules", clock())
     db = ProjectStore(store, PERSONAL, author, clock, Redactor(settings.redact_terms))
-    return Workspace(_folder(env), db, None, settings, env)
+    return Workspace(home / PERSONAL, db, None, settings, env)
 
 
 def open_personal(env: Mapping[str, str] = os.environ, author: Author | None = None) -> Workspace:
     """The personal rules, from any folder."""
     settings = merged({}, preferences.load(local_store(data_home(env))))
-    return _opened(env, author or Author("person", getpass.getuser()), utc_now, settings)
+    return _opened(data_home(env), env, author or Author("person", getpass.getuser()), utc_now, settings)
 
 
 def beside(ws: Workspace) -> Workspace:
     """The personal rules, for the caller of a project's workspace and with that project's settings."""
-    return _opened(ws.env, ws.db.author, ws.db.clock, ws.settings)
+    if ws.db.project_id == PERSONAL:
+        return ws
+    return _opened(ws.home, ws.env, ws.db.author, ws.db.clock, ws.settings)
 
 
 def if_any(ws: Workspace) -> Workspace | None:
-    """As `beside`, but None if no personal rule was ever recorded, or if `ws` is not a project in a checkout here."""
-    if ws.checkout is None or not (_folder(ws.env) / STORE_FILE).exists():
+    """As `beside`, but None if no personal rule was ever recorded, or if `ws` is not a project in a checkout here.
+
+    Also None if their store cannot be opened, which must not stop the project's own work. That goes to the log.
+    """
+    if ws.checkout is None or not (ws.home / PERSONAL / STORE_FILE).exists():
         return None
-    return beside(ws)
+    try:
+        return beside(ws)
+    except HardwonError as error:
+        log_failure(ws.home, "opening the personal rules", error, ws.db.redactor)
+        return None
 
 
 def holder_of(ws: Workspace, item_id: str | int | None) -> Workspace:
@@ -73,3 +81,13 @@ def waiting_for_review(ws: Workspace) -> int:
         return 0
     with own.db.read() as tx:
         return review_queue.queue_length(tx)
+
+
+def matching(ws: Workspace, query: str) -> list[Entry]:
+    """The live rules that hold at least half of a query's terms."""
+    own, asked = if_any(ws), set(terms(query))
+    if own is None or not asked:
+        return []
+    with own.db.read() as tx:
+        rules = entry_lists.matching(tx, entry_lists.Filter(standing=True))
+    return [rule for rule in rules if 2 * len(asked.intersection(terms(rule.content))) >= len(asked)]

@@ -83,7 +83,7 @@ def _with_anchors(vetted: Vetted, entry: Entry, checkout: Checkout | None, patie
 
 def _with_lifecycle(vetted: Vetted, entry: Entry, held: bool) -> Vetted:
     if entry.superseded_by is not None:
-        return replace(vetted, withheld=f"superseded by {Ref('entry', entry.superseded_by)}")
+        return replace(vetted, withheld=f"superseded by {entry.label_of(entry.superseded_by)}")
     if not entry.standing:
         return replace(vetted, withheld="dismissed")
     if entry.freshness_class == "archived" and not held:
@@ -123,7 +123,7 @@ def vet(tx: Tx, checkout: Checkout | None, items: Iterable[Item], patience: floa
         if isinstance(item, Entry):
             vetted = _with_lifecycle(_with_anchors(vetted, item, checkout, patience), item, item.id in held)
             if rivals := tuple(each.newer_id + each.older_id - item.id for each in disputes.get(item.id, ())):
-                names = ", ".join(str(Ref("entry", rival)) for rival in rivals)
+                names = ", ".join(item.label_of(rival) for rival in rivals)
                 vetted = replace(vetted.marked(f"disputed by {names}"), rivals=rivals)
         found[ref] = _with_branch(vetted, checkout, patience)
     return found

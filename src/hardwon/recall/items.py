@@ -17,7 +17,9 @@ _TITLE = 80
 
 
 def ref_of(item: Item) -> Ref:
-    return Ref("entry" if isinstance(item, Entry) else "excerpt", item.id)
+    if isinstance(item, Entry):
+        return Ref("entry", item.id, personal=item.personal)
+    return Ref("excerpt", item.id)
 
 
 def load(tx: Tx, refs: Iterable[Ref]) -> dict[Ref, Item]:
@@ -74,6 +76,8 @@ _ENTRY_SOURCES = {
 
 
 def source_of(item: Item) -> str:
+    if isinstance(item, Entry) and item.personal:
+        return "personal rule"
     if isinstance(item, Entry):
         return f"{item.entry_type}, {_ENTRY_SOURCES.get(item.origin, 'from a session')}"
     if item.kind == "commit":

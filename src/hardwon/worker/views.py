@@ -18,7 +18,7 @@ View = dict[str, Any]
 def _search(ws: Workspace, **options: Any) -> View:
     from hardwon.project.sessions.search import search
 
-    found = search(ws, **options)
+    found = search(ws, mention_personal=True, **options)
     return {"json": found, "days": [local_day(result.time) for result in found.results]}
 
 

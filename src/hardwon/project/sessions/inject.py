@@ -8,14 +8,16 @@ from datetime import datetime
 from functools import partial
 
 from hardwon.agents.hooks import HookCall
+from hardwon.capture.extract.personal_rules import split_off
 from hardwon.capture.sessions.uncaptured import uncaptured
 from hardwon.choices import check_page
 from hardwon.knowledge import review_queue
 from hardwon.model import Entry, Ref
+from hardwon.project import personal
 from hardwon.project.sessions import embed
 from hardwon.project.sessions.search import MAX_LIMIT, MAX_OFFSET
 from hardwon.project.workspace import Workspace
-from hardwon.recall.inject import block, in_flight, left_off, on_file, on_ritual
+from hardwon.recall.inject import block, in_flight, left_off, on_file, on_ritual, personal_rules
 from hardwon.recall.inject.instruction_files import instructions
 from hardwon.recall.inject.on_failure import for_failure
 from hardwon.recall.inject.on_prompt import for_prompt
@@ -99,7 +101,15 @@ def _briefing(occasion: Occasion, room: int) -> Briefing:
     return briefing(occasion.tx, occasion.checkout, occasion.settings, servable, room - len(_BRIEFING_PREAMBLE))
 
 
-def _briefed(occasion: Occasion) -> _Outcome:
+def _pinned_personal_rules(ws: Workspace, occasion: Occasion) -> list[block.Note]:
+    own = personal.if_any(ws)
+    if own is None:
+        return []
+    with own.db.read() as tx:
+        return personal_rules.pinned(occasion, personal_rules.occasion_for(occasion, tx))
+
+
+def _briefed(ws: Workspace, occasion: Occasion) -> _Outcome:
     """The gist of the wiki, and where the work left off. A resumed or compacted session knows the latter."""
     if _BRIEFING in occasion.shown:
         return _Outcome(Choice(reason=SHOWN))
@@ -107,26 +117,46 @@ def _briefed(occasion: Occasion) -> _Outcome:
     notes = left_off.for_session(occasion) if is_new else []
     latest = block.body(notes, occasion.tx.now, "left_off")
     found = _briefing(occasion, MOST_CHARACTERS - len(block.framed(f"\n\n{latest}")))
-    parts = {
-        "the project's briefing": found.text and _BRIEFING_PREAMBLE + found.text,
-        "where the work left off": latest,
-    }
-    parts = {name: text for name, text in parts.items() if text}
+    pinned = _pinned_personal_rules(ws, occasion)
+    parts = {}
+    if found.text:
+        parts["the project's briefing"] = _BRIEFING_PREAMBLE + found.text
+    if latest:
+        parts["where the work left off"] = latest
+    if pinned:
+        parts["pinned personal rules"] = block.body(pinned, occasion.tx.now, "personal")
     if not parts:
         return _Outcome(Choice(reason="there is nothing to brief on yet"))
     claims = tuple(str(Ref("entry", id_)) for id_ in found.entry_ids)
+    notes = [*notes, *pinned]
     seen = frozenset({_BRIEFING, *claims}).union(*(note.covers for note in notes))
-    choice = Choice(reason=f"injected {' and '.join(parts)}", seen=seen, form="left_off")
+    choice = Choice(pinned, reason=f"injected {' and '.join(parts)}", seen=seen, form="left_off")
     injected = (*claims, *(note.item.label for note in notes))
-    notice = "hardwon briefed the agent" if found.text else "hardwon told the agent where the work left off"
+    notice = "hardwon briefed the agent" if found.text or pinned else "hardwon told the agent where the work left off"
     return _Outcome(choice, "", block.framed("\n\n".join(parts.values())), notice, injected)
+
+
+def _for_prompt(ws: Workspace, occasion: Occasion, call: HookCall) -> Choice:
+    """What the prompt's words recall, and the rules of a ritual that it starts: the project's, then personal ones."""
+    started = {*rituals.started_by(without_wrappers(call.prompt)), *rituals.started_by_command(call.slash_command)}
+
+    def from_store(asked: Occasion) -> Choice:
+        recalled = for_prompt(asked, call.prompt, embed.embedder_of(ws))
+        return on_ritual.joined(recalled, on_ritual.for_rituals(asked, started))
+
+    choice = from_store(occasion)
+    own = personal.if_any(ws)
+    if own is None:
+        return choice
+    # The worker makes vectors for projects only. There is seldom more than one new rule to embed.
+    embed.embed_some(own)
+    with own.db.read() as tx:
+        return personal_rules.joined(occasion, choice, from_store(personal_rules.occasion_for(occasion, tx)))
 
 
 def _recalled(ws: Workspace, occasion: Occasion, call: HookCall, files: tuple[str, ...]) -> _Outcome:
     if call.kind == "prompt":
-        choice, about = for_prompt(occasion, call.prompt, embed.embedder_of(ws)), without_wrappers(call.prompt)
-        started = {*rituals.started_by(about), *rituals.started_by_command(call.slash_command)}
-        choice = on_ritual.joined(choice, on_ritual.for_rituals(occasion, started))
+        choice, about = _for_prompt(ws, occasion, call), without_wrappers(call.prompt)
         choice = replace(choice, seen=choice.seen | {PROMPTED} - set(occasion.shown))
     elif call.kind == "command_failed":
         choice, about = for_failure(occasion, call.command, call.error), f"{call.command}\n{call.error}"
@@ -151,7 +181,8 @@ def _record(ws: Workspace, call: HookCall, outcome: _Outcome, flags: dict[int, s
     # Redacted whole and cut afterwards, so that no secret is halved and missed.
     about = text = "[REDACTED:terms-unreadable]"
     if not ws.db.redactor.refusal:
-        about, text = ws.db.redactor(outcome.about), ws.db.redactor(outcome.text)
+        about = ws.db.redactor(split_off(outcome.about)[0])
+        text = ws.db.redactor(personal_rules.left_out_of(outcome.text, choice.notes, ws.db.clock()))
     research = sum(note.item.research_tokens for note in choice.notes if isinstance(note.item, Entry))
     with ws.db.write() as tx:
         firing = InjectionRecord(
@@ -192,7 +223,7 @@ def inject(ws: Workspace, call: HookCall, adjust: Callable[[Occasion], Occasion]
         occasion = occasion_of(ws, tx, call, files)
         if adjust:
             occasion = adjust(occasion)
-        outcome = _briefed(occasion) if call.kind == "session_start" else _recalled(ws, occasion, call, files)
+        outcome = _briefed(ws, occasion) if call.kind == "session_start" else _recalled(ws, occasion, call, files)
     if call.kind == "file_touched" and not outcome.choice.candidates:
         # Most files have no rules, and a line for each would bury the log.
         return Injection()

@@ -7,6 +7,7 @@ from pathlib import Path
 from hardwon.choices import check_page
 from hardwon.errors import BadInput, NotFound
 from hardwon.model import ENTRY_TYPES, Entry, EntryType, Ref, entry_type_of
+from hardwon.project import personal
 from hardwon.project.sessions import embed
 from hardwon.project.workspace import Workspace, open_project, open_workspace
 from hardwon.recall.eligibility import vet
@@ -231,10 +232,12 @@ def search(
     current_only: bool = False,
     since: str | None = None,
     until: str | None = None,
+    mention_personal: bool = False,
 ) -> Found:
     """Find entries and excerpts, best first. `type` is all, knowledge (entries only) or an entry type.
 
     `scope`, `since` and `until` are strict. Without them, search keeps to a period that the query names, or may widen.
+    With `mention_personal`, for a door that only this user sees, the notes name their personal rules that match.
     """
     check_page(limit, offset, MAX_LIMIT, MAX_OFFSET)
     query, end = _plain(query), offset + limit
@@ -258,6 +261,9 @@ def search(
         page = page[offset:]
     widest = max(searches, key=lambda searched: searched.widened)
     notes = [widest.note] if widest.note else []
+    if mention_personal and not offset:
+        rules = personal.matching(ws, query)[:limit]
+        notes += [f"The personal rule {rule.label} matches too: {rule.title}." for rule in rules]
     model = embed.embedder_of(ws)
     if model is None:
         notes.append(KEYWORDS_ONLY)
