@@ -33,7 +33,7 @@ class NotFound(HardwonError):
 
 
 class Refused(HardwonError):
-    """The request is well formed but clashes with the present state: a cycle, a repeat, a concurrent edit."""
+    """The request is well formed but conflicts with the present state: a cycle, a repeat, a concurrent edit."""
 
     code = "conflict"
 

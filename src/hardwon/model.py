@@ -184,13 +184,13 @@ class Entry:
         return str(Ref("entry", entry_id, personal=self.personal))
 
     @property
-    def standing(self) -> bool:
+    def live(self) -> bool:
         """Neither rejected nor replaced, whatever its age."""
         return self.claim_class != "note" and not self.dismissed and self.superseded_by is None
 
     @property
     def active(self) -> bool:
-        return self.claim_class == "claim" and self.standing and self.freshness_class == "current"
+        return self.claim_class == "claim" and self.live and self.freshness_class == "current"
 
     @property
     def fixed(self) -> bool:

@@ -37,9 +37,9 @@ def assert_exact(ws):
             entry_lists.count(tx, entry_lists.PENDING),
             entry_lists.count(tx, entry_lists.STALE),
         )
-        standing = [entry for entry in every if entry.standing]
-        assert counts.by_kind(tx) == Counter((e.entry_type, e.claim_class, e.freshness_class) for e in standing)
-        assert counts.by_day(tx) == Counter((e.created_at.date(), e.claim_class) for e in standing)
+        live = [entry for entry in every if entry.live]
+        assert counts.by_kind(tx) == Counter((e.entry_type, e.claim_class, e.freshness_class) for e in live)
+        assert counts.by_day(tx) == Counter((e.created_at.date(), e.claim_class) for e in live)
 
 
 def delete(ws, entry_id):

@@ -36,7 +36,7 @@ def stored(box):
 
 def seen(ws):
     with ws.db.read() as tx:
-        return [entry for entry in as_seen(tx, ws.checkout, entries.where(tx)) if entry.standing]
+        return [entry for entry in as_seen(tx, ws.checkout, entries.where(tx)) if entry.live]
 
 
 def served(box, directory=None):

@@ -34,29 +34,29 @@ class Team(RuleBasedStateMachine):
         self.words += 1
         return f"Hand-written sentence {self.words}."
 
-    def standing(self):
+    def live(self):
         return [claim for claim in self.claims if claim.id not in self.ended]
 
     def active(self):
-        return {claim.id for claim in self.standing() if self.box.clock.now <= self.expires[claim.id]}
+        return {claim.id for claim in self.live() if self.box.clock.now <= self.expires[claim.id]}
 
     @rule(entry_type=st.sampled_from(["bug", "pattern", "decision"]))
     def add(self, entry_type):
         self.claims.append(claim := learn(self.box, numbered(len(self.claims)), entry_type))
         self.expires[claim.id] = claim.last_relevant_at + ENTRY_TYPES[entry_type].window
 
-    @precondition(lambda self: self.standing())
+    @precondition(lambda self: self.live())
     @rule(pick=PICK)
     def dismiss(self, pick):
-        claim = self.standing()[pick % len(self.standing())]
+        claim = self.live()[pick % len(self.live())]
         lifecycle.dismiss(self.box.open(), claim.id)
         self.ended.add(claim.id)
         self.written[self.branch].pop(claim.id, None)
 
-    @precondition(lambda self: len(self.standing()) > 1)
+    @precondition(lambda self: len(self.live()) > 1)
     @rule(pick=PICK)
     def supersede(self, pick):
-        *older, new = self.standing()
+        *older, new = self.live()
         old = older[pick % len(older)]
         lifecycle.supersede(self.box.open(), old.id, new.id, "things changed")
         self.ended.add(old.id)
@@ -78,10 +78,10 @@ class Team(RuleBasedStateMachine):
     def node_path(self, number):
         return self.box.repo / BASE / f"nodes/practice/{lifecycle.get_entry(self.box.open(), number).node_id}.md"
 
-    @precondition(lambda self: self.standing())
+    @precondition(lambda self: self.live())
     @rule(pick=PICK)
     def edit_node(self, pick):
-        claim = self.standing()[pick % len(self.standing())]
+        claim = self.live()[pick % len(self.live())]
         if (path := self.node_path(claim.id)).exists():
             text = self.written[self.branch][claim.id] = self.fresh_words()
             path.write_text(f"{path.read_text()}\n{text}\n")

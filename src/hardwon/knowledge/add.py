@@ -107,24 +107,24 @@ def _with_source(known: Entry, arriving: Entry) -> Entry:
     )
 
 
-def _already_said(known: Entry, arriving: Entry, terms: AddOptions) -> bool:
+def _already_said(known: Entry, arriving: Entry, options: AddOptions) -> bool:
     [source] = arriving.sources
     wording = folded(arriving.content)
     same_words = [s for s in known.sources if wording in (folded(s.quote or known.content), folded(known.content))]
-    if not terms.repeats:
+    if not options.repeats:
         return wording == folded(known.content) or bool(same_words)
     return arriving.origin == "agent" and any((s.speaker, s.session) == ("agent", source.session) for s in same_words)
 
 
-def _repeat(intake: Intake, known: Entry, arriving: Entry, terms: AddOptions) -> Added:
+def _repeat(intake: Intake, known: Entry, arriving: Entry, options: AddOptions) -> Added:
     tx, exact = intake.tx, folded(known.content) == folded(arriving.content)
-    if _already_said(known, arriving, terms):
+    if _already_said(known, arriving, options):
         return Added("repeat", known, f"it repeats {known.label}", exact)
     merged = _with_source(known, arriving)
     if arriving.origin == "person" and not known.dismissed and known.superseded_by is None:
         # A person who states what was only overheard, or doubted, vouches for it.
         merged = replace(merged, confidence=max(known.confidence, arriving.confidence))
-        may_claim = known.claim_class != "claim" and terms.claim_class in (None, "claim")
+        may_claim = known.claim_class != "claim" and options.claim_class in (None, "claim")
         if may_claim and not gates.run(tx, arriving, ()).failures and not conflicts.open_of(tx, [known.id]):
             merged = replace(merged, claim_class="claim", held=None)
     merged = lifecycle.changed(tx, merged)
@@ -153,79 +153,79 @@ def _may_replace(arriving: Entry, old: Entry) -> bool:
     return arriving.origin == "person" or agent_may_replace(old)
 
 
-def _class_of(entry: Entry, passed: gates.Gates, terms: AddOptions) -> tuple[ClaimClass, str]:
+def _class_of(entry: Entry, passed: gates.Gates, options: AddOptions) -> tuple[ClaimClass, str]:
     failures = "; ".join(passed.failures)
-    if terms.claim_class in ("note", "evidence"):
-        return terms.claim_class, f"it was added as {'a note' if terms.claim_class == 'note' else 'evidence'}"
+    if options.claim_class in ("note", "evidence"):
+        return options.claim_class, f"it was added as {'a note' if options.claim_class == 'note' else 'evidence'}"
     if entry.origin not in _DELIBERATE:
         return "evidence", passed.new or "it was extracted automatically"
     if failures:
-        return terms.on_failure or passed.claim_class, failures
+        return options.on_failure or passed.claim_class, failures
     return "claim", "it passed every gate"
 
 
-def _new(intake: Intake, arriving: Entry, alikes: Sequence[Entry], terms: AddOptions) -> Added:
-    tx, old = intake.tx, terms.supersedes
+def _new(intake: Intake, arriving: Entry, alikes: Sequence[Entry], options: AddOptions) -> Added:
+    tx, old = intake.tx, options.supersedes
     opposed = contradicting(arriving, [other for other in alikes if not old or other.id != old.id])
-    if old and old.standing and not _may_replace(arriving, old):
+    if old and old.live and not _may_replace(arriving, old):
         opposed.append((old, f"{tx.author.name} says that it replaces {old.label}"))
         old = None
-    claim_class, reason = _class_of(arriving, gates.run(tx, arriving, [other for other, _ in opposed]), terms)
-    entry = lifecycle.changed(tx, arriving, id=intake.new_id(), claim_class=claim_class, held=terms.held)
+    claim_class, reason = _class_of(arriving, gates.run(tx, arriving, [other for other, _ in opposed]), options)
+    entry = lifecycle.changed(tx, arriving, id=intake.new_id(), claim_class=claim_class, held=options.held)
     added = entry_history.made(tx, entry.id, "added", claim_class)
     if entry.origin == "agent":
         added = replace(added, author_kind="agent", session_id=added.session_id or entry.session_id)
     intake.put(entry, added)
     if entry.origin == "agent" or opposed or old:
         intake.flush()
-    if not entry.standing:
+    if not entry.live:
         return Added("added", entry, reason)
-    if old and old.standing and claim_class != "claim" and old.claim_class == "claim":
+    if old and old.live and claim_class != "claim" and old.claim_class == "claim":
         opposed.append((old, f"it was meant to replace {old.label}, but {reason}"))
     elif old and old.superseded_by is None:
         lifecycle.supersede(tx, old, entry, "Replaced by a later statement.")
     for other, why in opposed:
         open_conflict(tx, entry, other, why)
-    disputed = tuple(other.id for other, _ in opposed)
-    replaced = old.id if old and old.superseded_by is None and old.id not in disputed else None
-    return Added("added", entry, reason, conflicts=disputed, superseded=replaced)
+    in_conflict = tuple(other.id for other, _ in opposed)
+    replaced = old.id if old and old.superseded_by is None and old.id not in in_conflict else None
+    return Added("added", entry, reason, conflicts=in_conflict, superseded=replaced)
 
 
-def _repeated(arriving: Entry, alikes: Sequence[Entry], terms: AddOptions) -> Entry | None:
+def _repeated(arriving: Entry, alikes: Sequence[Entry], options: AddOptions) -> Entry | None:
     """The entry that says this already; one that stands if there is any."""
     found = []
     for other in alikes:
         how = relation(arriving.content, other.content)
-        replaced = terms.supersedes and terms.supersedes.id == other.id
+        replaced = options.supersedes and options.supersedes.id == other.id
         if other.facts or other.failure != arriving.failure or how not in ("same", "repeat"):
             continue
         if how == "repeat" and (replaced or (other.claim_class == "note" and not other.dismissed)):
             continue
         # To go back to a rule that was replaced is news, unless the words are older than their replacement.
-        if other.superseded_by is not None and terms.repeats and arriving.created_at > other.updated_at:
+        if other.superseded_by is not None and options.repeats and arriving.created_at > other.updated_at:
             continue
-        found.append((not other.standing, how != "same", other.id, other))
+        found.append((not other.live, how != "same", other.id, other))
     return min(found)[-1] if found else None
 
 
-def _take(intake: Intake, arriving: Entry, terms: AddOptions) -> Added:
+def _take(intake: Intake, arriving: Entry, options: AddOptions) -> Added:
     alikes = [other for other in intake.look_alikes(arriving) if set(other.paths) == set(arriving.paths)]
     if arriving.facts:
         for other in alikes:
             # A published finding is the team's text, and changes only through review.
             if other.facts and other.compiled_at is None and consolidation.overlaps(other, arriving):
-                if other.standing:
+                if other.live:
                     return _consolidate(intake, other, arriving)
                 if {fact.text for fact in arriving.facts} <= {fact.text for fact in other.facts}:
                     return Added("seen", other, f"it repeats {other.label}")
-    elif known := _repeated(arriving, alikes, terms):
-        return _replacing(intake, _repeat(intake, known, arriving, terms), arriving, terms.supersedes)
-    return _new(intake, arriving, alikes, terms)
+    elif known := _repeated(arriving, alikes, options):
+        return _replacing(intake, _repeat(intake, known, arriving, options), arriving, options.supersedes)
+    return _new(intake, arriving, alikes, options)
 
 
 def _replacing(intake: Intake, added: Added, arriving: Entry, old: Entry | None) -> Added:
     """A repeat can still be meant to replace another entry."""
-    if not (old and old.standing and added.entry and added.entry.standing) or old.id == added.entry.id:
+    if not (old and old.live and added.entry and added.entry.live) or old.id == added.entry.id:
         return added
     intake.flush()
     tx = intake.tx
@@ -236,7 +236,7 @@ def _replacing(intake: Intake, added: Added, arriving: Entry, old: Entry | None)
     return replace(added, conflicts=(old.id,))
 
 
-def add_many(tx: Tx, drafts: Sequence[Draft], terms: AddOptions = USUAL) -> list[Added]:
+def add_many(tx: Tx, drafts: Sequence[Draft], options: AddOptions = USUAL) -> list[Added]:
     """One result for each draft, in order. Drafts meet each other as well as what is stored."""
     if not drafts:
         return []
@@ -245,7 +245,7 @@ def add_many(tx: Tx, drafts: Sequence[Draft], terms: AddOptions = USUAL) -> list
     cleaned = clean_text.redacted(tx.redactor, drafts)
     arrivals = [_unsaved(tx, draft) for draft, _ in cleaned]
     digests = [_sighting(entry) for entry in arrivals]
-    intake, erased = Intake(tx, arrivals, filter(None, digests)), forgotten(tx)
+    intake, tombstones = Intake(tx, arrivals, filter(None, digests)), forgotten(tx)
     results = []
     for (draft, rules), arriving, sighting in zip(cleaned, arrivals, digests, strict=True):
         seen = intake.seen_as(sighting)
@@ -253,10 +253,10 @@ def add_many(tx: Tx, drafts: Sequence[Draft], terms: AddOptions = USUAL) -> list
             added = Added("dropped", None, "nothing is left of it once private text is taken out")
         elif seen and (known := intake.get(seen)):
             added = Added("seen", known, f"it was read before, as {known.label}", exact=True)
-        elif seen or (draft.origin not in _DELIBERATE and erased.bars(draft)):
+        elif seen or (draft.origin not in _DELIBERATE and tombstones.bars(draft)):
             added = Added("dropped", None, "it was forgotten")
         else:
-            added = _take(intake, arriving, terms)
+            added = _take(intake, arriving, options)
         if added.entry and not seen:
             intake.sight(sighting, added.entry)
         results.append(replace(added, redactions=rules) if rules else added)
@@ -264,5 +264,5 @@ def add_many(tx: Tx, drafts: Sequence[Draft], terms: AddOptions = USUAL) -> list
     return results
 
 
-def add(tx: Tx, draft: Draft, terms: AddOptions = USUAL) -> Added:
-    return add_many(tx, [draft], terms)[0]
+def add(tx: Tx, draft: Draft, options: AddOptions = USUAL) -> Added:
+    return add_many(tx, [draft], options)[0]

@@ -33,7 +33,7 @@ def contradicting(entry: Entry, alikes: Sequence[Entry]) -> list[tuple[Entry, st
     """Those of the live look-alikes that contradict the entry, claims first, each with the reason."""
     if not _states_a_rule(entry):
         return []
-    rules = (other for other in alikes if other.standing and _states_a_rule(other))
+    rules = (other for other in alikes if other.live and _states_a_rule(other))
     found = [(other, why) for other in rules if (why := contradiction(entry.content, other.content))]
     return sorted(found, key=lambda pair: (pair[0].claim_class != "claim", -pair[0].id))[:_MOST_CONFLICTS]
 
@@ -84,7 +84,7 @@ def _kept_apart(tx: Tx, entry: Entry) -> Entry:
 
 def check_returned(tx: Tx, entry: Entry) -> Entry:
     """Open the conflicts of an entry that is live again, as if it had just been added."""
-    if not entry.standing:
+    if not entry.live:
         return entry
     for other, why in _contradicting_in_store(tx, entry):
         open_conflict(tx, entry, other, why)
@@ -93,7 +93,7 @@ def check_returned(tx: Tx, entry: Entry) -> Entry:
 
 def check_rewritten(tx: Tx, before: Entry, entry: Entry) -> Entry:
     """End the conflicts that an entry's new text is out of, and open those that it gets into."""
-    if not entry.standing:
+    if not entry.live:
         return entry
     for conflict in open_of(tx, [entry.id]).get(entry.id, []):
         newer, older = lookup.entry(tx, conflict.newer_id), lookup.entry(tx, conflict.older_id)
@@ -125,7 +125,7 @@ def resolve(tx: Tx, conflict: Conflict, resolution: Resolution) -> Conflict:
         raise Refused(f"{conflict.label} was already settled by {conflict.resolved_by}: {conflict.resolution}.")
     newer, older = lookup.entry(tx, conflict.newer_id), lookup.entry(tx, conflict.older_id)
     for entry in (newer, older):
-        if not entry.standing:
+        if not entry.live:
             raise Refused(f"{conflict.label} needs no answer, because {entry.label} no longer stands.")
     detail = f"{conflict.label}: {resolution}"
     settled = _settle(tx, conflict, resolution, detail)
@@ -153,7 +153,7 @@ def reopen(tx: Tx, conflict: Conflict) -> Conflict:
         older = lifecycle.unsupersede(tx, older)
     promoted = entry_history.entries_changed_at(tx, conflict.resolved_at, "promoted")
     for entry in (newer, older):
-        if not entry.standing:
+        if not entry.live:
             raise Refused(f"{conflict.label} cannot be opened again, because {entry.label} no longer stands.")
         if entry.id in promoted:
             lifecycle.demote(tx, entry, f"{conflict.label} is open again")

@@ -10,7 +10,7 @@ from typing import Literal
 
 from hardwon.text.english import vocabulary
 from hardwon.text.plain import folded
-from hardwon.text.statements import LONGEST, Statement, Word, is_count, is_label, rivals, statement, stem_of
+from hardwon.text.statements import LONGEST, Statement, Word, alternatives, is_count, is_label, statement, stem_of
 
 Relation = Literal["same", "repeat", "conflict", "distinct"]
 
@@ -36,8 +36,10 @@ def _only_in(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
 
 def _implied(word: Word, words: Sequence[Word]) -> bool:
     """Whether a denied word follows from the others: to choose pnpm is to reject npm, so "not npm" adds nothing."""
-    group = rivals().get(word.stem)
-    return word.denied and group is not None and any(not w.denied and rivals().get(w.stem) == group for w in words)
+    group = alternatives().get(word.stem)
+    return (
+        word.denied and group is not None and any(not w.denied and alternatives().get(w.stem) == group for w in words)
+    )
 
 
 def _essential(words: Sequence[Word]) -> list[Word]:
@@ -45,7 +47,11 @@ def _essential(words: Sequence[Word]) -> list[Word]:
 
 
 def _is_plain(word: Word) -> bool:
-    return word.kind == "word" and word.slot != "scope" and not (word.denied or word.in_reason or word.stem in rivals())
+    return (
+        word.kind == "word"
+        and word.slot != "scope"
+        and not (word.denied or word.in_reason or word.stem in alternatives())
+    )
 
 
 def _narrows(extra: Word, words: Sequence[Word]) -> bool:
@@ -118,7 +124,7 @@ def _exclude_each_other(a: Word, b: Word, words: Sequence[Word]) -> bool:
         return False
     if a.kind == b.kind == "number":
         return True
-    if a.stem in rivals() and rivals()[a.stem] == rivals().get(b.stem):
+    if a.stem in alternatives() and alternatives()[a.stem] == alternatives().get(b.stem):
         # "The main branch is protected" and "the develop branch is protected" are about two things.
         stated_later = a.slot == "subject" and any(word.slot != "subject" for word in words if word.slot != "scope")
         return "scope" not in (a.slot, b.slot) and not stated_later
@@ -160,7 +166,7 @@ def _opposite_signs(one: Statement, other: Statement, words: Sequence[Word], oth
         word.stem
         for whole, some in ((one, words), (other, others))
         for word in some
-        if whole.contrasts and (word.denied or word.slot == "choice" or word.stem in rivals())
+        if whole.contrasts and (word.denied or word.slot == "choice" or word.stem in alternatives())
     }
     if flipped and _same_ground(words, others, flipped | alternatives):
         disputed = next(word.text for word in words if word.stem in flipped)

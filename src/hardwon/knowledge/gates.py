@@ -58,5 +58,5 @@ def _too_many(tx: Tx, entry: Entry) -> str | None:
 
 
 def run(tx: Tx, entry: Entry, opposed: Sequence[Entry]) -> Gates:
-    disputed = f"it conflicts with {', '.join(other.label for other in opposed)}" if opposed else None
-    return Gates(_vague(entry), disputed, _too_many(tx, entry))
+    in_conflict = f"it conflicts with {', '.join(other.label for other in opposed)}" if opposed else None
+    return Gates(_vague(entry), in_conflict, _too_many(tx, entry))

@@ -66,7 +66,7 @@ def undismiss(tx: Tx, entry: Entry) -> Entry:
     return change(tx, entry, "restored", dismissed=False, claim_class=was, compiled_at=compiled_at)
 
 
-def _must_stand(entry: Entry, to_be: str) -> None:
+def _must_be_live(entry: Entry, to_be: str) -> None:
     if entry.dismissed:
         raise Refused(
             f"{entry.label} is dismissed, so it cannot be {to_be}.",
@@ -79,7 +79,7 @@ def _must_stand(entry: Entry, to_be: str) -> None:
 
 def promote(tx: Tx, entry: Entry, detail: str = "") -> Entry:
     """Make a claim of evidence or a note. A person who does so vouches for it now, so old evidence becomes current."""
-    _must_stand(entry, "promoted")
+    _must_be_live(entry, "promoted")
     if entry.claim_class == "claim":
         return entry
     if entry.personal:
@@ -106,7 +106,7 @@ def hold(tx: Tx, entry: Entry, why: str | None) -> Entry:
 
 def pin(tx: Tx, entry: Entry, pinned: bool = True) -> Entry:
     if pinned:
-        _must_stand(entry, "pinned")
+        _must_be_live(entry, "pinned")
     return change(tx, entry, "pinned" if pinned else "unpinned", pinned=pinned)
 
 
@@ -115,7 +115,7 @@ def refresh(tx: Tx, entry: Entry, anchors: tuple[Anchor, ...] | None = None) -> 
 
     Personal rules are never compiled, so this is also what makes a claim of one.
     """
-    if entry.personal and entry.standing:
+    if entry.personal and entry.live:
         entry = promote(tx, entry)
     mark_reviewed(tx, entry)
     return change(
@@ -137,7 +137,7 @@ def supersede(tx: Tx, old: Entry, new: Entry, reason: str) -> Entry:
         passed.add(link.id)
         link = entries.get(tx, link.superseded_by)
     if new.dismissed:
-        _must_stand(new, "a successor")
+        _must_be_live(new, "a successor")
     if not (reason := clean_text.remark(tx.redactor, reason)):
         raise BadInput("Superseding needs a reason.", "Say what changed.", field="reason")
     if old.claim_class == "claim" and new.superseded_by is None:

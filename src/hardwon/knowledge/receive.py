@@ -28,8 +28,8 @@ def receive(tx: Tx, claims: Sequence[Entry], detail: str = "") -> dict[str, Entr
     To keep what only this machine knows of an entry, such as its sources, pass the stored one with new values.
     Forgotten claims are left out. Old values go to the history, under `detail`. No node file becomes pending.
     """
-    erased = forgotten(tx)
-    wanted = list({claim.uid: claim for claim in claims if not erased.has_uid(claim.uid)}.values())
+    tombstones = forgotten(tx)
+    wanted = list({claim.uid: claim for claim in claims if not tombstones.has_uid(claim.uid)}.values())
     for claim in wanted:
         clean_text.check_size("An entry", claim.content, *(fact.text for fact in claim.facts))
     stored = entries.by_uid(tx, (claim.uid for claim in wanted))

@@ -49,7 +49,7 @@ def _titles(tx: Tx, refs: set[Ref]) -> dict[Ref, str]:
     """Of the excerpts, and of the live entries with each of their facts."""
     titles = {}
     for entry in entries.get_many(tx, {ref.id for ref in refs if ref.kind == "entry"}).values():
-        if entry.standing:
+        if entry.live:
             titles[Ref("entry", entry.id)] = entry.title
             titles |= {Ref("entry", entry.id, fact.number): title_of(fact.text) for fact in entry.facts}
     for excerpt in excerpts.get_many(tx, {ref.id for ref in refs if ref.kind == "excerpt"}).values():

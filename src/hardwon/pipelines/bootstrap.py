@@ -84,7 +84,7 @@ def _derived_from(site: Site, candidate: Candidate, chunk: Chunk) -> tuple[str, 
 
 def _thrown_away(site: Site, tx: Tx, entry: Entry | None) -> bool:
     """Whether a pipeline wrote its node here, and a person deleted the file without committing it."""
-    if entry is None or entry.origin != "pipeline" or not entry.standing:
+    if entry is None or entry.origin != "pipeline" or not entry.live:
         return False
     file = nodes.files_of(tx, str(site.checkout.root), [entry.id]).get(entry.id)
     return file is not None and file.state == "discarded"
@@ -112,7 +112,7 @@ def _as_node(site: Site, tx: Tx, chunk: Chunk, candidate: Candidate, draft: Draf
         return NewNode(str(_written_again(tx, entry, draft, front_matter).node_id), entry.id, files)
     if entry is None:
         return Skipped(candidate.title, "it was forgotten")
-    if entry.claim_class == "claim" or not entry.standing:
+    if entry.claim_class == "claim" or not entry.live:
         return Skipped(candidate.title, f"it repeats {entry.node_id or entry.label}")
     conflict = live_conflict(tx, "", entry)
     if conflict:

@@ -89,5 +89,5 @@ def matching(ws: Workspace, query: str) -> list[Entry]:
     if own is None or not asked:
         return []
     with own.db.read() as tx:
-        rules = entry_lists.matching(tx, entry_lists.Filter(standing=True))
+        rules = entry_lists.matching(tx, entry_lists.Filter(live=True))
     return [rule for rule in rules if 2 * len(asked.intersection(terms(rule.content))) >= len(asked)]

@@ -84,7 +84,7 @@ def _with_anchors(vetted: Vetted, entry: Entry, checkout: Checkout | None, patie
 def _with_lifecycle(vetted: Vetted, entry: Entry, held: bool) -> Vetted:
     if entry.superseded_by is not None:
         return replace(vetted, withheld=f"superseded by {entry.label_of(entry.superseded_by)}")
-    if not entry.standing:
+    if not entry.live:
         return replace(vetted, withheld="dismissed")
     if entry.freshness_class == "archived" and not held:
         return replace(vetted, withheld=f"archived: last relevant on {local_day(entry.last_relevant_at)}")

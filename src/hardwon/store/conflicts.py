@@ -94,7 +94,7 @@ def between(tx: Tx, one: int, other: int) -> Conflict | None:
     return found[-1] if found else None
 
 
-def disputed(tx: Tx) -> list[Select[Any]]:
+def in_conflict(tx: Tx) -> list[Select[Any]]:
     """Queries for the ids on each side of the open conflicts. For the store's other query modules."""
     here = conflicts.c.project_id == tx.project_id
     return [select(side).where(here, *_OPEN) for side in (conflicts.c.newer_id, conflicts.c.older_id)]
@@ -103,7 +103,7 @@ def disputed(tx: Tx) -> list[Select[Any]]:
 def between_claims(tx: Tx) -> list[Select[Any]]:
     """As `disputed`, but only of the conflicts whose sides are both claims."""
     both = [_is_live(side, ["claim"]) for side in (conflicts.c.newer_id, conflicts.c.older_id)]
-    return [ids.where(*both) for ids in disputed(tx)]
+    return [ids.where(*both) for ids in in_conflict(tx)]
 
 
 def save(tx: Tx, conflict: Conflict) -> Conflict:

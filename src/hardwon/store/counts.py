@@ -103,7 +103,7 @@ def counts(tx: Tx) -> Counts:
     return Counts(**_counted(tx, _states))
 
 
-def _standing_by(tx: Tx, *traits: Any) -> _Count:
+def _live_by(tx: Tx, *traits: Any) -> _Count:
     each = select(*traits).where(entries.c.project_id == tx.project_id, _IN_BLOCK, entry_lists.STANDING).subquery()
     query = select(*each.c, func.count()).group_by(*each.c)
     return lambda block: Counter({row[:-1]: row[-1] for row in tx.conn.execute(query, block)})
@@ -112,7 +112,7 @@ def _standing_by(tx: Tx, *traits: Any) -> _Count:
 def _kinds(tx: Tx) -> _Count:
     current, stale = entry_lists.fresh("current", tx.now), entry_lists.fresh("stale", tx.now)
     freshness = case((current, "current"), (stale, "stale"), else_="archived")
-    return _standing_by(tx, entries.c.entry_type, entries.c.claim_class, freshness.label("freshness"))
+    return _live_by(tx, entries.c.entry_type, entries.c.claim_class, freshness.label("freshness"))
 
 
 def by_kind(tx: Tx) -> Mapping[tuple[EntryType, ClaimClass, Freshness], int]:
@@ -121,7 +121,7 @@ def by_kind(tx: Tx) -> Mapping[tuple[EntryType, ClaimClass, Freshness], int]:
 
 
 def _days(tx: Tx) -> _Count:
-    return _standing_by(tx, func.date(entries.c.created_at).label("day"), entries.c.claim_class)
+    return _live_by(tx, func.date(entries.c.created_at).label("day"), entries.c.claim_class)
 
 
 def by_day(tx: Tx) -> Mapping[tuple[date, ClaimClass], int]:

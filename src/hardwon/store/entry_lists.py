@@ -42,16 +42,16 @@ class Filter:
     claim_class: ClaimClass | None = None
     freshness: Freshness | None = None
     pending: bool | None = None
-    standing: bool | None = None
+    live: bool | None = None
     dismissed: bool | None = None
     superseded: bool | None = None
     compiled: bool | None = None
     words: tuple[str, ...] = ()
 
 
-ACTIVE = Filter(claim_class="claim", freshness="current", standing=True)
+ACTIVE = Filter(claim_class="claim", freshness="current", live=True)
 PENDING = Filter(pending=True)
-STALE = Filter(claim_class="claim", freshness="stale", standing=True)
+STALE = Filter(claim_class="claim", freshness="stale", live=True)
 
 
 def _within(windows: int, now: datetime) -> ColumnElement[bool]:
@@ -68,7 +68,7 @@ def fresh(freshness: Freshness, now: datetime) -> ColumnElement[bool]:
 
 
 def _not_to_promote(tx: Tx) -> list[Select[Any]]:
-    return [*conflicts.disputed(tx), feedback.withheld(tx)]
+    return [*conflicts.in_conflict(tx), feedback.withheld(tx)]
 
 
 def kept_back(tx: Tx) -> list[Select[Any]]:
@@ -130,7 +130,7 @@ def conditions(tx: Tx, wanted: Filter) -> list[ColumnElement[bool]]:
     if wanted.pending is not None:
         found.append(is_pending(tx) if wanted.pending else ~is_pending(tx))
     switches: list[tuple[bool | None, ColumnElement[bool]]] = [
-        (wanted.standing, STANDING),
+        (wanted.live, STANDING),
         (wanted.dismissed, entries.c.dismissed),
         (wanted.superseded, entries.c.superseded_by.is_not(None)),
         (wanted.compiled, entries.c.compiled_at.is_not(None)),

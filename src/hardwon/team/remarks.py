@@ -78,7 +78,7 @@ def keep_conflicts(tx: Tx, shared: Sequence[SharedConflict]) -> None:
             continue
         ours = conflicts.between(tx, one.id, other.id) or open_conflict(tx, one, other, _IN_CONFLICT)
         # A side that won leaves the other dismissed or superseded. If both are live, somebody has undone that.
-        both_live = one.standing and other.standing
+        both_live = one.live and other.live
         if both_live and ours.resolution in _WITH_A_LOSER:
             conflicts.save(tx, replace(ours, resolution=None, resolved_at=None, resolved_by=None))
         elif theirs.resolution and not ours.resolution and not (both_live and theirs.resolution in _WITH_A_LOSER):

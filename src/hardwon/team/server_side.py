@@ -120,8 +120,8 @@ def _take_texts(tx: Tx, push: Push) -> Receipt:
     for text in push.texts:
         shared_texts.take_from_first_release(tx, text)
     slugs = dict.fromkeys([*(one.slug for one in push.versions), *(one.slug for one in push.texts)])
-    standing = [shared_texts.current(tx, slug) for slug in slugs]
-    return Receipt(accepted=[], texts=standing, conflict_pages=[slug for slug in kept_as if slug])
+    current = [shared_texts.current(tx, slug) for slug in slugs]
+    return Receipt(accepted=[], texts=current, conflict_pages=[slug for slug in kept_as if slug])
 
 
 def take(tx: Tx, push: Push) -> Receipt:

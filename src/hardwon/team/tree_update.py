@@ -112,7 +112,7 @@ class TreeUpdate:
                 yield update
 
     def _missing_node(self, claim: Entry, path: str) -> FileUpdate | None:
-        if not (claim.standing and claim.compiled_at):
+        if not (claim.live and claim.compiled_at):
             return None
         if os.path.lexists(self._checkout.root / path):
             return FileUpdate(path, "kept", "It cannot be read, or is another claim's.")

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from hardwon.text.plain import digest, folded
-from hardwon.text.statements import is_label, rivals, statement
+from hardwon.text.statements import alternatives, is_label, statement
 from hardwon.text.tokens import terms
 
 _MOST_FACTS = 8
@@ -44,7 +44,7 @@ def _of_statement(text: str) -> tuple[int, ...]:
     labelled = [is_label(words, at) for at in range(len(words))]
     about = " ".join(sorted({word.stem for word, label in zip(words, labelled, strict=True) if label}))
     said = [word for word, label in zip(words, labelled, strict=True) if not label and word.kind != "number"]
-    stems = {rivals().get(word.stem, word.stem) for word in said}
+    stems = {alternatives().get(word.stem, word.stem) for word in said}
     groups: list[tuple[str, ...]]
     if about:
         groups = list(combinations(_first(stems, 3), 1))

@@ -106,8 +106,8 @@ def stem_of(word: str) -> str:
 
 
 @cache
-def rivals() -> dict[str, str]:
-    """For each stem that has rivals, the name of its group."""
+def alternatives() -> dict[str, str]:
+    """For each stem that has alternatives, the name of its group."""
     return {_meaning(word)[0]: group[0] for group in vocabulary.RIVALS for word in group}
 
 
@@ -249,7 +249,7 @@ def is_label(words: tuple[Word, ...], at: int) -> bool:
     """Whether the name or number at this place says which thing is meant, rather than what its value is."""
     word = words[at]
     if word.kind == "name":
-        return word.slot in ("subject", "scope") and word.stem not in rivals()
+        return word.slot in ("subject", "scope") and word.stem not in alternatives()
     if word.kind != "number" or word.stem[-1].isalpha() or word.stem[-1] == "%" or is_count(words, at):
         return False
     if word.text.startswith("#") or (word.text[0] in "vV" and word.slot == "subject"):

@@ -64,7 +64,7 @@ def _kept_back(tx: Tx, evidence: Sequence[Entry]) -> list[KeptBack]:
         intake = Intake(tx, some, ())
         for entry in some:
             for other in intake.look_alikes(entry):
-                if other.claim_class != "claim" or not other.standing or set(other.paths) != set(entry.paths):
+                if other.claim_class != "claim" or not other.live or set(other.paths) != set(entry.paths):
                     continue
                 relation = duplicate_or_conflict.relation(entry.content, other.content)
                 facts = bool(entry.facts or other.facts)

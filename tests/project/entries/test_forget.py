@@ -111,7 +111,7 @@ def test_what_a_forgotten_entry_replaced_does_not_come_back(ws):
     add(ws, OTHER, "convention")
     add(ws, RULE, "decision", supersedes=1)
     forget(ws, 2)
-    assert (detail(ws, 1).entry.standing, detail(ws, 1).entry.superseded_by) == (False, None)
+    assert (detail(ws, 1).entry.live, detail(ws, 1).entry.superseded_by) == (False, None)
 
 
 @pytest.mark.parametrize("how", ["conflict", "reason", "reason, undone"])
@@ -137,7 +137,7 @@ def test_the_dismissal_of_what_a_forgotten_entry_replaced_is_announced_and_can_b
     assert "K001 will be dismissed" in box.must("forget", "K2", "--dry-run")
     assert "`hardwon dismiss K001 --undo`" in box.must("forget", "K2")
     box.must("dismiss", "K001", "--undo")
-    assert (lifecycle.get_entry(ws, 1).standing, lifecycle.get_entry(ws, 1).claim_class) == (True, "claim")
+    assert (lifecycle.get_entry(ws, 1).live, lifecycle.get_entry(ws, 1).claim_class) == (True, "claim")
 
 
 def test_it_must_be_clear_what_to_forget(ws):

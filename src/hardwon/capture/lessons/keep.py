@@ -53,7 +53,7 @@ def with_commit(content: str, commit: str | None) -> str:
 
 def untouched(tx: Tx, found: Sequence[Entry]) -> list[Entry]:
     """Those that are still as capture left them. One that was published, edited or said again is somebody's now."""
-    raw = [one for one in found if one.claim_class == "evidence" and one.standing and not one.pinned]
+    raw = [one for one in found if one.claim_class == "evidence" and one.live and not one.pinned]
     changes = entry_history.of_entries(tx, (one.id for one in raw))
     return [one for one in raw if not any(past.action in ("edited", "repeated") for past in changes.get(one.id, ()))]
 

@@ -54,7 +54,7 @@ def _words(entry: Entry) -> int:
 
 
 def _is_live_claim(entry: Entry) -> bool:
-    return entry.claim_class == "claim" and entry.standing
+    return entry.claim_class == "claim" and entry.live
 
 
 def _is_told(lesson: Entry, others: list[Entry]) -> bool:

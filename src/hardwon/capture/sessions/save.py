@@ -34,8 +34,8 @@ class Tally:
     problems: list[str] = field(default_factory=list)
 
 
-def keep_drafts(tx: Tx, drafts: Sequence[Draft], tally: Tally, terms: AddOptions = USUAL) -> list[Entry]:
-    results = add_many(tx, drafts, terms)
+def keep_drafts(tx: Tx, drafts: Sequence[Draft], tally: Tally, options: AddOptions = USUAL) -> list[Entry]:
+    results = add_many(tx, drafts, options)
     for added in results:
         tally.redacted.update(added.redactions)
         if added.entry and added.outcome in ("added", "consolidated"):
@@ -45,7 +45,7 @@ def keep_drafts(tx: Tx, drafts: Sequence[Draft], tally: Tally, terms: AddOptions
 
 def withdraw(tx: Tx, taken_back: Iterable[Entry]) -> None:
     """Whatever someone has since promoted, pinned, dismissed or replaced is theirs now, and stays."""
-    untouched = (one for one in taken_back if one.claim_class == "evidence" and one.standing and not one.pinned)
+    untouched = (one for one in taken_back if one.claim_class == "evidence" and one.live and not one.pinned)
     withdrawals.delete_many(tx, [entry.id for entry in untouched])
 
 
@@ -54,11 +54,11 @@ def keep_stretches(tx: Tx, stretches: Sequence[Stretch], tally: Tally) -> list[S
     runs: dict[tuple[str, str], list[Stretch]] = {}
     for stretch in stretches:
         runs.setdefault((stretch.bookmark.path, stretch.bookmark.part), []).append(stretch)
-    erased = forgotten(tx)
-    left_alone = _left_alone(tx, stretches, erased)
+    tombstones = forgotten(tx)
+    left_alone = _left_alone(tx, stretches, tombstones)
     whole, overtaken = Harvest(), []
     read: list[tuple[str, Excerpt]] = []
-    moves = [(run[0].after, _bookmark_after(run[-1], left_alone, erased)) for run in runs.values()]
+    moves = [(run[0].after, _bookmark_after(run[-1], left_alone, tombstones)) for run in runs.values()]
     for run, moved in zip(runs.values(), transcripts.advance(tx, moves), strict=True):
         if not moved:
             overtaken.append(run[-1])
@@ -71,7 +71,7 @@ def keep_stretches(tx: Tx, stretches: Sequence[Stretch], tally: Tally) -> list[S
     tally.redacted |= whole.redacted
     tally.sessions |= captured.heard(tx, (one for one in whole.sessions.values() if one.id not in left_alone))
     wanted = {key: excerpt for key, excerpt in whole.excerpts.items() if excerpt.session_id not in left_alone}
-    owned = _without_copies(tx, erased.excerpts(wanted))
+    owned = _without_copies(tx, tombstones.excerpts(wanted))
     tally.excerpts.update(saved.id for saved in excerpts.save(tx, owned))
     turns = [(one, owned.get(key, one).session_id != one.session_id) for key, one in read]
 
@@ -98,19 +98,19 @@ def _not_copied(drafts: Sequence[Draft], turns: Sequence[tuple[Excerpt, bool]]) 
     return [one for one in drafts if not (one.source and one.source.session in forks and is_copied(one.source))]
 
 
-def _left_alone(tx: Tx, stretches: Sequence[Stretch], erased: Forgotten) -> set[str]:
+def _left_alone(tx: Tx, stretches: Sequence[Stretch], tombstones: Forgotten) -> set[str]:
     session_ids = {name for stretch in stretches for name in (stretch.session, *stretch.harvest.sessions)}
     sources = (draft.source for stretch in stretches for draft in stretch.harvest.drafts)
     session_ids |= {source.session for source in sources if source and source.session}
     known = transcripts.sessions_by_id(tx, session_ids)
-    return {name for name in session_ids if erased.has_session(name) or (name in known and known[name].off)}
+    return {name for name in session_ids if tombstones.has_session(name) or (name in known and known[name].off)}
 
 
-def _bookmark_after(stretch: Stretch, left_alone: set[str], erased: Forgotten) -> Bookmark:
+def _bookmark_after(stretch: Stretch, left_alone: set[str], tombstones: Forgotten) -> Bookmark:
     """Without its text, if that must not be kept."""
     pending = stretch.bookmark.pending
     unescaped = pending.replace("\\n", " ").replace('\\"', '"').replace("\\\\", "\\")
-    barred = stretch.session in left_alone or any(erased.scrub(text) != text for text in (pending, unescaped))
+    barred = stretch.session in left_alone or any(tombstones.scrub(text) != text for text in (pending, unescaped))
     return replace(stretch.bookmark, pending="") if barred else stretch.bookmark
 
 

@@ -14,7 +14,7 @@ _MOST_COMPARED = 200
 
 
 def _is_rule(entry: Entry) -> bool:
-    return entry.standing and entry.claim_class == "claim" and not entry.facts
+    return entry.live and entry.claim_class == "claim" and not entry.facts
 
 
 def open_conflicts(db: ProjectStore, root: str, arrived: Sequence[int]) -> None:

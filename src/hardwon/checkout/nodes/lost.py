@@ -42,7 +42,7 @@ def lost_among(db: ProjectStore, checkout: Checkout, entry_ids: Iterable[int]) -
 
 def _was_published_here(entry: Entry) -> bool:
     is_published = entry.claim_class == "claim" and entry.compiled_at is not None and entry.node_id is not None
-    return is_published and entry.standing and entry.origin not in ("node", "server")
+    return is_published and entry.live and entry.origin not in ("node", "server")
 
 
 def _accounts_for_it(root: str, file: NodeFile) -> bool:

@@ -145,7 +145,7 @@ def _updated(tx: Tx, arrival: Arrival, past: _Past, committed: Callable[[str], d
             return _with_succession(tx, arrival, past, entry, is_new), base
         if _once_said(tx, entry, claim.content):
             changed = {name: value for name, value in changed.items() if name not in TEXT_FIELDS}
-        elif entry.standing:
+        elif entry.live:
             _keep_as_conflict(tx, entry)
             changed |= {name: says_of(claim)[name] for name in TEXT_FIELDS}
     earlier = past.here or next(iter(past.elsewhere), None)
@@ -202,8 +202,8 @@ def _keep_as_conflict(tx: Tx, entry: Entry) -> None:
     """The file's text is about to replace one that its writer may never have seen, so a person has to choose."""
     uid = uid_for(f"{entry.uid} {entry.content}")
     origin = "server" if entry.origin == "node" else entry.origin
-    rival = replace(entry, uid=uid, origin=origin, claim_class="evidence", node_id=None, compiled_at=None)
-    if kept := receive.receive(tx, [rival], f"the other text of {entry.label}").get(uid):
+    other_text = replace(entry, uid=uid, origin=origin, claim_class="evidence", node_id=None, compiled_at=None)
+    if kept := receive.receive(tx, [other_text], f"the other text of {entry.label}").get(uid):
         conflicts.open_conflict(tx, kept, entry, "its node was edited while it was also changed elsewhere")
 
 

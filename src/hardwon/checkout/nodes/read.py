@@ -99,14 +99,16 @@ def _note_gone(db: ProjectStore, checkout: Checkout, paths: Iterable[str], posit
 def _read_changed(db: ProjectStore, checkout: Checkout, stamps: Mapping[str, str]) -> None:
     with db.read() as tx:
         held = node_rows.held_ids(tx, str(checkout.root))
-        erased, last_known = forgotten(tx), entries.last_id(tx)
+        tombstones, last_known = forgotten(tx), entries.last_id(tx)
     holders = {node_id: path for node_id, path in held.items() if path not in stamps}
     times = _Times(checkout, stamps)
     for paths in in_batches(sorted(stamps, key=lambda path: (len(stem_of(path)), path)), BATCH):
         found = [_read(checkout, path, stamps[path]) for path in paths]
         unreadable = [file for file in found if isinstance(file, NodeFile)]
         read = [
-            one for one in found if isinstance(one, _Read) and not erased.has_uid(one.node.uid or uid_for(one.node.id))
+            one
+            for one in found
+            if isinstance(one, _Read) and not tombstones.has_uid(one.node.uid or uid_for(one.node.id))
         ]
         read, duplicates = _without_duplicates(read, holders)
         if read or unreadable or duplicates:

@@ -70,7 +70,7 @@ def _name(tx: Tx, checkout: Checkout, pending: Sequence[int]) -> None:
     successors = entries.get_many(
         tx, (entry.superseded_by for entry in claims if entry.superseded_by and entry.node_id)
     )
-    wanted = {entry.id: entry for entry in claims if entry.standing} | successors
+    wanted = {entry.id: entry for entry in claims if entry.live} | successors
     entries.save(tx, *with_node_ids(tx, checkout, (entry for entry in wanted.values() if not entry.node_id)))
 
 
@@ -126,7 +126,7 @@ class _Writer:
                 self._rewrite(job, file)
             else:
                 self._remove(file)
-        elif is_published and entry.standing and entry.node_id and self._belongs_here(job):
+        elif is_published and entry.live and entry.node_id and self._belongs_here(job):
             self._create(job, entry.node_id)
 
     def _belongs_here(self, job: _Job) -> bool:

@@ -45,13 +45,9 @@ def _plain(record: object, kind: type) -> dict[str, Any]:
     return {one.name: getattr(record, one.name) for one in fields(kind)}
 
 
-def _is_barred(erased: Forgotten, entry: Entry) -> bool:
+def _is_barred(gone: Forgotten, entry: Entry) -> bool:
     text = "\n".join((entry.title, entry.content, *(fact.text for fact in entry.facts)))
-    return (
-        erased.has_uid(entry.uid)
-        or erased.has_session(entry.session_id)
-        or erased.scrub(text, entry.created_at) != text
-    )
+    return gone.has_uid(entry.uid) or gone.has_session(entry.session_id) or gone.scrub(text, entry.created_at) != text
 
 
 def _twin(intake: Intake, entry: Entry, numbers: Numbers) -> Entry | None:
@@ -78,8 +74,8 @@ def _merged(tx: Tx, here: Entry, theirs: Entry) -> tuple[Entry, list[Change]]:
 
 def restore_entries(tx: Tx, records: Sequence[WholeEntry], numbers: Numbers) -> int:
     """Store the entries with their histories. Like the other `restore_` functions, it returns how many were new."""
-    erased = forgotten(tx)
-    records = [record for record in records if not _is_barred(erased, record)]
+    gone = forgotten(tx)
+    records = [record for record in records if not _is_barred(gone, record)]
     unsafe = [replace(Entry(**_plain(record, Entry)), project_id=tx.project_id) for record in records]
     safe = [entry for entry, _ in clean_text.redacted(tx.redactor, unsafe)]
     known, intake = entries.by_uid(tx, (entry.uid for entry in safe)), Intake(tx, safe, ())
@@ -90,7 +86,7 @@ def restore_entries(tx: Tx, records: Sequence[WholeEntry], numbers: Numbers) -> 
     saved, history, new = {}, [], 0
     for record, entry in zip(records, safe, strict=True):
         entry = replace(
-            entry, sources=tuple(replace(s, quote=s.quote and erased.scrub(s.quote, s.time)) for s in entry.sources)
+            entry, sources=tuple(replace(s, quote=s.quote and gone.scrub(s.quote, s.time)) for s in entry.sources)
         )
         if here := known.get(entry.uid) or _twin(intake, entry, numbers):
             entry, made = _merged(tx, here, entry)
@@ -108,7 +104,7 @@ def restore_entries(tx: Tx, records: Sequence[WholeEntry], numbers: Numbers) -> 
             numbers.successions.append((entry.id, record.superseded_by, record.updated_at))
         had = {(change.action, change.time) for change in past.get(entry.id, ())}
         if entry.uid == record.uid:
-            history += [_safe_change(tx, c, entry.id, erased) for c in record.history if (c.action, c.time) not in had]
+            history += [_safe_change(tx, c, entry.id, gone) for c in record.history if (c.action, c.time) not in had]
         seen |= dict.fromkeys(record.sightings, entry.id)
     entries.new_ids(tx, last - first)
     entries.save(tx, *saved.values())
@@ -117,9 +113,9 @@ def restore_entries(tx: Tx, records: Sequence[WholeEntry], numbers: Numbers) -> 
     return new
 
 
-def _safe_change(tx: Tx, change: Change, entry_id: int, erased: Forgotten) -> Change:
+def _safe_change(tx: Tx, change: Change, entry_id: int, gone: Forgotten) -> Change:
     def safe(text: str) -> str:
-        return erased.scrub(tx.redactor(text), change.time)
+        return gone.scrub(tx.redactor(text), change.time)
 
     return replace(change, entry_id=entry_id, detail=safe(change.detail), before=rewritten(dict(change.before), safe))
 
@@ -190,13 +186,13 @@ def restore_conflicts(tx: Tx, records: Sequence[Conflict], numbers: Numbers) -> 
 
 def restore_feedback(tx: Tx, records: Sequence[Feedback], numbers: Numbers) -> int:
     """Store the feedback without acting on it: its effects on confidence and freshness came with the entries."""
-    known, erased = feedback.known(tx, (record.uid for record in records)), forgotten(tx)
+    known, gone = feedback.known(tx, (record.uid for record in records)), forgotten(tx)
     before = len(known)
     for record in records:
         number = (numbers.entries if record.about.kind == "entry" else numbers.excerpts).get(record.about.id)
         if number and record.uid not in known:
             known.add(record.uid)
-            content = erased.scrub(tx.redactor(record.content), record.time)
+            content = gone.scrub(tx.redactor(record.content), record.time)
             feedback.save(tx, replace(record, about=replace(record.about, id=number), content=content))
     return len(known) - before
 
@@ -212,7 +208,7 @@ def restore_flags(tx: Tx, records: Sequence[Flag], numbers: Numbers) -> int:
 
 def restore_compilations(tx: Tx, records: Sequence[WholeCompilation], numbers: Numbers) -> int:
     """Store the compilations that are later than this project's last, against which its wiki is measured."""
-    latest, erased = compilations.latest(tx), forgotten(tx)
+    latest, gone = compilations.latest(tx), forgotten(tx)
     new = [record for record in records if latest is None or record.compiled_at > latest.compiled_at]
     for record in new:
         recent, cited = (
@@ -228,7 +224,7 @@ def restore_compilations(tx: Tx, records: Sequence[WholeCompilation], numbers: N
             cited,
         )
         before, after = (
-            numbers.relabelled(erased.scrub(tx.redactor(text), record.compiled_at))
+            numbers.relabelled(gone.scrub(tx.redactor(text), record.compiled_at))
             for text in (record.context_before, record.context_after)
         )
         compilations.add(replace(tx, author=replace(tx.author, name=record.author)), outline, before, after)

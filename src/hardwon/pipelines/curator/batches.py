@@ -49,9 +49,9 @@ Batch = list[Waiting]
 
 
 def nodes_here(site: Site, tx: Tx, found: Collection[Entry]) -> dict[str, Entry]:
-    """Those of the entries that are standing nodes, as this checkout has them, by node id."""
+    """Those of the entries that are live nodes, as this checkout has them, by node id."""
     seen = view.as_seen(tx, site.checkout, [entry for entry in found if entry.node_id])
-    return {str(entry.node_id): entry for entry in seen if entry.standing}
+    return {str(entry.node_id): entry for entry in seen if entry.live}
 
 
 def waiting(site: Site, logs: Sequence[SessionLog]) -> list[Waiting]:

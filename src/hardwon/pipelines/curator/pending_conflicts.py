@@ -41,7 +41,7 @@ def _record(tx: Tx, proposal: Proposal, conflict: Conflict) -> dict[str, Any]:
 
 
 def write(tx: Tx, checkout: Checkout) -> None:
-    by_conflict = {proposal.conflict_id: proposal for proposal in proposals.disputed(tx)}
+    by_conflict = {proposal.conflict_id: proposal for proposal in proposals.in_conflict(tx)}
     records = [_record(tx, by_conflict[one.id], one) for one in conflicts.every_open(tx) if one.id in by_conflict]
     text = json.dumps({"schema_version": 1, "conflicts": records}, ensure_ascii=False, indent=2)
     write_atomically(private_folder(checkout, ".state") / FILE, text + "\n", private=True, durable=False)

@@ -62,7 +62,7 @@ def queue_gone_anchors(ws: Workspace) -> None:
 
 def _is_worth_a_review(entry: Entry) -> bool:
     """Whether a person should look when its code goes. A finding that nobody vouched for is only withheld."""
-    return entry.standing and (entry.claim_class == "claim" or entry.origin != "finding")
+    return entry.live and (entry.claim_class == "claim" or entry.origin != "finding")
 
 
 def _default_tree(checkout: Checkout) -> Tree | None:

@@ -83,7 +83,7 @@ def states_of(ws: Workspace, listed: Sequence[Entry]) -> list[str]:
         state = state_of(entry)
         if entry.id in in_conflict:
             state += ", disputed"
-        if entry.standing and entry.id not in here:
+        if entry.live and entry.id not in here:
             state += ", not in this checkout"
         states.append(state)
     return states
@@ -105,7 +105,7 @@ def _of_entry(ws: Workspace, tx: Tx, entry: Entry, asked: Detail) -> Detail:
     warnings = []
     if here:
         entry = here[0]
-    elif entry.standing:
+    elif entry.live:
         warnings.append("This checkout does not hold its node, so it is not served here.")
     anchors = anchoring(ws.checkout, entry)
     if anchors.gone:

@@ -48,7 +48,7 @@ def entry_filter(
         claim_class=claim_class_of(claim_class) if claim_class else None,
         freshness=_freshness_of(freshness) if freshness else None,
         pending=pending,
-        standing=live,
+        live=live,
         dismissed=dismissed,
         superseded=superseded,
         words=tuple(word[:200] for word in words[:_MOST_WORDS]),

@@ -19,7 +19,7 @@ def nearest(ws: Workspace, entry: Entry) -> Entry | None:
     """The live entry that search ranks first for this one's text, if it is about the same thing."""
     subject = subject_of(entry.content)
     for other in search_entries(ws, entry.content, include_stale=True, limit=_LOOKED_AT):
-        if other.id == entry.id or not other.standing or other.facts:
+        if other.id == entry.id or not other.live or other.facts:
             continue
         theirs = subject_of(other.content)
         if len(subject & theirs) >= max(_LEAST_SHARED, _LEAST_SHARE * min(len(subject), len(theirs))):

@@ -40,7 +40,7 @@ def learn(ws: Workspace, progress: Progress = no_progress) -> Welcome:
     candidates = tuple(best_candidates(ws, _CANDIDATES))
     with ws.db.read() as tx:
         claims = entry_lists.count(tx, entry_lists.ACTIVE)
-        recent = entry_lists.matching(tx, entry_lists.Filter(standing=True), newest_first=True, limit=5)
+        recent = entry_lists.matching(tx, entry_lists.Filter(live=True), newest_first=True, limit=5)
         texts = [entry.title for entry in (*candidates, *recent)] + [one.said for one in excerpts.where(tx, limit=20)]
     query = next(filter(None, map(_query_from, texts)), None)
     return Welcome(report, claims, candidates, query, 0 if offline else embed.unindexed(ws), offline)

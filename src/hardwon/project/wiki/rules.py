@@ -103,9 +103,9 @@ def _proposal(tx: Tx, checkout: Checkout, name: str, text: str, ids: Sequence[st
 
     named = {entry.id: entry for entry in (lookup.entry(tx, one) for one in ids)}
     stored = {e.id: e for kind in _RULE_TYPES for e in entry_lists.matching(tx, entry_lists.Filter(entry_type=kind))}
-    live = [entry for entry in as_seen(tx, checkout, list((stored | named).values())) if entry.standing]
+    live = [entry for entry in as_seen(tx, checkout, list((stored | named).values())) if entry.live]
     vetted = caveats.vet(tx, checkout, live)
-    ended = [*(entry for entry in stored.values() if not entry.standing), *vetted.called_wrong]
+    ended = [*(entry for entry in stored.values() if not entry.live), *vetted.called_wrong]
     listed = rule_lines.listed(text) - {rule(entry, "").line for entry in vetted.claims}
     outdated = [rule(entry, "it no longer holds") for entry in ended]
     removed = [one for one in outdated if one.line in listed]

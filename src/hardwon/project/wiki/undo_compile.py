@@ -32,7 +32,7 @@ def undo_compile(ws: Workspace, number: int | None = None) -> list[Entry]:
         why = f"compilation {last.id} was undone"
         undone = []
         for entry in published:
-            if entry.standing:
+            if entry.live:
                 step = lifecycle.demote if entry.id in promoted else lifecycle.unpublish
                 undone.append(step(tx, entry, why))
         compilations.remove(tx, last.id)

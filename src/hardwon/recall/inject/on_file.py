@@ -31,7 +31,7 @@ def label_of(file: str) -> str:
 
 def _is_rule(entry: Entry) -> bool:
     """Research only describes the file, which the agent is about to see for itself; and a fix waits for its error."""
-    return entry.standing and not (entry.facts or entry.failure) and ENTRY_TYPES[entry.entry_type].kind == "practice"
+    return entry.live and not (entry.facts or entry.failure) and ENTRY_TYPES[entry.entry_type].kind == "practice"
 
 
 def for_files(occasion: Occasion, files: Sequence[str]) -> Choice:

@@ -48,7 +48,7 @@ def _filtered_on(item: Entry | Excerpt) -> dict[str, Any]:
             "current_until": None,
         }
     return {
-        "standing": item.claim_class if item.standing else "retired",
+        "standing": item.claim_class if item.live else "retired",
         "entry_type": item.entry_type,
         "origin": item.origin,
         "session_id": None,

@@ -97,7 +97,7 @@ def waiting(tx: Tx) -> list[Proposal]:
     return _where(tx, candidates.c.run_id.is_(None))
 
 
-def disputed(tx: Tx) -> list[Proposal]:
+def in_conflict(tx: Tx) -> list[Proposal]:
     """The proposals that the curator put in a conflict, settled since or not."""
     return _where(tx, candidates.c.conflict_id.is_not(None))
 

@@ -60,13 +60,13 @@ def mark_compiled(tx: Tx, ids: Iterable[int]) -> None:
 
 def count_arrivals(tx: Tx, after_id: int, freshness: Freshness) -> int:
     """How many live entries of this freshness have a higher id."""
-    wanted = entry_lists.conditions(tx, entry_lists.Filter(freshness=freshness, standing=True))
+    wanted = entry_lists.conditions(tx, entry_lists.Filter(freshness=freshness, live=True))
     query = select(func.count()).select_from(entries).filter_by(project_id=tx.project_id)
     return tx.conn.execute(query.where(entries.c.id > after_id, *wanted)).scalar_one()
 
 
 def linking(tx: Tx) -> list[Entry]:
-    """The standing entries whose text may hold a `[[link]]`."""
+    """The live entries whose text may hold a `[[link]]`."""
     return where(tx, entry_lists.STANDING, entries.c.content.contains("[["))
 
 
