@@ -108,7 +108,7 @@ def stem_of(word: str) -> str:
 @cache
 def alternatives() -> dict[str, str]:
     """For each stem that has alternatives, the name of its group."""
-    return {_meaning(word)[0]: group[0] for group in vocabulary.RIVALS for word in group}
+    return {_meaning(word)[0]: group[0] for group in vocabulary.ALTERNATIVES for word in group}
 
 
 @lru_cache(maxsize=20_000)

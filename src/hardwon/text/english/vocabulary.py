@@ -81,7 +81,7 @@ SYNONYMS = _groups("""
 """)
 
 # Of each group, a project or a setting has only one at a time.
-RIVALS = _groups("""
+ALTERNATIVES = _groups("""
     npm pnpm yarn bun, pip poetry uv pipenv pdm conda, maven gradle, webpack vite rollup parcel, jest vitest mocha,
     pytest unittest, cypress playwright selenium, flake8 pylint ruff, black yapf, eslint biome, mypy pyright,
     postgres mysql mariadb sqlite mongodb, react vue svelte angular, django flask fastapi, terraform pulumi,
