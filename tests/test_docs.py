@@ -74,3 +74,11 @@ def test_links_lead_somewhere(name):
         assert page.exists(), target
         assert not anchor or anchor in anchors_of(page), f"{target}#{anchor}"
     assert name == "README.md" or f"(docs/{name}" in text_of("README.md")
+
+
+@pytest.mark.parametrize("name", ["architecture.md", "contributing.md"])
+def test_the_source_files_that_are_named_exist(name):
+    present = [path.as_posix() for folder in ("src", "tests") for path in (ROOT / folder).rglob("*.py")]
+    named = re.findall(r"`([\w/]+\.py)`", text_of(name))
+    assert named
+    assert [file for file in named if not any(path.endswith(f"/{file}") for path in present)] == []
