@@ -60,7 +60,7 @@ def conditions(only: Filter) -> list[ColumnElement[bool]]:
     column = documents.c
     # As an expression, so that no planner walks the whole project instead of starting from the few matches.
     found = [column.project_id + "" == bindparam("project")]
-    found.append(or_(false(), *(column.live == each for each in only.standings)))
+    found.append(or_(false(), *(column.standing == each for each in only.standings)))
     if only.entry_types is not None:
         found.append(or_(column.entry_type.is_(None), *(column.entry_type == each for each in only.entry_types)))
     if only.origin:
