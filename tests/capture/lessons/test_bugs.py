@@ -225,3 +225,33 @@ def test_a_second_fix_for_the_same_symptom_replaces_the_first_of_its_session(box
 def test_a_cure_is_kept_without_the_verdict_on_it():
     [bug] = lessons(SYMPTOM, f"Root cause: {CAUSE} The fix — {CURE[:-1]} — is right. All the tests pass.")
     assert bug.text == TOLD
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "Still failing, one run in three.",
+        "Wait, the pool is also opened by the scheduler.",
+        "Two options:\n\n- Move the pool\n- Drop the pool",
+    ],
+)
+def test_a_first_attempt_or_an_option_is_not_told_as_the_cure(after):
+    assert lessons(SYMPTOM, f"{REPLY}\n\n{after}") == []
+    [bug] = lessons(SYMPTOM, f"{REPLY}\n\n{after}\n\nFix: Give the workers no pool, but one socket each.")
+    assert bug.text.endswith("Fix: Give the workers no pool, but one socket each.")
+
+
+def test_a_cure_must_say_what_is_done():
+    assert lessons(SYMPTOM, f"Root cause: {CAUSE}\n\nFix: `pool` holds a socket that only the workers need.") == []
+
+
+def test_the_outcomes_of_an_experiment_are_no_facts():
+    fact = "MySQL rejects packets above nine megabytes, so large reports cannot be stored whole."
+    assert len(lessons(SYMPTOM, f"What we know:\n\n- {fact}")) == 1
+    assert lessons(SYMPTOM, f"Two possible outcomes:\n\n- {fact}") == []
+
+
+def test_a_later_commit_about_something_else_is_not_named(box):
+    session = found(box).edit("db.py").user("Thanks.").agent("Welcome.").user("Now the other repository.")
+    session.passes("git commit -am x", "[main 1a2b3c4] fix: move the proxy")
+    assert learnt(box)[0].content.endswith(" Fixed.")

@@ -22,6 +22,11 @@ def test_each_form_is_the_first_to_match_its_example(form):
         (["Add a changelog entry.", "where is the changelog entry?", "No changelog again!"], "changelog entry."),
         (["don't push to main directly", "No, never push on main", "Make sure you don't push to main."], "push"),
         (["delete the plan when finished", "ok. Delete the plan file when done", "delete the plan too"], "the plan"),
+        (["Again, no emojis in commit messages", "no emojis in the commit message please"], "No emojis in"),
+        (["You keep adding comments everywhere", "stop adding comments"], "Stop adding comments."),
+        (["I told you to squash the fixups", "squash the fixups for this"], "Always squash the fixups."),
+        (["we need a changeset", "missing changeset", "add a changeset please"], "Always add a changeset."),
+        (["You missed @NOTES.md", "you forgot NOTES.md again"], "Do not forget to update NOTES.md."),
     ],
 )
 def test_what_had_to_be_said_in_several_sessions_is_one_rule(box, messages, rule):

@@ -47,8 +47,8 @@ def tips_of(checkout: Checkout) -> dict[str, str]:
     shape = "--format=%(refname) %(objectname)"
     listed = commands.git(checkout, "for-each-ref", shape, "refs/heads", f"refs/remotes/origin/{default}")
     tips = dict(line.split(" ") for line in listed.splitlines())
-    if checkout.branch is None and (head := checkout.head):
-        tips["HEAD"] = head
+    if checkout.branch is None and checkout.head:
+        tips["HEAD"] = checkout.head
     return dict(sorted(tips.items(), key=lambda tip: (_branch_of(tip[0]) != default, tip[0] == "HEAD")))
 
 
@@ -85,11 +85,11 @@ def excerpts_of(
 
     The redaction rules that changed something are added to `rules`.
     """
-    reasoned = [
-        (commit, body)
-        for commit in commits
-        if not _is_automatic(commit) and (body := reason_in(commit.subject, plain(commit.body))) is not None
-    ]
+    reasoned = []
+    for commit in commits:
+        body = None if _is_automatic(commit) else reason_in(commit.subject, plain(commit.body))
+        if body is not None:
+            reasoned.append((commit, body))
     texts = [text for commit, body in reasoned for text in (plain(commit.subject), body)]
     redacted = redactor.redact_many(texts)
     rules.update(rule for result in redacted for rule in result.rules)

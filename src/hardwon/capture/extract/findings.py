@@ -107,13 +107,15 @@ def finding_in(report: str, task: str) -> Finding | None:
 
 
 def _concreteness(fact: str) -> int:
-    return min(4, fact.count("`") // 2) + 2 * bool(_PATH.search(fact)) + min(4, len(fact) // 50)
+    concreteness = min(4, fact.count("`") // 2) + min(4, len(fact) // 50)
+    if _PATH.search(fact):
+        concreteness += 2
+    return concreteness
 
 
 def _first_heading(report: str) -> str:
-    headings = (
-        _tidy(found[2]) for line in report.splitlines()[:20] if (found := _HEADING.fullmatch(line)) and found[2]
-    )
+    matches = map(_HEADING.fullmatch, report.splitlines()[:20])
+    headings = (_tidy(found[2]) for found in matches if found and found[2])
     return next((heading for heading in headings if not _GENERIC.fullmatch(heading)), "")
 
 

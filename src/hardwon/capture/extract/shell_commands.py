@@ -29,7 +29,9 @@ _NARROWS = re.compile(
 
 def core(command: str) -> str:
     """A command without the change of folder before it and the trimming of its output after it."""
-    if subshell := _SUBSHELL.fullmatch(command := command.strip()):
+    command = command.strip()
+    subshell = _SUBSHELL.fullmatch(command)
+    if subshell:
         command = subshell[1]
     return _TRIMS_OUTPUT.sub("", re.sub(r"[ \t]+", " ", _GOES_TO.sub("", command))).strip()
 

@@ -15,7 +15,8 @@ _LONGEST = 4000
 
 def narrative(session: Session, exchanges: Sequence[Excerpt], by_model: str | None = None) -> Draft | None:
     """None for a session in which nothing was asked, or nothing came of it."""
-    goal = next((asked for part in exchanges if len(asked := " ".join(sentences(part.said))) >= _SHORTEST_GOAL), "")
+    prompts = (" ".join(sentences(part.said)) for part in exchanges)
+    goal = next((prompt for prompt in prompts if len(prompt) >= _SHORTEST_GOAL), "")
     files = list(dict.fromkeys(file for part in exchanges for file in part.files))
     outcome = _outcome(exchanges, _SHORTEST_OUTCOME) or (_outcome(exchanges, 1) if files else "")
     if not goal or not outcome:

@@ -97,7 +97,7 @@ def _told_throughout(
     mended = mended_in(exchange, following)
     cure, is_announced = _best_cure(parts, cause)
     if not cure and mended and mended is not exchange:
-        cure, is_announced = _best_cure(paragraphs(mended.reply), Told(cause.text, 0))
+        cure, is_announced = _best_cure(told.without_possibilities(paragraphs(mended.reply)), Told(cause.text, 0))
     if not is_announced:
         firmness += _CURE_INFERRED
     symptom = "" if wording.FAILS_BECAUSE.search(cause.text) else _symptom(parts, cause, _asked_in(exchange, before))
@@ -162,7 +162,19 @@ def _clarity(cause: Told) -> float:
 def _is_cure(cure: Told) -> bool:
     if len(cure.text.split()) <= _LEAST_WORDS or len(cure.text) > _LONGEST_CURE or cure.text.endswith(":"):
         return False
-    return not (wording.UNSURE.search(cure.text) or wording.NO_CURE.match(cure.text))
+    if wording.UNSURE.search(cure.text) or wording.NO_CURE.match(cure.text):
+        return False
+    return not wording.ONLY_DESCRIBES.match(cure.own_words) or bool(wording.MENDS.search(cure.text))
+
+
+def _settled_from(parts: Sequence[Paragraph], cause: Told) -> int:
+    """The place before which a cure was only a first attempt, or one of several options."""
+    settled = 0
+    for place, part in enumerate(parts):
+        lists_options = place >= cause.place and wording.LISTS_POSSIBILITIES.search(part.text)
+        if lists_options or wording.SETBACK.match(part.text):
+            settled = place + 1
+    return settled
 
 
 def _best_cure(parts: Sequence[Paragraph], cause: Told) -> tuple[str, bool]:
@@ -178,6 +190,9 @@ def _best_cure(parts: Sequence[Paragraph], cause: Told) -> tuple[str, bool]:
         for sentence in part.sentences
         if wording.CHANGED.match(sentence) or wording.MENDS.search(sentence)
     ]
+    settled = _settled_from(parts, cause)
+    announced = [cure for cure in announced if cure.place >= settled]
+    changes = [cure for cure in changes if cure.place >= settled]
     # Among many changes, only one that is plainly about the cause can be told from the rest.
     least_shared = _LEAST_SHARED if len(changes) <= _FEW_CHANGES else _LEAST_SHARED + 1
     cures = [cure for cure in announced if _cures(cure, cause, parts, _LEAST_SHARED)]
@@ -188,7 +203,7 @@ def _best_cure(parts: Sequence[Paragraph], cause: Told) -> tuple[str, bool]:
         shared = len(_subject(cause).intersection(terms(cure.text)))
         return min(shared, 5) / 5 - cure.share_of_code / 2 + cure.place / len(parts) / 4
 
-    steps = "" if is_announced else _steps_of_plan(parts, cause)
+    steps = "" if is_announced or settled > cause.place else _steps_of_plan(parts, cause)
     if steps:
         return steps, True
     return (max(cures, key=fit).text if cures else ""), is_announced
@@ -253,13 +268,10 @@ def _symptom(parts: Sequence[Paragraph], cause: Told, asked_in: Sequence[Excerpt
         *told.after_words(parts, wording.SYMPTOM, _LONGEST_SYMPTOM),
         *told.under_heading(parts, wording.PROBLEM_HEADING, _LONGEST_SYMPTOM),
     ]
-    reported = [
-        symptom
-        for exchange in asked_in
-        for part in paragraphs(exchange.said[-_LONGEST_REPORT:])
-        for sentence in part.sentences
-        if (symptom := _as_symptom(sentence))
-    ]
+    reported: list[str] = []
+    for exchange in asked_in:
+        for part in paragraphs(exchange.said[-_LONGEST_REPORT:]):
+            reported += map(_as_symptom, part.sentences)
     subject = _subject(cause)
     met = [
         sentence

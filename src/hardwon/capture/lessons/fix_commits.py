@@ -20,6 +20,7 @@ from hardwon.store.engine.database import Tx
 # A later commit to the same files is more likely about something else.
 _COMMITTED_WITHIN = timedelta(days=3)
 _LEAST_SHARED = 2
+_IN_ANY_SUBJECT = "fix add update remove use make change"
 _NAMED = re.compile(
     r"\b(?:fixed|committed|pushed|landed)\b[^.`\n]{0,30}?\b(?:in|as|commit)[ :]+[`*]*((?=[a-f]*\d)[0-9a-f]{7,40})\b",
     re.IGNORECASE,
@@ -39,13 +40,17 @@ def commit_of(
     other_work = next((exchange.time for exchange in later if exchange.files), None)
     commits = [one for one in made if one.time >= mended.time]
     sure = [one for one in commits if other_work is None or one.time < other_work]
-    words = set(echo.checksums(bug.content))
+    words = set(echo.checksums(bug.content)) - set(echo.checksums(_IN_ANY_SUBJECT))
 
     def shared(commit: MadeCommit) -> int:
         return len(words.intersection(commit.subject))
 
     best = max(sure, key=shared, default=None)
-    if best and (shared(best) or (mended.files and len(sure) == 1)):
+    # A fix whose edits were not seen may be in another repository, so its commit must plainly be about it.
+    if best and shared(best) >= _LEAST_SHARED:
+        return best.id
+    at_once = len(sure) == 1 and (len(later) < 2 or sure[0].time < later[1].time)
+    if best and mended.files and (shared(best) or at_once):
         return best.id
     for exchange in (mended, *takewhile(lambda one: not one.files, later)):
         named = _NAMED.findall(exchange.reply)

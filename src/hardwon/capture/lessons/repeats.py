@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hardwon.capture.extract.rules import typed_sentences
 from hardwon.capture.lessons.told import as_statement
@@ -23,6 +23,7 @@ from hardwon.text.tokens import terms
 
 CONFIDENCE = 0.6
 _MENTION = re.compile(r"(?<!\S)@(?=\S+\.\w)")
+_FILE = re.compile(r"(?:the )?`?[\w./-]+\.[a-z]{1,4}\b")
 _FURTHER_ORDER = re.compile(r" and (?=(?:then |also )?(?:make|run|add|create|update|push|open|fix|write|get|do) )")
 _LONGEST_CLAUSE = 140
 # Two asides are about one thing if they share this much of the shorter one's subject, and of the longer one's.
@@ -86,6 +87,9 @@ def _aside(said: Said, sentence: str, clause: str, before: str) -> Iterator[Asid
         harmful = not form.forbids and takes_a_shortcut(about)
         if subject and not harmful and not asides.OF_THE_MOMENT.search(about):
             under_way = (*rituals.started_by(said.text), *rituals.named_in(sentence)) or rituals.started_by(before)
+            # "Again: ..." makes a complaint of anything.
+            if sentence.lower().startswith("again"):
+                form = replace(form, force=Force.COMPLAINT)
             yield Aside(said, sentence, about, form, subject, tuple(under_way))
         return
 
@@ -161,20 +165,15 @@ def drafts_of(repeat: Repeat, known: Entry | None) -> list[Draft]:
     rule = _wording(repeat)
     content = known.content if known else f"{rule} {asides.SAID_OFTEN}"
     heard = {source.session for source in known.sources} if known else set()
-    return [
-        Draft(
-            content,
-            "convention",
-            "capture",
-            rule.rstrip("."),
-            tags=rituals_of(repeat),
-            confidence=CONFIDENCE,
-            source=Source(said.time, "person", said.agent, said.session_id, branch=said.branch, quote=aside.sentence),
-            paths=known.paths if known else (),
-        )
-        for aside in repeat.asides
-        if (said := aside.said).session_id not in heard
-    ]
+    paths = known.paths if known else ()
+    title, tags = rule.rstrip("."), rituals_of(repeat)
+    draft = Draft(content, "convention", "capture", title, tags=tags, confidence=CONFIDENCE, paths=paths)
+    return [replace(draft, source=_source_of(aside)) for aside in repeat.asides if aside.said.session_id not in heard]
+
+
+def _source_of(aside: Aside) -> Source:
+    said = aside.said
+    return Source(said.time, "person", said.agent, said.session_id, branch=said.branch, quote=aside.sentence)
 
 
 def strengthen(tx: Tx, rule: Entry, repeat: Repeat) -> None:
@@ -198,7 +197,10 @@ def _wording(repeat: Repeat) -> str:
     about = _shared_part(best.about, repeat.core)
     if about.split()[0].istitle():
         about = about[0].lower() + about[1:]
-    return as_statement(best.form.as_rule.format(_MENTION.sub("", about)))
+    about = _MENTION.sub("", about)
+    if best.form.as_rule.startswith("Do not forget") and _FILE.match(about):
+        about = f"to update {about}"
+    return as_statement(best.form.as_rule.format(about))
 
 
 def _shared_part(about: str, core: frozenset[str]) -> str:

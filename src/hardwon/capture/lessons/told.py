@@ -57,6 +57,19 @@ def as_statement(text: str) -> str:
     return text
 
 
+def without_possibilities(parts: Sequence[Paragraph]) -> list[Paragraph]:
+    """Without the options and hypotheses that a reply lays out. The words that lead into them stay."""
+    kept = []
+    in_list = False
+    for part in parts:
+        under_one = part.kind != "heading" and wording.LISTS_POSSIBILITIES.search(part.heading)
+        if part.kind == "item" and (in_list or under_one):
+            continue
+        in_list = part.text.endswith(":") and bool(wording.LISTS_POSSIBILITIES.search(part.text))
+        kept.append(part)
+    return kept
+
+
 def after_words(parts: Sequence[Paragraph], opening: re.Pattern[str], most: int) -> Iterator[Told]:
     for place, part in enumerate(parts):
         if part.kind not in ("prose", "item"):

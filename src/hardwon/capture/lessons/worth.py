@@ -8,7 +8,7 @@ from hardwon.capture.lessons.bugs import Bug, bugs_in
 from hardwon.capture.lessons.paragraphs import Paragraph, paragraphs
 from hardwon.capture.lessons.passages import weight_of
 from hardwon.capture.lessons.quirks import quirks_in
-from hardwon.capture.lessons.told import as_statement
+from hardwon.capture.lessons.told import as_statement, without_possibilities
 from hardwon.model import EntryType, Excerpt
 from hardwon.text.english import bug_wording as wording
 from hardwon.text.english import lesson_signs, quirk_wording
@@ -55,7 +55,7 @@ def lessons_of(exchanges: Sequence[Excerpt], first: int = 0) -> list[Lesson]:
     """Those found in consecutive exchanges of one session, from the one at index `first` on."""
     found: list[Lesson] = []
     for number in range(first, len(exchanges)):
-        parts = paragraphs(exchanges[number].reply)
+        parts = without_possibilities(paragraphs(exchanges[number].reply))
         bugs = [lesson for bug in bugs_in(exchanges, number, parts) for lesson in _of_bug(bug)]
         found += [*bugs, *_of_quirks(exchanges[number], parts)]
     return [lesson for lesson in found if not gives_orders(lesson.text) and not takes_a_shortcut(lesson.text)]
@@ -98,8 +98,14 @@ def _of_bug(bug: Bug) -> Iterator[Lesson]:
 def _of_quirks(exchange: Excerpt, parts: Sequence[Paragraph]) -> Iterator[Lesson]:
     """A fact that caused no trouble, and from which nothing is said to follow, is in the tool's manual as well."""
     for quirk in quirks_in(parts):
-        caused_trouble = wording.FAILS.search(exchange.said) or wording.FAILS.search(exchange.reply)
-        if not caused_trouble and not quirk_wording.GIVES_A_REASON.search(quirk):
+        if not quirk_wording.GIVES_A_REASON.search(quirk) and not _caused_trouble(quirk, exchange, parts):
             continue
         worth = _A_QUIRK + weight_of(quirk, lesson_signs.OF_ANYONE) / 2
         yield Lesson(_key(exchange, quirk), "discovery", title_of(quirk), quirk, quirk, _confidence(worth), exchange)
+
+
+def _caused_trouble(quirk: str, exchange: Excerpt, parts: Sequence[Paragraph]) -> bool:
+    """Whether the person reported a failure, or the paragraph that tells the quirk speaks of one."""
+    subject = subject_of(quirk)
+    told_in = max(parts, key=lambda part: len(subject & subject_of(part.text)))
+    return bool(wording.FAILS.search(exchange.said) or wording.FAILS.search(told_in.text))

@@ -56,7 +56,8 @@ def _recognised(file: Path, problems: list[str]) -> list[Transcript] | None:
             f"{file} is not a regular file.", "Save the transcript to a file, and name that.", file=str(file)
         )
     try:
-        if not (head := head_of(file)).strip():
+        head = head_of(file)
+        if not head.strip():
             return None
         return next((found for reader in readers().values() if (found := list(reader.recognise(file, head)))), [])
     except (HardwonError, OSError) as error:

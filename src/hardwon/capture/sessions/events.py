@@ -205,10 +205,11 @@ class Follower:
 
     def _called(self, call: Called) -> None:
         self.thread.heard_tools = True
+        ours = echo.is_ours(call)
         if call.kind == "delegate":
             waiting = self._pending.delegated
             waiting[call.call] = Call("delegate", False, self._safe(call.tool), clip(self._safe(call.command), 200))
-        elif (ours := echo.is_ours(call)) or call.kind in ("command", "edit"):
+        elif ours or call.kind in ("command", "edit"):
             waiting = self._pending.calls
             command = call.command if len(call.command) <= _LONGEST_STEP else ""
             old, new = (call.old, call.new) if len(call.old) + len(call.new) <= _LONGEST_STEP else ("", "")

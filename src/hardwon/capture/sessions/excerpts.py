@@ -86,7 +86,8 @@ class Exchanges:
                 self._keep(replace(last, reply=f"{last.reply}\n\n{part}" if last.reply else part))
 
     def edited(self, file: str) -> None:
-        if (last := self._last) and file not in last.files and len(last.files) < _MOST_FILES:
+        last = self._last
+        if last and file not in last.files and len(last.files) < _MOST_FILES:
             self._keep(replace(last, files=(*last.files, file)))
 
     def rewind(self, session: str, prompt: str) -> Retraction | None:

@@ -107,7 +107,9 @@ def _keep_repeated_rules(ws: Workspace, read_up_to: int, tally: Tally) -> None:
     with ws.db.read() as tx:
         since = tx.now - _REPEATED_WITHIN
         new = history.said_since(tx, since, _LONGEST_MESSAGE, read_up_to)
-    subjects = {term for said in new for aside in repeats.asides_in(said) for term in aside.subject}
+    subjects: set[str] = set()
+    for said in new:
+        subjects.update(*(aside.subject for aside in repeats.asides_in(said)))
     if not subjects:
         return
     with ws.db.read() as tx:

@@ -32,6 +32,7 @@ def _form(pattern: str, force: Force, as_rule: str, example: str, *, forbids: bo
 
 
 _YOU = r"(?:.{0,30}\b)?you(?:'ve| have)? (?:still |also |again |once again |just |always )?"
+_TOLD_YOU = r"(?:i(?:'ve| have)? (?:already )?(?:told|asked)|how (?:many times|often) .{0,20}\b(?:tell|told|ask)) you"
 _DO = (
     r"(?:add|update|run|write|use|create|include|bump|regenerate|rebuild|delete|remove|put|keep|format|sign|squash"
     r"|rebase|document|mention|link|check|generate|lint|test)"
@@ -39,6 +40,9 @@ _DO = (
 
 # The first that matches a clause counts.
 FORMS = (
+    _form(rf"{_TOLD_YOU} not to (.+)", Force.COMPLAINT, "Do not {}", "I told you not to push.", forbids=True),
+    _form(rf"{_TOLD_YOU} to (.+)", Force.COMPLAINT, "Always {}", "How often do I have to tell you to squash?"),
+    _form(r"you keep (?!forgetting)(\w+ing .+)", Force.COMPLAINT, "Stop {}", "You keep adding comments.", forbids=True),
     _form(rf"{_YOU}(?:forgot(?:ten)?|keep forgetting) to (.+)", Force.COMPLAINT, "Always {}", "You forgot to sign it."),
     _form(
         rf"(?:{_YOU}(?:forgot(?:ten)?(?: about)?|keep forgetting|missed|skipped|left out)|forgot) (.+)",
@@ -66,7 +70,8 @@ FORMS = (
         "Do not forget {}",
         "The changelog entry is missing again.",
     ),
-    _form(r"(?:still )?no (.+ again)$", Force.COMPLAINT, "", "No changelog again."),
+    _form(r"(?:still no|no(?= .+ again$)) (.+)", Force.COMPLAINT, "", "No changelog again."),
+    _form(r"missing ((?:\S+ ?){1,3})$", Force.COMPLAINT, "Do not forget the {}", "Missing changeset."),
     _form(
         r"(?:did ?n'?t|does ?n'?t|have ?n'?t) (?:i|we|your?|the) .{0,50}?\b(?:you|to) (.+)",
         Force.COMPLAINT,
@@ -83,6 +88,13 @@ FORMS = (
         "Don't commit to main directly.",
         forbids=True,
     ),
+    _form(
+        r"no (?!need|problem|issue|error|change|luck|idea)((?:\w+ ){1,2}in .+)",
+        Force.INSISTENCE,
+        "No {}",
+        "No emojis in commit messages.",
+        forbids=True,
+    ),
     _form(r"stop (\w+ing .+)", Force.COMPLAINT, "Stop {}", "Stop adding docstrings to tests.", forbids=True),
     _form(r"(?:make sure|ensure|be sure) (.+)", Force.INSISTENCE, "Make sure {}", "Make sure the docs build."),
     _form(
@@ -97,6 +109,13 @@ FORMS = (
         "{}",
         "Delete the plan when it is done.",
     ),
+    _form(rf"did you (?:also |remember to )?({_DO} .+)", Force.REQUEST, "Always {}", "Did you update the docs?"),
+    _form(
+        r"(?:where(?:'s| is| are)|what about|(?:we|it|this) (?:also |still )?needs?) ((?:the|an?) .+)",
+        Force.REQUEST,
+        "",
+        "We need a changeset.",
+    ),
     _form(rf"(?:(?:can|could) you (?:\w+ )??)?({_DO} .+)", Force.REQUEST, "Always {}", "Add a changelog entry."),
 )
 
@@ -108,8 +127,10 @@ OPENING = re.compile(
     r"(?:(?:no+(?=,)|yes|ok(?:ay)?|also|and|then|but|oh|hey|again|please|pls|btw|great|wait|just|now)\b[\s,:—-]*)+",
     re.I,
 )
-AGAIN = re.compile(r"\b(?:again|keep \w+ing|every time|as usual)\b", re.IGNORECASE)
-CLOSING = re.compile(r"(?:[\s,]+(?:again|please|too|as well|this time|either))*[\s.?!]*$", re.IGNORECASE)
+AGAIN = re.compile(r"\b(?:again|keep \w+ing|every time|as usual|told you|tell you)\b", re.IGNORECASE)
+CLOSING = re.compile(
+    r"(?:[\s,]+(?:again|please|too|as well|this time|either|for (?:this|that|it)))*[\s.?!]*$", re.IGNORECASE
+)
 # It is about this conversation, or about something that only this conversation knows.
 OF_THE_MOMENT = re.compile(
     r"\b(?:yet|for now|today|me|my|that one|this one|here|above|anything|any changes|worry|know|think|care|see"

@@ -118,9 +118,23 @@ NO_CURE = _any(
     r"(?:\w+\W){0,3}change\W*$",
     r"(?:added|updated|made) (?:(?:\w+ ){0,3}(?:tests?|comments?|docs?|logs?|logging)\b|`test)",
 )
+# It tells how a piece of code is, to explain a change that it does not name. Code stands as "X".
+ONLY_DESCRIBES = re.compile(r"X (?:is|has|holds|contains|was)\b(?!.*\b(?:now|replaced|removed|moved|changed)\b)")
 SAYS_FIXED = re.compile(r"(?:^|[.!] )\W*(?:I(?:'ve| have)? f|F)ixed\b", re.MULTILINE)
 HANDED_IN = _any(r"\b(?:committed|pushed|merged|(?:created|opened) (?:a |the )?PR|PR (?:#\d+ )?(?:created|opened))\b")
 NEXT_STEP = _any(r"(?:now|next|then|also|good|all|done)\b")
+# It leads into things that may be so or might be done, of which at most one holds.
+LISTS_POSSIBILITIES = _any(
+    r"\b(?:two|three|four|a few|several|possible|\d) (?:\w+ )?"
+    r"(?:options|approaches|ways to fix|outcomes|possibilities|hypotheses|theories|explanations|suspects)\b",
+    r"^(?:option|hypothesis|theory) [a-d1-4]\b|^(?:options|possibilities|hypotheses|possible causes)\b",
+)
+# The agent finds that what it has tried so far was not enough.
+SETBACK = _any(
+    r"(?:wait|hmm+)\b|same (?:\w+ )?(?:failure|error)",
+    r"still (?:\w+ ){0,2}(?:fail|flak|brok|hang|crash|the same|not)(?!.{0,30}\b(?:different|another)\b)",
+    r".*\b(?:(?:issue|problem|error|failure) persists|(?:is|are|was)(?:n't| not) (?:enough|sufficient))\b",
+)
 
 WAS_WRONG = _any(
     r"\b(?:red herring|not the (?:\w+ )?(?:cause|bug|issue|problem|culprit)|(?:was|were|got (?:it|this|that)) wrong)\b",
@@ -136,5 +150,5 @@ UNDOES = _any(
 SLIP = _any(
     r"\b(?:typo|misspel\w+|hard-?coded|forgot|unused|missing (?:an? )?(?:import|comma|bracket|await))\b",
     r"\b(?:lint(?:er|ing)?|formatted|copy-paste|leftover|uncommitted|merge conflict)\b",
-    r"\b(?:syntax|compil(?:e|ation)|typecheck) errors?\b",
+    r"\b(?:syntax|compil(?:e|ation)|typecheck) errors?\b|\b(?:nil|null) (?:\w+ )?(?:pointers?|dereference)\b",
 )

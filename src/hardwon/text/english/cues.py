@@ -36,7 +36,7 @@ PERSON_CUES = (
     ),
     Cue(
         r"(?!.*\bso (?:that )?(?:we|i|it)\b.*forward).*\b"
-        r"(?:from (?:now|here) on|(?:going|moving) forward(?! with)|as a (?:general )?rule|for future reference"
+        r"(?:from (?:now|here) on|(?:going|moving) forward(?! with)|as a (?:general )?rule|for future reference[,:]"
         r"|in (?:the )?future,? (?:please|always|never|don't|do not|use|ask|make sure)|no exceptions\W*$)",
         "convention",
         0.7,

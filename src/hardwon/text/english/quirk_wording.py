@@ -3,7 +3,8 @@
 import re
 
 LEAD_IN = re.compile(
-    r"(?:(?:so|but|also|note(?: that)?|the answer|important|caveat|(?:the |one )?(?:key|practical|tricky) \w+)[:,]? )+",
+    r"(?:(?:so|but|also|however|note(?: that)?|the answer|important|caveat"
+    r"|(?:the |one )?(?:key|practical|tricky) \w+)[:,]? )+",
     re.I,
 )
 BEHAVES = re.compile(
@@ -22,11 +23,11 @@ DECLARED = re.compile(
 IT_IS = re.compile(r"^(?:it's|it is|this is) ", re.IGNORECASE)
 OF_THE_MOMENT = re.compile(
     r"\b(?:i|you|your|we|our|my|currently|already|still|now|here|this|these|those|was(?:n't)?|were|missing|then|would|should(?:n't)?|PR|if|tests?)\b"
-    r"|[:?]$",
+    r"|\b(?:more|less) (?:complex|work|setup|effort)\b|[:?]$",
     re.IGNORECASE,
 )
 # The subject is something else that was spoken of, a label, or a file of the project's own.
-NO_SUBJECT = re.compile(r"\b(?:it|they)\b|^\W*\"|[—→#+]|: (?![^`]*`\W)|\w\.[a-z]{1,4}`", re.IGNORECASE)
+NO_SUBJECT = re.compile(r"\b(?:it|they)\b|^even\b|^\W*\"|[—→#+]|: (?![^`]*`\W)|\w\.[a-z]{1,4}`", re.IGNORECASE)
 FOLLOWS_ON = re.compile(r"(?:So|Since|Instead|Use|Each|It|Without|Otherwise|When|That's why|Th(?:is|at) means)\b")
 GIVES_A_REASON = re.compile(r"\b(?:so|since|because|otherwise|instead|means|silently)\b", re.IGNORECASE)
 HAS_CONSEQUENCE = re.compile(r", so (?:it|they) (?:can't|cannot|must|ha(?:s|ve) to)\b")
