@@ -29,15 +29,15 @@ def described(ws: Workspace) -> list[SettingInForce]:
     team = _of_the_team(ws)
     personal = preferences.load(ws.db.store, ws.db.project_id)
     settings = merged(team, personal)
-    return [
-        SettingInForce(
-            key,
-            settings.value(key),
-            "personal" if key in personal else "team" if key in team else "default",
-            setting.meaning,
-        )
-        for key, setting in SETTINGS.items()
-    ]
+    found = []
+    for key, setting in SETTINGS.items():
+        source: Literal["default", "team", "personal"] = "default"
+        if key in personal:
+            source = "personal"
+        elif key in team:
+            source = "team"
+        found.append(SettingInForce(key, settings.value(key), source, setting.meaning))
+    return found
 
 
 def current(ws: Workspace) -> dict[str, object]:
@@ -50,7 +50,8 @@ def change(
 ) -> dict[str, object]:
     """Set all of these or none, and return what is then in force. A `remote` caller is one who came over HTTP."""
     values = {checked_key(key): checked(key, value) for key, value in values.items()}
-    if remote and (private := next((key for key in values if is_private(key)), None)):
+    private = next(filter(is_private, values), None)
+    if remote and private:
         raise BadInput(
             f"{private} cannot be set over the network.", f"Run `hardwon set {private} VALUE`.", field=private
         )

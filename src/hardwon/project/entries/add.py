@@ -114,7 +114,11 @@ def add(
     )
     clean_text.check(draft)
     wanted = claim_class_of(claim_class) if claim_class else None
-    on_failure: ClaimClass | None = "evidence" if wanted else "note" if strict else None
+    on_failure: ClaimClass | None = None
+    if wanted:
+        on_failure = "evidence"
+    elif strict:
+        on_failure = "note"
     [draft] = with_anchors(ws.checkout, [draft])
     warm()  # Other writers must not wait while the scanner loads.
     with ws.db.write() as tx:

@@ -63,7 +63,9 @@ def _plan_for(tx: Tx, item_id: str | int | None, session_id: str | None, matchin
         raise BadInput("Name one thing to forget.", "Give an id, --session or --matching.")
     if item_id is not None:
         return of_item(tx, item_id)
-    return of_text(tx, matching or "") if session_id is None else of_session(tx, session_id)
+    if session_id is not None:
+        return of_session(tx, session_id)
+    return of_text(tx, matching or "")
 
 
 def _refs(plan: Plan) -> tuple[Ref, ...]:
@@ -98,14 +100,13 @@ def _text_in(path: Path) -> str:
 def _files_holding(checkout: Checkout, plan: Plan, scrubber: Scrubber) -> Iterator[Holder]:
     node_ids = {entry.node_id for entry in plan.entries}
     for root in checkout.worktrees:
-        for path in sorted((base := root / KNOWLEDGE_BASE).rglob("*.md")):
+        base = root / KNOWLEDGE_BASE
+        for path in sorted(base.rglob("*.md")):
             folder = path.relative_to(base).parts[0]
+            if folder in PRIVATE_FOLDERS or path.is_symlink():
+                continue
             is_its_node = folder == "nodes" and path.stem in node_ids
-            if (
-                folder not in PRIVATE_FOLDERS
-                and not path.is_symlink()
-                and (is_its_node or scrubber.finds(_text_in(path)))
-            ):
+            if is_its_node or scrubber.finds(_text_in(path)):
                 name = path.relative_to(root).as_posix() if root == checkout.root else str(path)
                 yield Holder("node" if folder == "nodes" else "page", name)
 
@@ -114,7 +115,8 @@ def _commits_holding(checkout: Checkout, plan: Plan, texts: Sequence[str]) -> li
     """Those whose message has the text, or that added it to the knowledge base or took it out."""
     probes = list(dict.fromkeys(max(text.splitlines(), key=len).strip()[:200] for text in texts))[:_MOST_PROBES]
     searches: list[tuple[str, ...]] = [(f"-S{probe}", "--", KNOWLEDGE_BASE) for probe in probes]
-    searches += [("--fixed-strings", *(f"--grep={probe}" for probe in probes))] * bool(probes)
+    if probes:
+        searches.append(("--fixed-strings", *(f"--grep={probe}" for probe in probes)))
     if node_ids := [entry.node_id for entry in plan.entries if entry.node_id][:200]:
         searches.append(
             ("--", *(f"{KNOWLEDGE_BASE}/nodes/{k}/{name}.md" for name in node_ids for k in ("practice", "map")))
@@ -126,9 +128,10 @@ def _commits_holding(checkout: Checkout, plan: Plan, texts: Sequence[str]) -> li
 
 
 def _scrub_files(ws: Workspace, scrubber: Scrubber) -> Iterator[Holder]:
-    """Deleted rows linger in the store's file, its journal and its backups until those are written afresh."""
+    """Write the logs, the store and its backups afresh, since deleted rows linger in them. Yields what remains."""
     for log in (log_path(ws.home), log_path(ws.home).with_suffix(".log.old")):
-        if log.exists() and scrubber.finds(text := _text_in(log)):
+        text = _text_in(log)
+        if scrubber.finds(text):
             write_atomically(log, scrubber(text))
     if not ws.db.store.is_sqlite:
         return
@@ -140,7 +143,7 @@ def _scrub_files(ws: Workspace, scrubber: Scrubber) -> Iterator[Holder]:
 
 
 def _forget_in_store(tx: Tx, plan: Plan, scrubber: Scrubber) -> list[Entry]:
-    """Returns the entries that stay although they hold some of the text."""
+    """Take the plan's text out of every table. Returns the entries that stay although they hold some of it."""
     forget_text.forget(tx, [entry.id for entry in plan.entries], scrubber)
     with own_copy.only_here(tx):
         holders = carry_out(tx, plan, scrubber)

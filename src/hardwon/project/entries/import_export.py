@@ -54,7 +54,7 @@ def export_to(ws: Workspace, out: BinaryIO) -> dict[str, int]:
 
 
 def export_file(ws: Workspace, path: Path) -> dict[str, int]:
-    """Only its owner may read the file, which holds private excerpts. An older one gives way only to a whole one."""
+    """Export to a file that only its owner may read. An older file is replaced only once the new one is whole."""
     target = path.resolve()
     partial = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
@@ -108,7 +108,8 @@ def _survey(path: Path, name: str) -> _Survey:
     uids: set[str] = set()
     ignored: set[str] = set()
     for line in read_lines(path, name):
-        kinds[type(value := line.value)] += 1
+        value = line.value
+        kinds[type(value)] += 1
         ignored.update(line.ignored)
         if isinstance(value, WholeEntry):
             uids.add(value.uid)
@@ -120,9 +121,10 @@ def _survey(path: Path, name: str) -> _Survey:
                 break
     if errors:
         named = [f"{name}:{number}: {error.message}" for number, error in errors[:_MOST_NAMED]]
-        more = ["There are more such lines."] * (len(errors) > _MOST_NAMED)
+        if len(errors) > _MOST_NAMED:
+            named.append("There are more such lines.")
         hint = f"{errors[0][1].hint} Nothing was imported.".strip()
-        raise BadInput("\n".join(named + more), hint, file=name, line=errors[0][0])
+        raise BadInput("\n".join(named), hint, file=name, line=errors[0][0])
     if kinds[Header] > 1:
         raise BadInput(f"{name}: holds several exports.", "Import them one at a time.", file=name)
     if kinds[Header] != kinds[End]:
@@ -137,12 +139,15 @@ def _add_drafts(ws: Workspace, drafts: Sequence[Draft], tally: _Tally) -> None:
     with ws.db.write() as tx:
         results = add.add_many(tx, drafts, add.AddOptions(repeats=False))
     for result in results:
-        is_new = result.outcome == "added"
-        tally.added["entry"] += is_new
-        tally.other["known"] += not is_new
-        tally.other["evidence"] += is_new and result.entry is not None and result.entry.claim_class != "claim"
+        if result.outcome != "added":
+            tally.other["known"] += 1
+        else:
+            tally.added["entry"] += 1
+            if result.entry and result.entry.claim_class != "claim":
+                tally.other["evidence"] += 1
         tally.other["conflicts"] += len(result.conflicts)
-        tally.other["redacted"] += bool(result.redactions)
+        if result.redactions:
+            tally.other["redacted"] += 1
 
 
 def _add_pages(ws: Workspace, texts: Iterable[Text], tally: _Tally) -> int:
@@ -176,7 +181,7 @@ def _imported(ws: Workspace, tally: _Tally) -> Imported:
 
 
 def _import_notes(ws: Workspace, path: Path, progress: Progress) -> Imported:
-    """Nobody has vouched for each line of a note, so it comes in as evidence."""
+    """Import Markdown notes as evidence, since nobody has vouched for each of their lines."""
     notes = import_notes.read_notes(ws, path)
     tally, done = _Tally(notices=notes.notices), 0
     for batch in in_batches(notes.drafts, _BATCH):
@@ -187,7 +192,7 @@ def _import_notes(ws: Workspace, path: Path, progress: Progress) -> Imported:
 
 
 def import_file(ws: Workspace, path: Path, progress: Progress = no_progress, *, name: str | None = None) -> Imported:
-    """An export, entries as a person would add them, or Markdown notes. It is safe to run again, also if cut short."""
+    """Import an export, entries in JSON, or Markdown notes. It is safe to run again, also if it was cut short."""
     if import_notes.holds_notes(path):
         return _import_notes(ws, path, progress)
     name = name or str(path)
@@ -210,7 +215,8 @@ def import_file(ws: Workspace, path: Path, progress: Progress = no_progress, *, 
                 raise BadInput(f"{name} changed while it was being imported.", "Import it again.", file=name)
             else:
                 _restore(ws, export_format.name_of(batch[0]), batch, numbers, tally)
-            progress("Importing", done := done + len(batch), survey.lines)
+            done += len(batch)
+            progress("Importing", done, survey.lines)
     with ws.db.write() as tx:
         import_records.restore_successions(tx, numbers)
         # After the entries, some of which may have been added anew since their words were forgotten.

@@ -129,14 +129,15 @@ _OF_A_PROJECT: dict[str, Callable[[Workspace], Iterator[Check]]] = {
 
 
 def examine(directory: Path, env: Mapping[str, str], try_worker: Callable[[], str]) -> Iterator[Check]:
-    """Damage is mended on the way. `try_worker` says how the worker is, or raises."""
+    """Run every check, and mend damage on the way. `try_worker` says how the worker is, or raises."""
     try:
         yield Check("sqlite", "ok", f"{require_usable_sqlite()}.")
     except HardwonError as error:
         yield Check("sqlite", "failed", str(error))
         return
     try:
-        yield from (damage := list(_damage(data_home(env))))
+        damage = list(_damage(data_home(env)))
+        yield from damage
         ws = open_workspace(directory, env=env)
     except HardwonError as error:
         yield Check("store", "failed", str(error))

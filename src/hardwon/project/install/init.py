@@ -95,14 +95,17 @@ class _Run:
             return
         if not self.dry:
             edit_files.carry_out(edit, self.receipts)
-        action: Literal["create", "edit", "delete"]
-        action = "create" if edit.before is None else "delete" if edit.after is None else "edit"
+        action: Literal["create", "edit", "delete"] = "edit"
+        if edit.before is None:
+            action = "create"
+        elif edit.after is None:
+            action = "delete"
         titles = tuple(agent.title for agent in target.agents)
         far = bool(titles) and self.elsewhere(target.path)
         self.files.append(FileChange(self.name(target.path), action, target.parts, titles, shared, far))
 
     def changed_agents(self) -> list[Agent]:
-        """A file that two agents read speaks for them only if no file of their own says which was meant."""
+        """The agents whose files changed. A file that two agents read counts only if no file of their own changed."""
         changed = [file.agents for file in self.files if file.parts != ("skills",)]
         named = {agents[0] for agents in changed if len(agents) == 1}
         titles = named.union(*(agents for agents in changed if named.isdisjoint(agents)))
@@ -203,7 +206,8 @@ def _register(run: _Run, agents: Sequence[Agent], roots: Iterable[Path], *, priv
     checkout, texts = run.checkout, skills()
     targets = edit_files.targets_of(agents, [Site(root, checkout.env, texts) for root in roots])
     reach = init_git.reach_of(checkout, targets)
-    if checkout.common_dir and (hidden := [path for path in reach if reach[path] == "hidden"]):
+    hidden = [path for path in reach if reach[path] == "hidden"]
+    if checkout.common_dir and hidden:
         names = {path.relative_to(init_git.worktree_of(checkout.worktrees, path) or "").as_posix() for path in hidden}
         if not _add(run, _git_target(Exclusions(checkout.common_dir / "info/exclude", names)), shared=False):
             reach.update(dict.fromkeys(hidden, "shared"))
@@ -223,6 +227,7 @@ def _register(run: _Run, agents: Sequence[Agent], roots: Iterable[Path], *, priv
 
 
 def _add(run: _Run, target: Target, shared: bool) -> bool:
+    """Put our part into one file. Returns whether that could be done."""
     env = run.checkout.env
     try:
         edit = edit_files.put_in(target, PORTABLE if shared else local_launch(env))
@@ -263,6 +268,7 @@ def _unregister(run: _Run) -> Changes:
 
 
 def _take(run: _Run, target: Target, reach: init_git.Reach) -> None:
+    """Take our part out of one file, unless other projects or the team still rely on it."""
     checkout, name = run.checkout, run.name(target.path)
     receipt = run.receipts.files.get(str(target.path))
     if receipt and init_git.worktree_of(checkout.worktrees, target.path) is None:

@@ -125,7 +125,7 @@ class WorktreeHook:
 
 
 def why_no_worktree_hook(checkout: Checkout, path: Path) -> str | None:
-    """Hook managers and Git LFS own their scripts, and refuse to update one that another program has touched."""
+    """Why we cannot add a post-checkout hook, if so. Hook managers and Git LFS refuse a script that we have touched."""
     if try_git(checkout, "config", "core.hooksPath"):
         return "core.hooksPath is set"
     if path.exists() or path.is_symlink():

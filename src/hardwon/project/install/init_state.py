@@ -15,7 +15,7 @@ from hardwon.data_folder import data_home
 
 
 def is_set_up(checkout: Checkout) -> bool:
-    """By the last `init` or `uninstall`. Without either, as after a move or for a teammate, the clone's files tell."""
+    """Whether `init` came after any `uninstall`. With neither, as for a teammate, the clone's files tell."""
     said = read_receipts(data_home(checkout.env)).wanted
     for root in [checkout.main_root] if checkout.git_dir else enclosing_folders(checkout.root, checkout.env):
         if str(root) in said:
@@ -24,15 +24,16 @@ def is_set_up(checkout: Checkout) -> bool:
 
 
 def files_start_us(checkout: Checkout) -> bool:
-    """The files in the person's home serve every project, so they say nothing of this one."""
-    sites = [Site(root, checkout.env) for root in dict.fromkeys((checkout.root, checkout.main_root))]
-    return any(
-        edit_files.holds(target)
-        for agent in AGENTS.values()
-        for site in sites
-        for target in edit_files.targets_of([agent], [site])
-        if target.additions[0].path.is_relative_to(site.root) and site.root != site.home.resolve()
-    )
+    """Whether an agent's file in the clone starts hardwon. Those in the person's home serve every project."""
+    for root in dict.fromkeys((checkout.root, checkout.main_root)):
+        site = Site(root, checkout.env)
+        if root == site.home.resolve():
+            continue
+        for agent in AGENTS.values():
+            for target in edit_files.targets_of([agent], [site]):
+                if target.additions[0].path.is_relative_to(root) and edit_files.holds(target):
+                    return True
+    return False
 
 
 def is_registered(agent: Agent, checkout: Checkout, root: Path) -> bool:

@@ -90,16 +90,18 @@ def _hand_written(ws: Workspace, text: str) -> list[Material]:
 def _further_reading(ws: Workspace, found: Sequence[search.Result]) -> list[str]:
     """The pages that hold the best entries, concepts before sections."""
     weights = {ref.id: 1 / rank for rank, each in enumerate(found[:3], 1) if (ref := Ref.parse(each.id))}
-    scored = [
-        (page.page_type == "concept", weight, -len(page.members), page.slug)
-        for page in (pages.all_pages(ws).values() if weights else ())
-        if page.page_type != "manual" and (weight := sum(weights.get(number, 0) for number in page.members))
-    ]
+    if not weights:
+        return []
+    scored = []
+    for page in pages.all_pages(ws).values():
+        weight = sum(weights.get(number, 0) for number in page.members)
+        if weight and page.page_type != "manual":
+            scored.append((page.page_type == "concept", weight, -len(page.members), page.slug))
     return [row[-1] for row in sorted(scored, reverse=True)[:_PAGES]]
 
 
 def ask(ws: Workspace, question: str) -> Answer:
-    """Of any age. The context's generated part is made of claims, so it is cited through them."""
+    """Gather what bears on a question, of any age. The context's generated part is cited through its claims."""
     if not any(map(str.isalnum, question)):
         raise BadInput("There is no question.", "Ask in plain language.", field="question")
     known = search.search(ws, question, scope="all", type="knowledge", limit=_ENTRIES)

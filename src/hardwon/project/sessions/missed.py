@@ -21,7 +21,11 @@ _WHY = {
 def unreadable(ws: Workspace) -> list[str]:
     """The path and trouble of each transcript that is still there, and could not be read or yielded no messages."""
     with ws.db.read() as tx:
-        return [mark.problem for mark in transcripts.troubled(tx) if mark.problem and Path(mark.path).exists()]
+        return [
+            bookmark.problem
+            for bookmark in transcripts.troubled(tx)
+            if bookmark.problem and Path(bookmark.path).exists()
+        ]
 
 
 def passed_over(ws: Workspace, sessions: Mapping[Path, Reason]) -> list[str]:
@@ -52,6 +56,9 @@ def everything(ws: Workspace) -> list[str]:
         shares = survey.shares(tx, found)
         tried = transcripts.stamps(tx, (address_of(one)[0] for one in shares))
     for transcript in shares:
-        if address_of(transcript) not in tried and (problem := trial_problem(transcript)):
+        if address_of(transcript) in tried:
+            continue
+        problem = trial_problem(transcript)
+        if problem:
             problems.append(ws.db.redactor.for_display(problem))
     return [*problems, *passed_over(ws, survey.passed_over)]

@@ -29,6 +29,7 @@ KEYWORDS_ONLY = "Searched by keywords only, because the embedding model is not a
 # A backlog this small is what was just written, and is embedded before searching.
 _JUST_WRITTEN = 8
 _MOST_LEFT_OUT = 5
+_LONGEST_NODE_ID = 200
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,9 @@ def _catch_up(ws: Workspace) -> None:
 def _named(ws: Workspace, tx: Tx, query: str) -> list[Ranked]:
     """The item that the query is the id of, whatever its state."""
     ref = Ref.parse(query)
-    items = load(tx, [ref]) if ref else entries.by_node_id(tx, [query.strip("[]")] if len(query) < 200 else [])
+    if not ref and len(query) >= _LONGEST_NODE_ID:
+        return []
+    items = load(tx, [ref]) if ref else entries.by_node_id(tx, [query.strip("[]")])
     return [
         Ranked(each.marked(each.withheld) if each.withheld else each, 2 * EXACT, 2 * EXACT, "asked for by id")
         for each in vet(tx, ws.checkout, items.values()).values()

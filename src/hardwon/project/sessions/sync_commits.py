@@ -44,23 +44,23 @@ def capture_commits(ws: Workspace, tally: Tally, progress: Progress) -> None:
 
 def _capture_commits(ws: Workspace, checkout: Checkout, tally: Tally, progress: Progress) -> None:
     # Two clones of one project have branches of the same names.
-    mark = f"commits read in {plain(str(checkout.main_root))}"
+    key = f"commits read in {plain(str(checkout.main_root))}"
     with ws.db.read() as tx:
-        known = project_state.get(tx, mark, {})
+        known = project_state.get(tx, key, {})
     news = commits.news(checkout, known)
     branches, done = dict(news.added), 0
     tally.new_commits |= bool(branches)
     for batch in in_batches(branches, _COMMITS_AT_ONCE):
-        if found := dict(
-            commits.excerpts_of(commands.commits(checkout, batch), branches, ws.db.redactor, tally.redacted)
-        ):
+        found = dict(commits.excerpts_of(commands.commits(checkout, batch), branches, ws.db.redactor, tally.redacted))
+        if found:
             with ws.db.write() as tx:
                 tally.commits += len(excerpts.save(tx, forgotten(tx).excerpts(found)))
-        progress("Reading commits", done := done + len(batch), len(branches))
+        done += len(batch)
+        progress("Reading commits", done, len(branches))
     if news.tips != known:
         with ws.db.write() as tx:
             excerpts.delete_many(tx, excerpts.ids_of_commits(tx, news.rewritten))
-            project_state.put(tx, mark, news.tips)
+            project_state.put(tx, key, news.tips)
 
 
 def _note_files(ws: Workspace, folders: Folders) -> Iterator[Transcript]:
@@ -70,12 +70,12 @@ def _note_files(ws: Workspace, folders: Folders) -> Iterator[Transcript]:
 
 
 def capture_notes(ws: Workspace, tally: Tally) -> None:
-    """The evidence follows the notes: what the agent has since rewritten or deleted is withdrawn."""
+    """Keep the agents' memory notes as evidence, and withdraw what an agent has since rewritten or deleted."""
     if not ws.checkout:
         return
-    mark, worktrees = f"notes read in {plain(str(ws.checkout.main_root))}", ws.checkout.worktrees
+    key, worktrees = f"notes read in {plain(str(ws.checkout.main_root))}", ws.checkout.worktrees
     with ws.db.read() as tx:
-        known = project_state.get(tx, mark, {})
+        known = project_state.get(tx, key, {})
         survey = Survey.of(tx, ws.checkout)
     files = {plain(str(file.path)): file for file in _note_files(ws, survey)}
     tally.problems += [f"{path}: cannot be read ({cause})." for path, cause in survey.unreadable.items()]
@@ -95,12 +95,14 @@ def capture_notes(ws: Workspace, tally: Tally) -> None:
             tally.problems.append(ws.db.redactor(str(error)))
     for name, drafts in changed.items():
         with ws.db.write() as tx:
-            known = project_state.get(tx, mark, {})
+            known = project_state.get(tx, key, {})
             # An agent may note down what we showed it, which confirms nothing.
             ids = [entry.id for entry in keep_drafts(tx, drafts, tally, AddOptions(repeats=False))]
             dropped = entries.get_many(tx, set(known.pop(name, {}).get("ids", ())) - set(ids)).values()
             withdraw(tx, (entry for entry in dropped if entry.origin == "memory" and len(entry.sources) == 1))
-            project_state.put(tx, mark, known | ({name: {"stamp": stamps[name], "ids": ids}} if name in stamps else {}))
+            if name in stamps:
+                known[name] = {"stamp": stamps[name], "ids": ids}
+            project_state.put(tx, key, known)
 
 
 def narrate(ws: Workspace, tally: Tally) -> None:
@@ -111,7 +113,8 @@ def narrate(ws: Workspace, tally: Tally) -> None:
             exchanges, words = excerpts.of_session(tx, session.id), captured.conversation(tx, session.id)
             recent = tx.now - session.last_active_at < _MODEL_NARRATES_WITHIN
         draft = narrative(session, exchanges)
-        if draft and recent and (narrator := pipelines.narrator(ws)):
+        narrator = pipelines.narrator(ws) if draft and recent else None
+        if narrator:
             draft = narrative(session, exchanges, narrator(words))
         with ws.db.write() as tx:
             for latest in transcripts.sessions_by_id(tx, [session.id]).values():

@@ -81,7 +81,7 @@ class Visit:
 def open_server(
     database_url: str | None = None, env: Mapping[str, str] = os.environ, directory: Path | None = None
 ) -> Server:
-    """`directory` is where it was started."""
+    """Open a team's database, or this machine's store. `directory` is where the server was started."""
     store = Store.at_url(database_url) if database_url else local_store(data_home(env))
     with suppress(HardwonError):
         if directory:
@@ -108,7 +108,7 @@ def list_tokens(server: Server) -> list[Token]:
 
 
 def revoke_tokens(server: Server, which: str) -> list[Token]:
-    """`which` is a token, a token's id, or a user, who loses them all."""
+    """Revoke a token, named by itself or its id, or all the tokens of a user."""
     name, digest = which.strip().lower(), _digest(which)
     doomed = [
         record
@@ -201,11 +201,12 @@ def find_or_create_project(server: Server, caller: Caller, name: str, git_remote
     """The project that has this remote, else a new one with the caller as its admin; and whether it is new."""
     if not (name := " ".join(Redactor()(name).split())):
         raise BadInput("A project needs a name.", field="name")
-    remote = None
-    if git_remote and git_remote.strip() and not (remote := normalised_remote(git_remote)):
-        raise BadInput(
-            "git_remote is not a git remote.", "Give one like git@example.com:acme/shop.git.", field="git_remote"
-        )
-    key = remote and f"remote:{remote}"
+    remote = key = None
+    if git_remote and git_remote.strip():
+        remote = normalised_remote(git_remote)
+        if not remote:
+            hint = "Give one like git@example.com:acme/shop.git."
+            raise BadInput("git_remote is not a git remote.", hint, field="git_remote")
+        key = f"remote:{remote}"
     created = accounts.found_project(server.store, caller.user, name, remote, key, server.clock())
     return _project(server, caller, created or accounts.project_with_key(server.store, key or "") or ""), bool(created)

@@ -22,7 +22,8 @@ class Member:
 
 def user_name(text: str) -> str:
     """A name in lower case, so that `Ana` and `ana` cannot be two people."""
-    if not _USER.fullmatch(name := text.strip().lower()):
+    name = text.strip().lower()
+    if not _USER.fullmatch(name):
         raise BadInput(
             f"{text[:60]!r} is not a user name.", "Use up to 100 letters, digits and . _ @ + -.", field="user"
         )
