@@ -152,7 +152,8 @@ def test_plain_lines_are_a_persons_entries_however_the_file_was_saved(ws, tmp_pa
     }
     path = lines(tmp_path, first, second, first, encoding=encoding, end=end)
     done = import_file(ws, path)
-    assert (done.added, done.known, done.notices) == ({"entry": 2}, 1, ("These fields were ignored: x.",))
+    assert (done.added, done.known, done.notices[0]) == ({"entry": 2}, 1, "These fields were ignored: x.")
+    assert done.notices[1].startswith("Old history gave 1 entry")
     second, first = before = lifecycle.list_entries(ws)
     assert (first.content, first.claim_class, first.confidence) == (RULE, "claim", 0.9)
     assert (second.confidence, second.tags, second.freshness_class) == (0.8, ("a", "b"), "archived")
