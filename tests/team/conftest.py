@@ -47,7 +47,8 @@ class Team:
             ssh.chmod(0o755)
             member.commit("Start", {"README.md": "A shop.\n"})
             member.git("clone", "-q", "--bare", ".", str(origin))
-            member.git("config", "uploadpack.allowFilter", "true", cwd=origin)
+            for setting in ("uploadpack.allowFilter", "uploadpack.allowAnySHA1InWant"):
+                member.git("config", setting, "true", cwd=origin)
         member.env |= {"GIT_SSH": str(ssh), "GIT_SSH_VARIANT": "simple"}
         shutil.rmtree(member.repo)
         member.git("clone", "-q", *options, REMOTE, str(member.repo), cwd=member.root)

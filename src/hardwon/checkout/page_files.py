@@ -179,7 +179,7 @@ def committed_texts(checkout: Checkout, slug: str, limit: int = _COMMITS_READ) -
         return []
     name = name_of(checkout, path_of(checkout, slug))
     try:
-        steps = file_changes.steps(checkout, name, checkout.head, limit=limit)
+        steps = file_changes.steps(checkout, name, [checkout.head], limit=limit)
         ids = [change.after for step in steps for change in step.changes if change.after]
         blobs = file_changes.blobs(checkout, ids)
     except Unavailable:

@@ -13,6 +13,7 @@ from hardwon.errors import BadInput, NotFound
 from hardwon.files import write_atomically
 
 KNOWLEDGE_BASE = ".ai/knowledge-base"
+_USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 PRIVATE_FOLDERS = ("_sessions", "_logs", ".state")
 
 # What HEAD's file holds where refs are kept in a reftable, which only git can read.
@@ -66,8 +67,11 @@ class Checkout:
         """The remote's default branch, else the first of the usual names that exists."""
         named = self.common_dir and refs.first_line(f"{self.common_dir}/refs/remotes/origin/HEAD")
         if named and named.startswith("ref: refs/remotes/origin/"):
-            return named.removeprefix("ref: refs/remotes/origin/")
-        return next((name for name in ("main", "master", "trunk", "develop") if self.tips_of(name)), None)
+            # When the remote renames its default branch, git leaves this pointing at the old name.
+            for name in (named.removeprefix("ref: refs/remotes/origin/"), *_USUAL_BRANCHES):
+                if self.commit_of(f"refs/remotes/origin/{name}"):
+                    return name
+        return next((name for name in _USUAL_BRANCHES if self.tips_of(name)), None)
 
     @property
     def worktrees(self) -> tuple[Path, ...]:

@@ -73,6 +73,11 @@ def take_text(tx: Tx, tip: Tip, arrival: Arrival, slug: str) -> str | None:
     if earlier and earlier[0].deleted:
         base = earlier[0]
     line = [*texts.earlier_versions(tx, slug), texts.get(tx, slug).version]
+    for blob in arrival.amended:
+        # The team still has what this commit said before it was amended, so the new form takes its place.
+        amended = _text_of(tx, tip, slug, blob)
+        if amended and _name_in(known, tip, amended) == line[-1]:
+            base = amended
     after = _name_in(known, tip, new)
     if after in known and after not in line and not tip.is_return(arrival):
         # It was merged with a teammate's edit, or set aside, when it was saved.

@@ -46,7 +46,10 @@ def _fate_of_text(
     # Our copy can differ from the team's, by a personal term.
     current = (line[-1], digest(ours))
     base = next((text for text in earlier if text in (*line, *current)), None)
-    if after in current or earlier[-1:] == [after] == earlier[:1]:
+    # If the team still has what this commit said before it was amended, the new form takes its place.
+    base = next((text for text in (digest(state.claim) for state in node.amended) if text in current), base)
+    text_is_untouched = bool(earlier) and earlier[0] == after and earlier[-1] == after
+    if after in current or text_is_untouched:
         return "known"
     if not is_news(base, after, line, shared.is_return):
         return "known"

@@ -27,12 +27,16 @@ class NodeState:
 
 @dataclass(frozen=True)
 class CommittedNode:
-    """`now` is None if the node was deleted. `earlier` is what it said on the way, newest first."""
+    """`now` is None if the node was deleted. `earlier` is what it said on the way, newest first.
+
+    `amended` is what it said in earlier forms of these commits.
+    """
 
     uid: str
     arrival: Arrival
     now: NodeState | None
     earlier: tuple[NodeState, ...]
+    amended: tuple[NodeState, ...]
 
 
 def is_node(path: str) -> bool:
@@ -44,7 +48,7 @@ def _parsed(tip: Tip, arrivals: Sequence[Arrival]) -> dict[str, tuple[Arrival, N
     """By blob, those that can be read."""
     found = {}
     for arrival in arrivals:
-        for blob in (arrival.blob, *arrival.earlier):
+        for blob in (arrival.blob, *arrival.earlier, *arrival.amended):
             if blob is not None and blob in tip.blobs:
                 try:
                     found[blob] = (arrival, parse(decode(tip.blobs[blob], arrival.path), arrival.path))
@@ -73,7 +77,11 @@ def _uids(tx: Tx, tip: Tip, nodes: Sequence[Node], successors: set[str]) -> dict
 def read_nodes(tx: Tx, tip: Tip, arrivals: Sequence[Arrival]) -> list[CommittedNode]:
     """Those that name no successor come first. A node that was only renamed does not count as deleted."""
     parsed = _parsed(tip, arrivals)
-    last_said = {one: parsed[blob][1] for one in arrivals if (blob := one.blob or one.earlier[0]) and blob in parsed}
+    last_said = {}
+    for arrival in arrivals:
+        last_blob = arrival.blob or arrival.earlier[0]
+        if last_blob is not None and last_blob in parsed:
+            last_said[arrival] = parsed[last_blob][1]
     uids = _uids(tx, tip, list(last_said.values()), {node.superseded_by or "" for _, node in parsed.values()})
     claims = [claim_in(node, one.path, tx.project_id, one.time, tx.now) for one, node in parsed.values()]
     states = {
@@ -85,5 +93,6 @@ def read_nodes(tx: Tx, tip: Tip, arrivals: Sequence[Arrival]) -> list[CommittedN
     for arrival, node in last_said.items():
         if arrival.blob or uids[node.id] not in staying:
             earlier = tuple(states[blob] for blob in arrival.earlier if blob is not None and blob in states)
-            found.append(CommittedNode(uids[node.id], arrival, states.get(arrival.blob or ""), earlier))
+            amended = tuple(states[blob] for blob in arrival.amended if blob in states)
+            found.append(CommittedNode(uids[node.id], arrival, states.get(arrival.blob or ""), earlier, amended))
     return sorted(found, key=lambda one: bool(one.now and one.now.successor))

@@ -19,7 +19,8 @@ def only_here(tx: Tx) -> Iterator[None]:
     for uid, now in _digests(tx, set(agreed)).items():
         ours = agreed[uid].ours
         # A change that was waiting to be sent still is.
-        level = {part: now[part] for part in now if before[uid][part] == ours.get(part) != now[part]}
+        were_level = [part for part in now if before[uid][part] == ours.get(part)]
+        level = {part: now[part] for part in were_level if now[part] != ours[part]}
         if level:
             moved[uid] = Agreement({**ours, **level}, agreed[uid].theirs)
     agreements.save(tx, "claim", moved)

@@ -41,9 +41,9 @@ def merge(ours: SharedClaim, theirs: SharedClaim, agreed: Agreement, seen: Seen,
     they_changed -= seen.later_than(theirs.stamps)
     contested = we_changed & they_changed
     kept = (we_changed - contested) | {part for part in contested if parts.ours_stands(part, ours, theirs)}
-    they_saw_ours = not {our_digests[TEXT], None if TEXT in we_changed else agreed.theirs[TEXT]}.isdisjoint(
-        theirs.earlier
-    )
+    they_saw_ours = our_digests[TEXT] in theirs.earlier
+    if TEXT not in we_changed and agreed.theirs[TEXT] in theirs.earlier:
+        they_saw_ours = True
     displaced = TEXT in they_changed - kept and (TEXT in we_changed or restored) and not they_saw_ours
     merged = parts.with_parts(ours, theirs, they_changed - kept)
     return Merged(merged, frozenset(kept), fork_of(ours) if displaced else None)

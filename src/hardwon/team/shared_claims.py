@@ -5,6 +5,7 @@ A shared claim is made of an entry's deliberate state alone, whatever a node fil
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from hardwon.checkout.links import portable
 from hardwon.checkout.nodes.ids import is_node_id
@@ -28,7 +29,7 @@ def text_digest_of(tx: Tx, entry: Entry) -> str:
 def _earlier_texts(tx: Tx, states: Sequence[Entry]) -> list[str]:
     """Newest first."""
     found = []
-    for older, newer in zip(states[-2::-1], states[:0:-1], strict=True):
+    for newer, older in pairwise(reversed(states)):
         if (older.content, older.facts) != (newer.content, newer.facts):
             found.append(text_digest_of(tx, older))
     return found[:EARLIER_TEXTS]

@@ -73,8 +73,9 @@ def ancestor(tx: Tx, checkout: Checkout, file: Text) -> Text:
     known = handwritten_texts.team_versions(tx, file.slug)
     held = []
     written = project_state.get(tx, _written_key(checkout), {}).get(file.slug, ABSENT)
-    if written != ABSENT and (text := text_changes.earlier_text(tx, file.slug, written)):
-        held.append(text)
+    last_written = text_changes.earlier_text(tx, file.slug, written)
+    if last_written and not last_written.deleted:
+        held.append(last_written)
     for text in page_files.committed_texts(checkout, file.slug):
         forms = handwritten_texts.kept_forms(tx, checkout, text)
         if not known.isdisjoint(form.version for form in (text, *forms)):

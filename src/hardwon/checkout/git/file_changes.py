@@ -1,6 +1,5 @@
 """What commits did to the files under a path, read from git's objects and never from a working tree."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,9 +23,10 @@ class FileChange:
 
 @dataclass(frozen=True)
 class Step:
-    """One commit. Its `key` is a digest that stays the same when the commit is rebased."""
+    """One commit. Its `author` and `time` stay the same when it is amended or rebased."""
 
-    key: str
+    commit: str
+    author: str
     time: datetime
     changes: tuple[FileChange, ...]
 
@@ -39,11 +39,11 @@ def _change(raw: str, path: str) -> FileChange:
     return FileChange(path, tuple(blobs[:-1]), blobs[-1])
 
 
-def steps(place: Place, path: str, tip: str, known: Iterable[str] = (), limit: int = -1) -> list[Step]:
-    """The commits that `tip` reaches and `known` do not, and that changed something under `path`; newest first."""
-    wanted = "".join([f"{tip}\n", *(f"^{commit}\n" for commit in known)])
+def steps(place: Place, path: str, tips: Iterable[str], known: Iterable[str] = (), limit: int = -1) -> list[Step]:
+    """The commits that `tips` reach and `known` do not, and that changed something under `path`; newest first."""
+    wanted = "".join([*(f"{commit}\n" for commit in tips), *(f"^{commit}\n" for commit in known)])
     options = ("--ignore-missing", "--stdin", "--topo-order", "--raw", "-c", "--no-abbrev", "--no-renames", "-z")
-    shape = "--format=%x00/%at %ae %s%x00"
+    shape = "--format=%x00/%H %at %ae%x00"
     listed = git(place, "log", *options, "--no-follow", f"--max-count={limit}", shape, "--", path, stdin=wanted)
     found: list[tuple[str, list[FileChange]]] = []
     words = iter(listed.split("\0"))
@@ -52,18 +52,22 @@ def steps(place: Place, path: str, tip: str, known: Iterable[str] = (), limit: i
             found.append((word[1:], []))
         elif word.lstrip("\n").startswith(":"):
             found[-1][1].append(_change(word.lstrip("\n"), next(words)))
-    return [Step(_key(about, changes), time_of(about.split(" ")[0]), tuple(changes)) for about, changes in found]
+    return [_step(about, changes) for about, changes in found]
 
 
-def _key(about: str, changes: list[FileChange]) -> str:
-    results = (f"{change.path} {change.after}" for change in changes)
-    return hashlib.sha256("\n".join((about, *results)).encode()).hexdigest()[:24]
+def _step(about: str, changes: list[FileChange]) -> Step:
+    commit, seconds, author = about.split(" ", 2)
+    return Step(commit, author, time_of(seconds), tuple(changes))
 
 
 def blobs(place: Place, ids: Iterable[str]) -> dict[str, bytes]:
     """The content of those of these blobs that the clone has. A partial clone may lack any of them."""
     wanted = "".join(f"{blob}\n" for blob in set(ids))
-    output = git_bytes(place, "cat-file", "--batch", stdin=wanted.encode()) if wanted else b""
+    if not wanted:
+        return {}
+    # In a partial clone, cat-file fails at the first blob that is missing.
+    present = git(place, "rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin", stdin=wanted)
+    output = git_bytes(place, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in present.split()).encode())
     found, start = {}, 0
     while start < len(output):
         end = output.index(b"\n", start)

@@ -11,6 +11,7 @@ from hardwon.errors import BadInput, NotFound
 from hardwon.model import ENTRY_TYPES, MAX_PAGE_BYTES
 from hardwon.project.entries import lifecycle
 from hardwon.project.entries.detail import means_an_entry
+from hardwon.project.team import login
 from hardwon.project.wiki import pages
 from hardwon.project.workspace import Workspace
 
@@ -40,7 +41,10 @@ def _save(slug: str | None, text: str, title: str | None, version: str) -> None:
         raise BadInput("The page is empty, so nothing was saved.", f"To delete it: `hardwon edit {slug} --delete`.")
     for notice in notices:
         warn(notice)
-    say(f"Saved {name}. Commit .ai/knowledge-base to share it.")
+    if login.status(here()):
+        say(f"Saved {name}. It goes to the team server with the next exchange.")
+    else:
+        say(f"Saved {name}. Commit .ai/knowledge-base to share it.")
 
 
 def _edit_page(ws: Workspace, slug: str | None, text: str | None, title: str | None) -> None:

@@ -156,7 +156,7 @@ def exchange_quietly(ws: Workspace) -> Exchanged | None:
 
 def forget_for_team(ws: Workspace, item_id: str | None = None, matching: str | None = None) -> "Forgot":
     """Have the server forget an entry or a text, and then this machine. Unless the server agrees, nothing goes."""
-    from hardwon.project.entries.forget import forget
+    from hardwon.project.entries.forget_personal import forget_everywhere
     from hardwon.project.team import team_forget
     from hardwon.project.team.exchange import Exchange
     from hardwon.team.connection import Connection
@@ -168,6 +168,6 @@ def forget_for_team(ws: Workspace, item_id: str | None = None, matching: str | N
     with _exchange_lock(ws), closing(Connection(login)) as server:
         Exchange(ws, server).send_order(order)
         # With the words at hand, the commits that hold them can be named too.
-        forgot = forget(ws, item_id, matching=matching)
+        forgot = forget_everywhere(ws, item_id, None, matching)
         team_forget.note_obeyed(ws, order)
     return forgot

@@ -4,13 +4,16 @@ from dataclasses import dataclass, field
 
 from hardwon.checkout import default_branch, page_files
 from hardwon.checkout.default_branch import Arrival
+from hardwon.checkout.git.file_changes import Step
 from hardwon.checkout.repository import Checkout
 from hardwon.project.workspace import Workspace
+from hardwon.store.engine.database import Tx
 from hardwon.store.engine.sql import in_batches
 from hardwon.store.team import notices
 from hardwon.team import committed, committed_claims, membership
 from hardwon.team.committed import Tip
 from hardwon.team.committed_nodes import is_node, read_nodes
+from hardwon.text.plain import digest
 
 _TIPS_KEPT = 8
 # Few enough that no other writer waits long.
@@ -42,14 +45,27 @@ def _texts_among(arrivals: list[Arrival]) -> list[tuple[Arrival, str]]:
     return [(arrival, slug) for arrival, slug in found if slug is not None and (arrival.blob or slug not in kept)]
 
 
+def _key(step: Step) -> str:
+    """The name under which the team knows a commit."""
+    return digest(step.commit)
+
+
+def _new_and_heard(tx: Tx, checkout: Checkout, steps: list[Step]) -> tuple[list[Step], list[Step]]:
+    """The commits that are new to the team, and those that somebody has taken in before."""
+    known = notices.known(tx, "commit", map(_key, steps))
+    # What a shallow clone begins with may be long out of date, so it counts only for a team that has nothing else.
+    cut_off = default_branch.cut_off_commits(checkout) if notices.any_known(tx, "commit") else set()
+    new = [step for step in steps if _key(step) not in known and step.commit not in cut_off]
+    return new, [step for step in steps if _key(step) in known]
+
+
 def _take_tip(ws: Workspace, checkout: Checkout, commit: str, looked_at: tuple[str, ...], taken: Taken) -> None:
     steps = default_branch.steps_to(checkout, commit, looked_at)
     with ws.db.read() as tx:
-        known = notices.known(tx, "commit", (step.key for step in steps))
-    new_steps = [step for step in steps if step.key not in known]
+        new_steps, heard_steps = _new_and_heard(tx, checkout, steps)
     files = default_branch.files_at(checkout, commit) if steps else {}
-    new = default_branch.arrivals(new_steps, files)
-    heard = default_branch.arrivals([step for step in steps if step.key in known], files)
+    abandoned = default_branch.abandoned_steps(checkout, looked_at) if new_steps else []
+    new, heard = default_branch.arrivals(new_steps, files, abandoned), default_branch.arrivals(heard_steps, files)
     needed = [one for one in (*new, *heard) if is_node(one.path) or page_files.slug_at(one.path) is not None]
     tip = Tip(checkout, commit, files, default_branch.read_blobs(checkout, needed))
     if any(arrival.blob and arrival.blob not in tip.blobs for arrival in needed):
@@ -68,7 +84,7 @@ def _take_tip(ws: Workspace, checkout: Checkout, commit: str, looked_at: tuple[s
         kept_as = [committed.take_text(tx, tip, arrival, slug) for arrival, slug in _texts_among(new)]
         for arrival, slug in _texts_among([*heard, *new]):
             committed.note_text(tx, tip, arrival, slug)
-        notices.add(tx, "commit", (step.key for step in new_steps), unsent=True)
+        notices.add(tx, "commit", map(_key, new_steps), unsent=True)
         membership.move(tx, tips=(*looked_at, commit)[-_TIPS_KEPT:])
     taken.commits += len(new_steps)
     taken.conflict_pages += [slug for slug in kept_as if slug]

@@ -18,6 +18,12 @@ def known(tx: Tx, kind: Kind, keys: Iterable[str]) -> set[str]:
     return {key for batch in in_batches(keys) for key in tx.conn.scalars(query.where(team_notices.c.key.in_(batch)))}
 
 
+def any_known(tx: Tx, kind: Kind) -> bool:
+    return (
+        tx.conn.scalar(select(team_notices.c.key).filter_by(project_id=tx.project_id, kind=kind).limit(1)) is not None
+    )
+
+
 def add(tx: Tx, kind: Kind, keys: Iterable[str], *, unsent: bool = False) -> None:
     """Those that are here already stay as they are."""
     new = set(keys)
