@@ -162,13 +162,13 @@ def _opposite_signs(one: Statement, other: Statement, words: Sequence[Word], oth
         return None
     flipped = (_denied(words) ^ _denied(others)) & _stems(words) & _stems(others)
     # What a contrast sets against the disputed word need not appear in the other statement.
-    alternatives = {
+    contrasted = {
         word.stem
         for whole, some in ((one, words), (other, others))
         for word in some
         if whole.contrasts and (word.denied or word.slot == "choice" or word.stem in alternatives())
     }
-    if flipped and _same_ground(words, others, flipped | alternatives):
+    if flipped and _same_ground(words, others, flipped | contrasted):
         disputed = next(word.text for word in words if word.stem in flipped)
         return f"one affirms and one denies {disputed!r}"
     return None
