@@ -13,7 +13,7 @@ from msgspec import Struct
 
 
 class At(Struct, frozen=True):
-    """Where and when. `id` is the record's own, the same at every reading; empty if it has none."""
+    """Where and when an event happened. `id` is its record's own and the same at every reading, or empty."""
 
     session: str
     id: str

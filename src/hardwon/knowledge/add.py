@@ -62,7 +62,9 @@ def _unsaved(tx: Tx, draft: Draft) -> Entry:
         session=clean_text.label(tx.author.session_id),
     )
     facts = tuple(Fact(number, text) for number, text in enumerate(draft.facts, 1) if text)
-    content = draft.content or (draft.title or facts[0].text if facts else "")
+    content = draft.content
+    if facts and not content:
+        content = draft.title or facts[0].text
     said = min(source.time, tx.now)
     return Entry(
         id=0,
@@ -89,7 +91,10 @@ def _unsaved(tx: Tx, draft: Draft) -> Entry:
 
 
 def _sighting(entry: Entry) -> str | None:
-    """The same for the same text from the same place, however often it is read."""
+    """A digest that is the same for the same text from the same place, however often it is read.
+
+    An entry that was added on purpose has none.
+    """
     source = entry.sources[0]
     if entry.origin in _DELIBERATE or not (source.session or source.commit or source.file):
         return None
@@ -97,17 +102,20 @@ def _sighting(entry: Entry) -> str | None:
 
 
 def _with_source(known: Entry, arriving: Entry) -> Entry:
+    """The known entry with the arriving one's source. Its first source stays, and so do the latest."""
     [source] = arriving.sources
     if not source.quote and not arriving.facts and folded(arriving.content) != folded(known.content):
         source = replace(source, quote=arriving.content)
-    sources = (*known.sources[:1], *known.sources[1:][2 - _MOST_SOURCES :], source)
-    clock = max(known.last_relevant_at, arriving.created_at) if source.speaker == "person" else known.last_relevant_at
-    return replace(
-        known, sources=sources, last_relevant_at=clock, created_at=min(known.created_at, arriving.created_at)
-    )
+    first, later = known.sources[:1], (*known.sources[1:], source)
+    sources = (*first, *later[-(_MOST_SOURCES - 1) :])
+    known = replace(known, sources=sources, created_at=min(known.created_at, arriving.created_at))
+    if source.speaker == "person":
+        known = replace(known, last_relevant_at=max(known.last_relevant_at, arriving.created_at))
+    return known
 
 
 def _already_said(known: Entry, arriving: Entry, options: AddOptions) -> bool:
+    """Whether a repeat adds nothing: repeats are off, or an agent has said these words in this session before."""
     [source] = arriving.sources
     wording = folded(arriving.content)
     same_words = [s for s in known.sources if wording in (folded(s.quote or known.content), folded(known.content))]
@@ -154,6 +162,7 @@ def _may_replace(arriving: Entry, old: Entry) -> bool:
 
 
 def _class_of(entry: Entry, passed: gates.Gates, options: AddOptions) -> tuple[ClaimClass, str]:
+    """The class that a new entry gets, and the reason for it."""
     failures = "; ".join(passed.failures)
     if options.claim_class in ("note", "evidence"):
         return options.claim_class, f"it was added as {'a note' if options.claim_class == 'note' else 'evidence'}"
@@ -192,7 +201,7 @@ def _new(intake: Intake, arriving: Entry, alikes: Sequence[Entry], options: AddO
 
 
 def _repeated(arriving: Entry, alikes: Sequence[Entry], options: AddOptions) -> Entry | None:
-    """The entry that says this already; one that stands if there is any."""
+    """The entry that already says what the arriving one does. A live one comes first, and then an exact one."""
     found = []
     for other in alikes:
         how = relation(arriving.content, other.content)
@@ -224,7 +233,7 @@ def _take(intake: Intake, arriving: Entry, options: AddOptions) -> Added:
 
 
 def _replacing(intake: Intake, added: Added, arriving: Entry, old: Entry | None) -> Added:
-    """A repeat can still be meant to replace another entry."""
+    """Have a repeated entry supersede `old`, or conflict with it, if the repeat was meant to replace that."""
     if not (old and old.live and added.entry and added.entry.live) or old.id == added.entry.id:
         return added
     intake.flush()
@@ -237,7 +246,7 @@ def _replacing(intake: Intake, added: Added, arriving: Entry, old: Entry | None)
 
 
 def add_many(tx: Tx, drafts: Sequence[Draft], options: AddOptions = USUAL) -> list[Added]:
-    """One result for each draft, in order. Drafts meet each other as well as what is stored."""
+    """Store the drafts, and return one result for each, in order. They meet each other as well as what is stored."""
     if not drafts:
         return []
     for draft in drafts:
@@ -249,9 +258,10 @@ def add_many(tx: Tx, drafts: Sequence[Draft], options: AddOptions = USUAL) -> li
     results = []
     for (draft, rules), arriving, sighting in zip(cleaned, arrivals, digests, strict=True):
         seen = intake.seen_as(sighting)
+        known = intake.get(seen) if seen else None
         if not arriving.content:
             added = Added("dropped", None, "nothing is left of it once private text is taken out")
-        elif seen and (known := intake.get(seen)):
+        elif known:
             added = Added("seen", known, f"it was read before, as {known.label}", exact=True)
         elif seen or (draft.origin not in _DELIBERATE and tombstones.bars(draft)):
             added = Added("dropped", None, "it was forgotten")

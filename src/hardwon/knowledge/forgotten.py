@@ -61,7 +61,7 @@ class Forgotten:
         return self.scrub(text, said) != text
 
     def excerpts(self, by_key: Mapping[str, Excerpt]) -> dict[str, Excerpt]:
-        """Those that may be stored, without forgotten phrases."""
+        """The excerpts that may be stored, without forgotten phrases."""
         if not self.times:
             return dict(by_key)
         return {

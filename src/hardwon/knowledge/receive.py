@@ -33,7 +33,8 @@ def receive(tx: Tx, claims: Sequence[Entry], detail: str = "") -> dict[str, Entr
     for claim in wanted:
         clean_text.check_size("An entry", claim.content, *(fact.text for fact in claim.facts))
     stored = entries.by_uid(tx, (claim.uid for claim in wanted))
-    numbers = iter(entries.new_ids(tx, count) if (count := len(wanted) - len(stored)) else ())
+    unknown = len(wanted) - len(stored)
+    numbers = iter(entries.new_ids(tx, unknown) if unknown else ())
     changed, history = {}, []
     for claim, _ in clean_text.redacted(tx.redactor, wanted):
         # A mark can be longer than the word that it replaces.

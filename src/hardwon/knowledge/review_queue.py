@@ -35,7 +35,7 @@ def flag(tx: Tx, entry_id: int, reason: str, detail: str = "") -> None:
 
 
 def unflag(tx: Tx, entry_id: int, reason: str) -> None:
-    """The cause has gone by itself."""
+    """Take a flag back, because its cause has gone by itself."""
     flags.remove(tx, entry_id, reason)
 
 
@@ -46,7 +46,7 @@ def _stale(entry: Entry) -> ReviewItem:
 
 
 def _titles(tx: Tx, refs: set[Ref]) -> dict[Ref, str]:
-    """Of the excerpts, and of the live entries with each of their facts."""
+    """The titles of the excerpts, and of the live entries and each of their facts."""
     titles = {}
     for entry in entries.get_many(tx, {ref.id for ref in refs if ref.kind == "entry"}).values():
         if entry.live:
@@ -78,7 +78,7 @@ def raised(tx: Tx) -> list[ReviewItem]:
 
 
 def queue(tx: Tx, limit: int | None = None, offset: int = 0) -> list[ReviewItem]:
-    """Conflicts first, then complaints and flags, then stale claims."""
+    """A page of the review queue: conflicts first, then complaints and flags, then stale claims."""
     first = raised(tx)
     page = first[offset:][:limit]
     room = None if limit is None else limit - len(page)
@@ -87,5 +87,5 @@ def queue(tx: Tx, limit: int | None = None, offset: int = 0) -> list[ReviewItem]
 
 
 def queue_length(tx: Tx) -> int:
-    """For read transactions."""
+    """How many items the review queue has. Call it only in a read transaction."""
     return len(raised(tx)) + counts.counts(tx).stale

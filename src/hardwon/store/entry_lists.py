@@ -36,7 +36,10 @@ STANDING = and_(entries.c.claim_class != "note", ~entries.c.dismissed, entries.c
 
 @dataclass(frozen=True)
 class Filter:
-    """What is left unset does not matter. Each of `words` must name the entry or occur in its text, in any case."""
+    """Which entries to list. What is left unset does not matter.
+
+    Each of `words` must name the entry or occur in its text, in any case.
+    """
 
     entry_type: EntryType | None = None
     claim_class: ClaimClass | None = None
@@ -123,7 +126,7 @@ def _holds(tx: Tx, word: str) -> ColumnElement[bool]:
 
 
 def conditions(tx: Tx, wanted: Filter) -> list[ColumnElement[bool]]:
-    """For the store's other query modules."""
+    """The SQL conditions that a filter stands for. This is for the store's other query modules."""
     found = [entries.c[name] == value for name in ("entry_type", "claim_class") if (value := getattr(wanted, name))]
     if wanted.freshness:
         found.append(fresh(wanted.freshness, tx.now))
@@ -135,7 +138,9 @@ def conditions(tx: Tx, wanted: Filter) -> list[ColumnElement[bool]]:
         (wanted.superseded, entries.c.superseded_by.is_not(None)),
         (wanted.compiled, entries.c.compiled_at.is_not(None)),
     ]
-    found += [condition if on else ~condition for on, condition in switches if on is not None]
+    for is_wanted, condition in switches:
+        if is_wanted is not None:
+            found.append(condition if is_wanted else ~condition)
     return found + [_holds(tx, word) for word in wanted.words]
 
 
@@ -160,7 +165,7 @@ def doubtful(tx: Tx, irrelevant_since: datetime) -> list[Entry]:
 
 
 def every_entry(tx: Tx) -> Iterator[Entry]:
-    """In order of id, a few at a time."""
+    """Every entry in order of id, read a few hundred at a time."""
     last = 0
     while batch := where(tx, entries.c.id > last, limit=_AT_A_TIME):
         yield from batch
@@ -168,7 +173,7 @@ def every_entry(tx: Tx) -> Iterator[Entry]:
 
 
 def every_excerpt(tx: Tx) -> Iterator[tuple[str, Excerpt]]:
-    """Each with its key, in order of id, a few at a time."""
+    """Every excerpt with its key, in order of id, read a few hundred at a time."""
     last = 0
     keys = select(excerpts.c.id, excerpts.c.key).filter_by(project_id=tx.project_id)
     while batch := excerpt_rows.where(tx, excerpts.c.id > last, limit=_AT_A_TIME):

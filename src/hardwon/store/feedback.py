@@ -49,12 +49,11 @@ def _where(tx: Tx, *conditions: ColumnElement[bool]) -> list[Feedback]:
 def about(tx: Tx, refs: Iterable[Ref]) -> list[Feedback]:
     """All feedback on these entries, with their facts, and on these excerpts."""
     refs = list(refs)
-    return [
-        found
-        for kind in ("entry", "excerpt")
-        for batch in in_batches({ref.id for ref in refs if ref.kind == kind})
-        for found in _where(tx, feedback.c[f"{kind}_id"].in_(batch))
-    ]
+    found = []
+    for kind in ("entry", "excerpt"):
+        for batch in in_batches({ref.id for ref in refs if ref.kind == kind}):
+            found += _where(tx, feedback.c[f"{kind}_id"].in_(batch))
+    return found
 
 
 def since(tx: Tx, revision: int = -1) -> list[Feedback]:

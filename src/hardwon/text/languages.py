@@ -67,8 +67,10 @@ def language_of(text: str) -> str | None:
         return None
     others = [word for word in words if len(word) > 1 and word not in _function_words("en")]
     likeliest = max(_BY_SCRIPT["LATIN"], key=lambda language: _hits(others, language))
-    accented = any(not word.isascii() for word in words)
-    return likeliest if _hits(others, likeliest) + accented > max(english, 1) else None
+    signs = _hits(others, likeliest)
+    if any(not word.isascii() for word in words):
+        signs += 1
+    return likeliest if signs > max(english, 1) else None
 
 
 @cache

@@ -70,7 +70,9 @@ class Reading:
         if record.type in ("assistant", "user") and isinstance(record.message, Message):
             if not _is_understood(record.message):
                 return None
-            return list((self._from_user if record.type == "user" else self._from_agent)(at, record, record.message))
+            if record.type == "user":
+                return list(self._from_user(at, record, record.message))
+            return list(self._from_agent(at, record, record.message))
         if record.type == "attachment" and record.attachment:
             return list(self._attached(at, record.attachment))
         if record.type == "queue-operation":
@@ -121,9 +123,10 @@ class Reading:
             yield Reply(at, texts[0].removeprefix(PLAN_HANDOVER).partition(_AFTER_PLAN)[0], is_plan=True)
 
     def _rewound(self, at: At, parent: str | None) -> Iterator[Event]:
-        """A second prompt under one parent replaces the first."""
+        """Report the earlier prompt as taken back if this is a second one under the same parent."""
         if parent and at.id:
-            if (earlier := self._state.get("prompts", {}).get(parent, at.id)) != at.id:
+            earlier = self._state.get("prompts", {}).get(parent, at.id)
+            if earlier != at.id:
                 yield Rewound(at, earlier)
             self._remember("prompts", parent, at.id)
 
@@ -158,7 +161,10 @@ class Reading:
     def _attached(self, at: At, attachment: Attachment) -> Iterator[Event]:
         if attachment.type in ("hook_additional_context", "hook_success"):
             yield from (Shown(at, text) for text in texts_of(attachment.content))
-        elif attachment.type == "queued_command" and (texts := texts_of(attachment.prompt)):
+        elif attachment.type == "queued_command":
+            texts = texts_of(attachment.prompt)
+            if not texts:
+                return
             yield from self._reports(at, texts[0], attachment.origin)
             words = _words_in(texts)
             self._delivered = [prompt for prompt in self._delivered if prompt.text != words]
@@ -168,7 +174,11 @@ class Reading:
                 yield Prompt(at, words)
 
     def _queued(self, at: At, record: Record) -> Iterator[Event]:
-        """Older versions record a message taken up mid-turn nowhere else. One that is dequeued gets its own record."""
+        """Follow the queue of messages that were typed during a turn.
+
+        Older versions record a message that was taken up mid-turn nowhere else. One that is dequeued gets its own
+        record.
+        """
         if record.operation == "enqueue":
             texts = texts_of(record.content)
             yield from self._reports(at, "".join(texts), None)
@@ -176,8 +186,10 @@ class Reading:
             self._queue.append(Prompt(at, "" if words.startswith(("/", "{")) else words))
         elif record.operation == "popAll":
             self._queue.clear()
-        elif self._queue and (prompt := self._queue.popleft()).text and record.operation == "remove":
-            self._delivered.append(prompt)
+        elif self._queue:
+            prompt = self._queue.popleft()
+            if prompt.text and record.operation == "remove":
+                self._delivered.append(prompt)
 
 
 def _blocks_of(message: Message) -> list[Block]:
@@ -216,7 +228,8 @@ def _answers(at: At, result: Result) -> Iterator[Prompt]:
         words = ", ".join(map(str, answer)) if isinstance(answer, list) else text_in(answer)
         words = words.removesuffix(" (Recommended)")
         note = result.annotations.get(question)
-        if isinstance(note, dict) and (notes := text_in(note.get("notes"))) not in words:
+        notes = text_in(note.get("notes")) if isinstance(note, dict) else ""
+        if notes not in words:
             words = f"{words}\n{notes}"
         if words.strip():
             yield Prompt(At(at.session, at.id and f"{at.id}.{number}", at.time, at.cwd, at.branch), words, question)

@@ -26,15 +26,16 @@ _MOST_PROMPTS = 10
 
 
 def _made_at(name: str) -> timedelta | None:
-    """Since 1970, from a version 7 UUID."""
+    """The time since 1970 that a version 7 UUID holds, or None for any other name."""
     found = _TIMED_ID.match(name)
     return timedelta(milliseconds=int(found[1] + found[2], 16)) if found else None
 
 
 class Reading:
-    """A fork begins with a copy of its parent's history, and a subagent's answer is also in its parent's rollout.
+    """One pass over a rollout.
 
-    Both are read here only when `is_kept` says that the parent's rollout is not there to be read.
+    A fork begins with a copy of its parent's history, and a subagent's answer is also in its parent's rollout. Both are
+    read here only when `is_kept` says that the parent's rollout is not there to be read.
     """
 
     def __init__(self, name: str, time: datetime, state: dict[str, Any], is_kept: Callable[[str], bool]) -> None:
@@ -127,10 +128,13 @@ class Reading:
         elif kind == "token_count":
             state["tokens"] = number_at(item, "info", "last_token_usage", "total_tokens") or state.get("tokens", 0)
         elif kind == "task_complete" and state.get("role") and self._copied_ago() is None:
-            if (answer := text_at(item, "last_agent_message")) and self._task:
+            answer = text_at(item, "last_agent_message")
+            if answer and self._task:
                 yield Report(self._at(), answer, self._task, state["role"], state.get("tokens", 0))
-        elif kind == "thread_rolled_back" and (turns := number_at(item, "num_turns") or 0) > 0:
-            yield from self._rolled_back(turns)
+        elif kind == "thread_rolled_back":
+            turns = number_at(item, "num_turns") or 0
+            if turns > 0:
+                yield from self._rolled_back(turns)
 
     def _rolled_back(self, turns: int) -> Iterator[Event]:
         prompts = self._state.get("prompts", [])
@@ -139,14 +143,15 @@ class Reading:
         del prompts[-turns:]
 
     def _is_second_copy(self, kind: str, text: str) -> bool:
-        """Some versions write a message both as an event and as an item."""
+        """Whether a message repeats the last one in another form. Some versions write both an event and an item."""
         last, checksum = self._state.get("last", ["", 0]), zlib.crc32(text.encode())
         self._state["last"] = [kind, checksum]
         return bool(last[0] != kind and last[1] == checksum)
 
     def _prompted(self, kind: str, text: str) -> Iterator[Event]:
         state, self._unechoed = self._state, ""
-        if not (words := human_words(text)) or self._is_second_copy(kind, text):
+        words = human_words(text)
+        if not words or self._is_second_copy(kind, text):
             return
         state["said"] = state.get("said", 0) + 1
         # A fork keeps its parent's turn ids, so one exchange has one id in every copy.
@@ -184,7 +189,7 @@ class Reading:
                 yield from self._only_copy(text_at(message, "role"), text)
 
     def _only_copy(self, role: str, text: str) -> Iterator[Event]:
-        """A reply's event comes before its item. Where none has, the model's side is all that there is."""
+        """Read a message from the model's side, in a rollout that has had no events for its replies."""
         if role == "user":
             self._unechoed = text
         elif role == "assistant":
@@ -193,7 +198,7 @@ class Reading:
             yield Reply(self._at(), text)
 
     def _bare(self, record: Record) -> Iterator[Event]:
-        """The first rollouts had only the model's side, with no wrapper."""
+        """Read a record of the first rollouts, which had only the model's side and no wrapper."""
         if "role" not in record:
             yield from self._item(record)
             return
@@ -201,6 +206,7 @@ class Reading:
             if record["role"] == "assistant":
                 yield Reply(self._at(), text)
             elif record["role"] == "user":
-                if text.startswith("<environment_context>") and (cwd := CWD.search(text)):
+                cwd = CWD.search(text) if text.startswith("<environment_context>") else None
+                if cwd:
                     self._state["cwd"] = cwd[1]
                 yield from self._prompted("message", text)

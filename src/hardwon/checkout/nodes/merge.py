@@ -48,6 +48,7 @@ class _Past:
 
 
 def with_version(base: Base, digest: str, edited: bool) -> Base:
+    """The base with one more known version of its file. Only the latest versions are kept."""
     versions = [*((known, flag) for known, flag in base.versions.items() if known != digest), (digest, edited)]
     return replace(base, versions=dict(versions[-_VERSIONS_KEPT:]))
 
@@ -82,7 +83,7 @@ def take_in(
 
 
 def _with_reverted_dismissals(checkout: Checkout, paired: Sequence[_Pair]) -> list[_Pair]:
-    """If a dismissal was committed and a later commit has the node again, the team has undone it, and so do we."""
+    """The pairs, with each dismissal undone whose node was deleted in one commit and brought back in a later one."""
     deleted = commit_times(checkout, [one.path for one, entry in paired if entry and entry.dismissed], deletions=True)
 
     def is_reverted(path: str, entry: Entry) -> bool:
@@ -110,30 +111,34 @@ def _paired(tx: Tx, root: str, arrivals: Sequence[Arrival]) -> list[_Pair]:
     files = nodes.files_of(tx, root, (entry.id for entry in (*by_uid.values(), *by_id.values())))
     busy = {entry_id for entry_id, file in files.items() if file.state == "held" and file.path not in paths}
     used = {entry.uid for entry in (*by_uid.values(), *by_id.values()) if entry.id in busy}
+
+    def is_new_or_renamed(arrival: Arrival) -> bool:
+        known = by_uid.get(arrival.claim.uid)
+        return known is None or known.node_id != arrival.node.id
+
     paired: list[_Pair] = []
-    for one in sorted(
-        arrivals, key=lambda one: (known := by_uid.get(one.claim.uid)) is None or known.node_id != one.node.id
-    ):
-        uid = one.claim.uid
-        if one.node.uid is None and uid not in by_uid and one.node.id in by_id:
-            uid = by_id[one.node.id].uid
+    for one in sorted(arrivals, key=is_new_or_renamed):
+        uid, owner = one.claim.uid, by_id.get(one.node.id)
+        if one.node.uid is None and uid not in by_uid and owner:
+            uid = owner.uid
         # People start a node by copying another, uid and all.
-        if uid in used and (uid := uid_for(one.node.id)) in used:
+        if uid in used:
+            uid = uid_for(one.node.id)
+        if uid in used:
             continue
         used.add(uid)
-        owner = by_id.get(one.node.id)
-        # Two branches can give one id to different claims.
-        node_id = one.node.id if owner is None or owner.uid == uid else unused_id(one.node.id, uid, by_id)
-        paired.append(
-            (
-                replace(one, claim=replace(one.claim, uid=uid, node_id=node_id)),
-                by_uid.get(uid, owner if owner and owner.uid == uid else None),
-            )
-        )
+        node_id, entry = one.node.id, by_uid.get(uid)
+        if owner and owner.uid == uid:
+            entry = owner
+        elif owner:
+            # Two branches can give one id to different claims.
+            node_id = unused_id(one.node.id, uid, by_id)
+        paired.append((replace(one, claim=replace(one.claim, uid=uid, node_id=node_id)), entry))
     return paired
 
 
 def _updated(tx: Tx, arrival: Arrival, past: _Past, committed: Callable[[str], datetime | None]) -> tuple[Entry, Base]:
+    """A known entry and its base, as they are once the changes in its node file have been taken in."""
     entry, base, claim = past.entry, past.base, arrival.claim
     changed = differences(says_of(claim), base.says)
     is_new = arrival.digest not in base.versions
@@ -189,7 +194,10 @@ def _dismissal_waits_for(tx: Tx, arrival: Arrival, past: _Past) -> bool:
 
 
 def _both_reworded(entry: Entry, claim: Entry, base: Base) -> bool:
-    """A team server changes the store's text and no file, so each side can move on without the other."""
+    """Whether the store and the file have each changed the text since they last agreed, and differently.
+
+    That can happen because a team server changes the store's text and no file.
+    """
     return len({" ".join(text.split()) for text in (entry.content, claim.content, base.says["content"])}) == 3
 
 
@@ -199,7 +207,10 @@ def _once_said(tx: Tx, entry: Entry, content: str) -> bool:
 
 
 def _keep_as_conflict(tx: Tx, entry: Entry) -> None:
-    """The file's text is about to replace one that its writer may never have seen, so a person has to choose."""
+    """Keep the entry's present text as evidence that is in conflict with the entry.
+
+    The file's text is about to replace it, and its writer may never have seen it, so a person has to choose.
+    """
     uid = uid_for(f"{entry.uid} {entry.content}")
     origin = "server" if entry.origin == "node" else entry.origin
     other_text = replace(entry, uid=uid, origin=origin, claim_class="evidence", node_id=None, compiled_at=None)
@@ -208,7 +219,10 @@ def _keep_as_conflict(tx: Tx, entry: Entry) -> None:
 
 
 def _with_succession(tx: Tx, arrival: Arrival, past: _Past, entry: Entry, is_new: bool) -> Entry:
-    """A supersession that came by git goes with its file. One made here holds until a person edits it out."""
+    """The entry, superseded or not as its file now says.
+
+    A supersession that came by git goes with its file. One made here holds until a person edits it out.
+    """
     if arrival.node.superseded_by:
         return replace(entry, supersession_reason=arrival.claim.supersession_reason)
     if entry.superseded_by is None or not (past.here and past.here.successor):

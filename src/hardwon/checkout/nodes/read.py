@@ -39,7 +39,7 @@ class _Read:
 
 
 def position_of(checkout: Checkout) -> str:
-    """What stays the same for as long as nobody switches branches."""
+    """The branch that is checked out, or else the commit. It stays the same until somebody switches branches."""
     return checkout.branch or checkout.head or ""
 
 
@@ -80,6 +80,7 @@ def _problems_of(db: ProjectStore, skipped: Sequence[NodeFile]) -> list[Problem]
 
 
 def _note_gone(db: ProjectStore, checkout: Checkout, paths: Iterable[str], position: str) -> None:
+    """Record each node file that has vanished as discarded by a person, or as absent for a reason that git tells."""
     root = str(checkout.root)
     with db.read() as tx:
         files = node_rows.files_at(tx, root, paths)
@@ -138,7 +139,10 @@ def duplicate_of(path: str, line: int, node_id: str, holder: str) -> Problem:
 
 
 def _without_duplicates(read: Sequence[_Read], holders: dict[str, str]) -> tuple[list[_Read], list[NodeFile]]:
-    """Of two files with one id, the one that was here first is read, else the one that is named after it."""
+    """Part the files that were read from those that repeat an id, which are to be skipped.
+
+    Of two files with one id, the one that was here first is kept, else the one that is named after it.
+    """
     kept, duplicates = [], []
     for one in sorted(read, key=lambda one: stem_of(one.path) != one.node.id):
         if (holder := holders.setdefault(one.node.id, one.path)) == one.path:

@@ -19,7 +19,7 @@ _HEARD_KEPT = 20
 
 
 def _digests(says: Says) -> dict[str, str]:
-    """Of each field, but that content and facts count as one text."""
+    """A digest of each field. The content and the facts count as one text."""
     found = {name: digest(json.dumps(value))[:16] for name, value in says.items() if name not in ("content", "facts")}
     return found | {_TEXT: deliberate.text_digest(says["content"], (text for _, text in says["facts"]))}
 
@@ -41,13 +41,13 @@ class TeamClaim:
 
 
 def shared_among(tx: Tx, claims: Collection[Entry]) -> dict[str, Agreement]:
-    """By uid, those that are shared through a server that this machine is logged in to."""
+    """The agreements, by uid, of those claims that are shared through the server that this machine is logged in to."""
     agreed = agreements.of(tx, "claim", (entry.uid for entry in claims))
     return {} if not agreed or agreements.has_left(tx) else agreed
 
 
 def team_claims(tx: Tx, claims: Collection[Entry]) -> dict[int, TeamClaim]:
-    """By id, those that are shared."""
+    """What the team knows of each of these claims that is shared, by id."""
     agreed = shared_among(tx, claims)
     if not agreed:
         return {}

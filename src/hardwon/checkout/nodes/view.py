@@ -26,10 +26,12 @@ def as_seen(tx: Tx, checkout: Checkout | None, claims: Iterable[Entry], patience
     `patience` is how many seconds to wait for git, which is only asked about claims whose node is elsewhere.
     """
     given = list(claims)
-    if checkout is None or not (ids := [entry.id for entry in given if entry.node_id]):
+    ids = [entry.id for entry in given if entry.node_id]
+    if checkout is None or not ids:
         return given
     files = _current_files(tx, checkout, ids)
-    differing = [e.id for e in given if (file := files.get(e.id)) and file.state == "held" and file.says != says_of(e)]
+    held_says = {entry_id: file.says for entry_id, file in files.items() if file.state == "held"}
+    differing = [entry.id for entry in given if entry.id in held_says and held_says[entry.id] != says_of(entry)]
     bases, unwritten = node_rows.bases(tx, differing), node_rows.pending_among(tx, differing)
     on_team = team_claims(tx, [entry for entry in given if entry.id in bases])
     # On a team a missing file says nothing. A deletion counts once it reaches the default branch, as a dismissal.
@@ -48,7 +50,10 @@ def as_seen(tx: Tx, checkout: Checkout | None, claims: Iterable[Entry], patience
 
 
 def _current_files(tx: Tx, checkout: Checkout, ids: Iterable[int]) -> dict[int, NodeFile]:
-    """In a large folder an edit can go unnoticed for a while, but never in a node that is about to be served."""
+    """Each entry's node file in this checkout, read again if it has changed.
+
+    In a large folder an edit can go unnoticed for a while, but never in a node that is about to be served.
+    """
     files = node_rows.files_of(tx, str(checkout.root), ids)
     for entry_id, file in files.items():
         if file.state == "held" and stamp_of(f"{checkout.root}/{file.path}") != file.stamp:
@@ -72,7 +77,10 @@ def _read_again(tx: Tx, checkout: Checkout, file: NodeFile) -> NodeFile:
 
 
 def _worded(tx: Tx, entry: Entry, file: NodeFile, base: Base, is_pending: bool, on_team: TeamClaim | None) -> Entry:
-    """The file's own text; but the store's if that is about to be written, or the file has only what it replaced."""
+    """The entry with its file's own text.
+
+    The store's text stays if that is about to be written, or if the file has only what it replaced.
+    """
     fields = differences(file.says, base.says)
     if changes_text(fields) or on_team:
         fields |= {name: file.says[name] for name in TEXT_FIELDS}
@@ -84,7 +92,7 @@ def _worded(tx: Tx, entry: Entry, file: NodeFile, base: Base, is_pending: bool, 
 
 
 def _with_succession(tx: Tx, checkout: Checkout, entry: Entry, file: NodeFile) -> list[Entry]:
-    """Nothing if the node says that it was replaced by one which this store has never seen."""
+    """The entry, superseded or not as this checkout has it; nothing if its node names an unknown successor."""
     if file.successor and entry.superseded_by is None:
         successor = entries.by_node_id(tx, [file.successor]).get(file.successor)
         return [replace(entry, superseded_by=successor.id)] if successor else []
@@ -107,7 +115,7 @@ def _is_withheld(checkout: Checkout, entry: Entry, file: NodeFile | None, patien
 
 
 def held(tx: Tx, checkout: Checkout | None, entry_ids: Iterable[int]) -> set[int]:
-    """Those whose node is in this checkout."""
+    """The ids of those entries whose node is in this checkout."""
     files = _current_files(tx, checkout, entry_ids) if checkout else {}
     return {entry_id for entry_id, file in files.items() if file.state == "held"}
 
@@ -120,7 +128,8 @@ def node_paths(tx: Tx, checkout: Checkout | None, entry_ids: Iterable[int]) -> d
 
 def node_of(tx: Tx, checkout: Checkout | None, entry: Entry) -> Node | None:
     """The entry's node in this checkout, as the file has it: not redacted."""
-    if checkout is None or not (path := node_paths(tx, checkout, [entry.id]).get(entry.id)):
+    path = node_paths(tx, checkout, [entry.id]).get(entry.id)
+    if checkout is None or not path:
         return None
     try:
         return parse(read_node_text(checkout, path), path)

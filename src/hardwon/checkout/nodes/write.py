@@ -65,7 +65,10 @@ def write_pending(db: ProjectStore, checkout: Checkout) -> bool:
 
 
 def _name(tx: Tx, checkout: Checkout, pending: Sequence[int]) -> None:
-    """Ids come first, so that nodes can refer to each other, and to a successor that is yet to be compiled."""
+    """Give node ids to the pending claims and to their successors.
+
+    This comes first, so that nodes can refer to each other, and to a successor that is yet to be compiled.
+    """
     claims = [entry for entry in entries.get_many(tx, pending).values() if entry.claim_class == "claim"]
     successors = entries.get_many(
         tx, (entry.superseded_by for entry in claims if entry.superseded_by and entry.node_id)
@@ -86,7 +89,7 @@ class _Writer:
         self._bases: list[Base] = []
 
     def write_all(self, writes: Sequence[PendingWrite]) -> str | None:
-        """Returns why it had to stop, if it had to. What was done until then is recorded."""
+        """Make these writes and record those that were done. Returns why it had to stop, if it had to."""
         tx, root, ids = self._tx, str(self._checkout.root), [write.entry_id for write in writes]
         claims, files, bases = entries.get_many(tx, ids), node_rows.files_of(tx, root, ids), node_rows.bases(tx, ids)
         successors = entries.get_many(tx, (entry.superseded_by for entry in claims.values() if entry.superseded_by))
@@ -130,7 +133,10 @@ class _Writer:
             self._create(job, entry.node_id)
 
     def _belongs_here(self, job: _Job) -> bool:
-        """To pin a claim whose node is on another branch must not make a second, different node on this one."""
+        """Whether a claim that has no node in this checkout should get one.
+
+        Pinning a claim whose node is on another branch must not make a second, different node on this one.
+        """
         if job.entry.id in self._lost:
             return True
         if job.file and job.file.state == "discarded":
@@ -160,7 +166,7 @@ class _Writer:
         self._record(job, replace(file, says=says_of(job.entry)), text, edited=False)
 
     def _with_changes(self, job: _Job, text: str, path: str) -> str:
-        """Only what changed in the store goes into the file, which on this branch may have a text of its own."""
+        """A node's text with just what changed in the store, since on this branch it may have words of its own."""
         old = parse(text, path)
         new = self._publisher.node(job.entry, job.successor, {})
         changed = self._changed_fields(job)
@@ -174,7 +180,10 @@ class _Writer:
         return rewritten(text, path, self._publisher.with_front_matter(replace(old, **values), job.write.front_matter))
 
     def _supersession_was_undone(self, job: _Job) -> bool:
-        """A successor that this store has never seen could not be linked, so its absence says nothing."""
+        """Whether the file names a successor that the store knows, and no longer links to.
+
+        A successor that this store has never seen could not be linked, so its absence says nothing.
+        """
         named = job.file.successor if job.file else None
         return bool(named and job.entry.superseded_by is None and entries.by_node_id(self._tx, [named]))
 
@@ -205,7 +214,8 @@ class _Writer:
     def _remove(self, file: NodeFile) -> None:
         target, text = self._checkout.root / file.path, None
         if stamp_of(target):
-            if digest_of(text := read_node_text(self._checkout, file.path)) != file.digest:
+            text = read_node_text(self._checkout, file.path)
+            if digest_of(text) != file.digest:
                 return
             self._check_folder(target.parent)
             try:
@@ -237,7 +247,7 @@ class _Writer:
 
 
 def saved_like(text: str, old: bytes) -> bytes:
-    """In the old file's encoding and with its line ends, so that git shows only the lines that changed."""
+    """The text in the old file's encoding and with its line ends, so that git shows only the lines that changed."""
     encoding = encoding_of(old[:4])
     if "\r\n" in old.decode(encoding, errors="replace"):
         text = text.replace("\n", "\r\n")

@@ -111,9 +111,11 @@ def is_record(line: dict[str, Any]) -> bool:
 
 
 def _check(name: str, value: object) -> None:
+    """Raise if a field of a record, or anything inside it, has a value that no export could hold."""
     if isinstance(value, datetime) and (value.tzinfo is None or not 1970 <= value.year <= 9000):
         raise BadInput(f"{name} must be a time since 1970, with its zone.")
-    if isinstance(value, int) and not (name == "id") <= value <= _LARGEST_NUMBER:
+    smallest = 1 if name == "id" else 0
+    if isinstance(value, int) and not smallest <= value <= _LARGEST_NUMBER:
         raise BadInput(f"{name} is out of range.")
     if isinstance(value, float) and not 0 <= value <= 1:
         raise BadInput(f"{name} must be from 0 to 1.")
@@ -122,8 +124,9 @@ def _check(name: str, value: object) -> None:
     if is_dataclass(value):
         for field in fields(value):
             _check(field.name, getattr(value, field.name))
-    for item in value if isinstance(value, tuple) else ():
-        _check(name, item)
+    if isinstance(value, tuple):
+        for item in value:
+            _check(name, item)
 
 
 def record_of(line: dict[str, Any]) -> object:

@@ -25,7 +25,7 @@ def count(tx: Tx, model: str) -> int:
 
 
 def next_items(tx: Tx, model: str, limit: int) -> dict[int, Ref]:
-    """By document id, the most recently written first: that is what the next prompt is likeliest to need."""
+    """The next items to embed, by document id. The latest come first, as the next prompt is likeliest to need them."""
     order = documents.c.model.desc(), documents.c.id.desc()
     for query in _lacking(tx, model):
         if rows := tx.conn.execute(query.order_by(*order).limit(limit)).all():

@@ -115,7 +115,10 @@ def _passing(tx: Tx, cosines: Mapping[int, float], only: Filter, least: float) -
 
 
 def _nearest_in_memory(tx: Tx, model: str, vector: Vector, only: Filter, limit: int, least: float) -> list[Hit]:
-    """Most filters pass most items, so the whole project is asked which ones do only as a last resort."""
+    """Search the matrix, and apply the filter to the best rows.
+
+    Most filters pass most items, so the whole project is asked which ones pass only as a last resort.
+    """
     held = blocks(tx, model)
     for count in (limit * 2 + 30, limit * 2 + 500):
         cosines = matrix.closest(held, vector, count)

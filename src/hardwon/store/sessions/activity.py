@@ -30,7 +30,7 @@ def latest_ids(tx: Tx, branch: str | None, limit: int, offset: int) -> list[str]
 
 
 def branches(tx: Tx, limit: int) -> list[str]:
-    """The one last worked on first."""
+    """The branches on which sessions were captured, the one last worked on first."""
     query = select(sessions.c.branch).where(*_captured(tx), sessions.c.branch.is_not(None))
     query = query.group_by(sessions.c.branch).order_by(func.max(sessions.c.last_active_at).desc())
     return list(tx.conn.scalars(query.limit(limit)))
@@ -67,5 +67,5 @@ def closing_words(tx: Tx, session_id: str) -> str:
 
 
 def learnt_in(tx: Tx, session_id: str) -> list[Entry]:
-    """The entries that were first said in it."""
+    """The entries that were first said in a session."""
     return entry_rows.where(tx, entries.c.session_id == session_id)

@@ -23,7 +23,7 @@ def between(tx: Tx, session_id: str, first: int, last: int) -> list[Excerpt]:
 
 
 def around(tx: Tx, excerpt: Excerpt, before: int, after: int) -> list[Excerpt]:
-    """In order, with the excerpt itself."""
+    """An excerpt with the exchanges before and after it, in order."""
     if excerpt.kind != "exchange" or excerpt.session_id is None:
         return [excerpt]
     return between(tx, excerpt.session_id, excerpt.position - before, excerpt.position + after)

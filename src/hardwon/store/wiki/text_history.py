@@ -62,7 +62,7 @@ def add(tx: Tx, record: Record) -> None:
 
 
 def of(tx: Tx, slug: str) -> list[Record]:
-    """Oldest first."""
+    """The history of one page, oldest first."""
     return _where(tx, text_versions.c.slug == slug)
 
 
@@ -94,7 +94,7 @@ def team_versions(tx: Tx, slug: str, *, only_shared: bool = False) -> set[str]:
 
 
 def to_send(tx: Tx) -> list[Record]:
-    """Oldest first."""
+    """The records that the team server lacks, oldest first."""
     return _where(tx, text_versions.c.state.in_(("lost", "unsent")))
 
 

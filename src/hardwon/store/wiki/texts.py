@@ -26,7 +26,7 @@ class Text:
 
     @property
     def version(self) -> str:
-        """The same for the same words, on every machine."""
+        """A digest of the title and content, which is the same on every machine."""
         if self.deleted:
             return ABSENT
         return hashlib.sha256(f"{self.title}\n{self.content}".encode()).hexdigest()[:16]
@@ -38,7 +38,7 @@ def _where(tx: Tx, condition: ColumnElement[bool]) -> list[Text]:
 
 
 def get(tx: Tx, slug: str) -> Text:
-    """A text that was never written counts as deleted."""
+    """The text with this slug. One that was never written counts as deleted."""
     return next(iter(_where(tx, texts.c.slug == slug)), Text(slug, deleted=True))
 
 
