@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hardwon.text.tokens import terms
@@ -37,7 +37,9 @@ def test_function_words_are_not_terms():
     assert terms("It is not the one, AND it isn't") == ["one"]
 
 
-@given(st.text())
+# Random text hardly ever has a sign between two letters or two digits, which is where one could get into a term.
+@given(st.text() | st.lists(st.sampled_from(["ab", "Cd", "1", "23", "部", *"\"'\\():*^-&|!./_ \0"])).map("".join))
+@example("1.5 10:30 2-3 a::b a\\b-c")
 def test_no_term_can_be_read_as_query_syntax(text):
     for term in terms(text):
         assert 0 < len(term) <= 64
