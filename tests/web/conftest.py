@@ -58,5 +58,12 @@ def every_page():
         *("/context", "/context/edit", "/context/history", "/wiki", "/wiki/key-decisions", "/wiki/guides/releasing"),
         *("/wiki-editor", "/wiki-editor?slug=guides/releasing", "/review"),
         *("/settings", "/settings/logs", "/settings/members", "/compile", "/compile?afresh=true", "/review/dismiss"),
-        *("/review/gaps", "/sessions", "/sessions/s1"),
+        *(
+            "/versions",
+            "/versions?slug=guides/releasing",
+            "/review/gaps",
+            "/sessions",
+            "/sessions/s1",
+            "/settings/forget",
+        ),
     ]

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from hardwon.project import settings
 from hardwon.project.team import accounts, members
-from tests.support.browser import follow, press, told, undo
+from tests.support.browser import follow, listed, press, told, undo
 
 
 def test_changing_a_setting_and_reading_the_log(page, box):
@@ -59,3 +59,16 @@ def test_adding_a_member_changes_no_role_and_removing_one_tells_of_an_admin_toke
     page.get_by_label("Role of bo").select_option("writer")
     press(page, "Change")
     told(page, "bo now has the role writer")
+
+
+def test_a_leaked_text_is_found_then_forgotten_and_never_stands_in_an_address(page, box):
+    page.goto("settings/forget")
+    page.get_by_label("The text").fill("checkout request timeout")
+    press(page, "Find it")
+    expect(page.locator("#planned a")).to_have_text(["K003", "K004"])
+    assert "timeout" not in page.url
+    expect(page.get_by_role("button", name="Forget for everyone")).to_have_count(0)
+    press(page, "Forget for good")
+    told(page, "Forgot K003, K004.")
+    page.goto("entries")
+    assert listed(page) == [5, 2, 1]

@@ -1,6 +1,7 @@
 """The tending screens on `hardwon serve` with PostgreSQL."""
 
 import subprocess
+import uuid
 from dataclasses import replace
 from datetime import timedelta
 
@@ -9,16 +10,18 @@ from playwright.sync_api import expect
 
 from hardwon.model import utc_now
 from hardwon.project.entries import add, lifecycle
-from hardwon.project.team import accounts, members
+from hardwon.project.team import accounts, login, members
+from hardwon.project.wiki.compile import compile_
 from tests.support.browser import follow, listed, press, told, undo
 from tests.support.drafts import finding, take
 from tests.support.postgres import scratch_database
 from tests.support.sandbox import PROGRAM, scratch_environment
-from tests.support.wiki import SAFARI
+from tests.support.team import Member
+from tests.support.wiki import MONEY, SAFARI, TIMES, learn
 
 TENDING = (
     *("", "/entries", "/entries/1", "/entries/4", "/review", "/review/gaps"),
-    *("/compile", "/context", "/wiki", "/sessions"),
+    *("/compile", "/context", "/versions", "/wiki", "/sessions"),
 )
 
 
@@ -39,11 +42,16 @@ def team_server(tmp_path_factory):
 
 
 @pytest.fixture
-def member(team_server, window):
+def remote():
+    return f"git@example.com:acme/shop-{uuid.uuid4().hex}.git"
+
+
+@pytest.fixture
+def member(team_server, window, remote):
     """Signs in with a role, in a new project where K001 is stale, K002 and K003 conflict, and K004.1 is wrong."""
     server, url = team_server
     owner = accounts.Caller("ana", admin=False)
-    project, _ = accounts.find_or_create_project(server, owner, "shop", None)
+    project, _ = accounts.find_or_create_project(server, owner, "shop", remote)
     ws = accounts.enter(server, owner, project.id, "admin").ws
     add.add(replace(ws, db=replace(ws.db, clock=lambda: utc_now() - timedelta(days=40))), SAFARI, "bug")
     for seconds in (30, 60):
@@ -98,3 +106,44 @@ def test_a_writer_tends_everything_and_can_undo_it(member):
     expect(page.get_by_role("article")).to_contain_text("60s")
     undo(page)
     expect(page.locator("#pending")).to_contain_text("2 entries")
+
+
+def test_what_an_admin_sets_and_forgets_reaches_a_members_machine(member, team_server, remote, box):
+    page, (server, url) = member("admin"), team_server
+    ben = Member(box.root / "ben", remote=remote).join(url, accounts.create_token(server, "admin"))
+    leaked, mistaken = ben.publish(MONEY), ben.publish(TIMES)
+    ben.exchange()
+    page.goto("settings")
+    page.get_by_label("Items per prompt").fill("2")
+    page.get_by_label("Redacted terms").fill("Contoso")
+    press(page, "Save settings")
+    told(page, "Members get this at their next exchange.")
+    follow(page, "Forget a text")
+    page.get_by_label("The text").fill("integer cents")
+    press(page, "Find it")
+    press(page, "Forget for everyone")
+    told(page, "Forgot K005 on the team server.")
+    page.goto("entries/6")
+    press(page, "Forget for everyone")
+    told(page, "Forgot K006 on the team server.")
+    ben.exchange()
+    assert (ben.open().settings.max_injected_entries, ben.open().settings.redact_terms) == (2, ("Contoso",))
+    assert (ben.entry(leaked), ben.entry(mistaken)) == (None, None)
+
+
+def test_a_members_own_dashboard_forgets_here_or_for_everyone(member, team_server, remote, box, visit):
+    on_server, (server, url) = member("admin"), team_server
+    box.git("remote", "set-url", "origin", remote)
+    login.login(box.open(), url, accounts.create_token(server, "admin"))
+    numbers = [learn(box, text).id for text in (MONEY, TIMES)]
+    compile_(box.open())
+    login.exchange(box.open())
+    page = visit(f"/entries/{numbers[0]}")
+    press(page, "Forget on this machine")
+    told(page, "Teammates keep what was shared with them.")
+    page.goto(f"entries/{numbers[1]}")
+    press(page, "Forget for everyone")
+    told(page, "on the team server")
+    on_server.goto("entries")
+    expect(on_server.get_by_role("main")).to_contain_text(MONEY)
+    expect(on_server.get_by_role("main")).not_to_contain_text(TIMES)

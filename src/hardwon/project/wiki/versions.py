@@ -103,6 +103,12 @@ def list_versions(ws: Workspace, slug: str | None = None) -> list[VersionSummary
         return _summaries(tx, ws, slug, records)
 
 
+def served_version(ws: Workspace, slug: str | None = None) -> str:
+    """The version to give `restore_version` as the expected one. It is `ABSENT` while there is no text."""
+    with ws.db.read() as tx:
+        return handwritten_texts.read(tx, ws.checkout, _checked(slug)).version
+
+
 def deleted_pages(ws: Workspace) -> list[str]:
     """The slugs of the pages that are gone, and that can be restored from their history."""
     with ws.db.read() as tx:

@@ -2,12 +2,14 @@
 
 import difflib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
 from markupsafe import Markup
 
 _TONES = {"+": "good", "-": "bad", "@": "gap"}
+_HEADER_LINES = 3
 _CONFLICT = re.compile(r"^<{7} \w+\n(.*?)^={7}\n(.*?)^>{7} \w+$", re.MULTILINE | re.DOTALL)
 # Comparing takes time with the square of the length.
 _MOST_WORDS = 2000
@@ -21,7 +23,12 @@ class Line:
 
 def changed_lines(before: str, after: str) -> list[Line]:
     """What was added and removed, with a little of what stands around it."""
-    lines = islice(difflib.unified_diff(before.splitlines(), after.splitlines(), n=2, lineterm=""), 3, None)
+    return lines_of(difflib.unified_diff(before.splitlines(), after.splitlines(), n=2, lineterm=""))
+
+
+def lines_of(unified_diff: Iterable[str]) -> list[Line]:
+    """The lines of a diff without its header, each with the tone that it is shown in."""
+    lines = islice(unified_diff, _HEADER_LINES, None)
     return [Line(_TONES.get(line[0], ""), "⋯" if line[0] == "@" else line[1:]) for line in lines]
 
 

@@ -6,14 +6,14 @@ _CONTROLS = {
     "add": "“Add an entry”",
     "check": "the Review screen",
     "compile": "“Compile now”",
-    "compile --undo": "“Undo” in the context's history",
+    "compile --undo": "“Undo” under Compilations",
     "conflicts": "the Review screen",
     "detail": "the entry's page",
     "dismiss": "“Dismiss”",
     "dismiss --undo": "“Restore”",
     "edit": "“Edit”",
     "entries": "the Entries screen",
-    "history": "the context's history",
+    "history": "the Compilations tab",
     "pages": "the Wiki screen",
     "pin": "“Pin”",
     "promote": "“Promote”",
@@ -22,6 +22,7 @@ _CONTROLS = {
     "review": "the Review screen",
     "search": "the search box",
     "supersede": "“Supersede”",
+    "versions": "the Versions screen",
 }
 _VERBS = {"Run ": "Use ", "run ": "use ", "runs ": "uses "}
 _COMMAND = re.compile(r"(?P<start>^|[.?!] )?(?P<verb>\b[Rr]un |\bruns )?`hardwon (?P<name>[a-z-]+)(?P<rest>[^`]*)`")

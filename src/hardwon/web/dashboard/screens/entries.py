@@ -13,6 +13,7 @@ from hardwon.project.entries.review import doubts
 from hardwon.project.sessions import search
 from hardwon.project.sessions.activity import known_sessions
 from hardwon.project.sessions.search import Result
+from hardwon.project.team.place import place_in_team
 from hardwon.project.workspace import Workspace
 from hardwon.web.dashboard.markup import rendered
 from hardwon.web.dashboard.responses import PAGE_SIZE, Offset, base_of, onward, own_path, page, to_last_page
@@ -131,14 +132,15 @@ def item_page(request: Request, visit: Reading, item_id: str) -> Response:
             found=found,
             entry=entry,
             body=rendered(visit, entry.content),
+            place=place_in_team(visit.ws),
             facts=list(grounds(visit.ws, [Ref("entry", entry.id, fact.number) for fact in entry.facts]).values()),
             sessions=known_sessions(visit.ws, (source.session for source in entry.sources)),
         )
     excerpt = found.excerpt
     if excerpt is None:
         raise NotFound(f"There is no entry {item_id[:80]} in this project.")
-    place = next((at for at, other in enumerate(found.conversation) if other.id == excerpt.id), 0)
-    around = found.conversation[max(0, place - _EXCHANGES_AROUND) : place + _EXCHANGES_AROUND + 1]
+    position = next((at for at, other in enumerate(found.conversation) if other.id == excerpt.id), 0)
+    around = found.conversation[max(0, position - _EXCHANGES_AROUND) : position + _EXCHANGES_AROUND + 1]
     return page(
         request,
         visit,

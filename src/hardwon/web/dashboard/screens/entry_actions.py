@@ -9,14 +9,13 @@ from fastapi import APIRouter, Form, Request, Response
 
 from hardwon.model import Entry, Ref
 from hardwon.project.entries import add as entries_add
-from hardwon.project.entries import forget as entries_forget
 from hardwon.project.entries import lifecycle
 from hardwon.project.entries.review import conflict_notice
 from hardwon.project.workspace import Workspace
 from hardwon.web.dashboard.cookies import Outcome
 from hardwon.web.dashboard.forms import Edited, Edits, Typed
 from hardwon.web.dashboard.responses import back, base_of, onward, own_path
-from hardwon.web.dashboard.visitors import PROJECT, Administering, Writing
+from hardwon.web.dashboard.visitors import PROJECT, Writing
 
 router = APIRouter(prefix=PROJECT + "/entries")
 
@@ -130,12 +129,3 @@ def give_feedback(
 def overrule(request: Request, visit: Writing, entry_id: str) -> Response:
     lifecycle.settle_feedback(visit.ws, entry_id)
     return back(request, visit, Outcome(f"{entry_id} will be injected again."))
-
-
-@router.post("/{entry_id}/forget")
-def forget(request: Request, visit: Administering, entry_id: str) -> Response:
-    forgot = entries_forget.forget(visit.ws, entry_id)
-    message = " ".join([f"Forgot {', '.join(map(str, forgot.erased))}.", *forgot.dismissals])
-    if forgot.still_held_by:
-        message += f" Its text is still in: {', '.join(f'{held.kind} {held.name}' for held in forgot.still_held_by)}."
-    return onward(request, f"{base_of(visit)}/entries", Outcome(message))

@@ -12,6 +12,7 @@ from hardwon.project.sessions.inject import injection_log
 from hardwon.project.team import members
 from hardwon.project.team.accounts import ROLES, Role
 from hardwon.project.team.members import Member
+from hardwon.project.team.place import place_in_team
 from hardwon.settings import SCOPES
 from hardwon.text.dates import midnight
 from hardwon.web.dashboard.cookies import Outcome
@@ -40,6 +41,7 @@ def settings_page(request: Request, visit: Reading) -> Response:
         settings={setting.key: setting for setting in settings.described(visit.ws)},
         shown=settings.editable(visit.ws),
         fixed_terms=settings.fixed_terms(visit.ws),
+        place=place_in_team(visit.ws),
         scopes=SCOPES,
     )
 
@@ -47,7 +49,12 @@ def settings_page(request: Request, visit: Reading) -> Response:
 @router.post("")
 def save_settings(request: Request, visit: Administering, edits: Edited) -> Response:
     changed = settings.apply_edits(visit.ws, edits.shown, {key: _as_posted(edits, key) for key in edits.shown})
-    return back(request, visit, Outcome(f"Saved {', '.join(changed)}." if changed else "Nothing had changed."))
+    if not changed:
+        return back(request, visit, Outcome("Nothing had changed."))
+    message = f"Saved {', '.join(changed)}."
+    if place_in_team(visit.ws) == "host":
+        message += " Members get this at their next exchange."
+    return back(request, visit, Outcome(message))
 
 
 @router.get("/logs")

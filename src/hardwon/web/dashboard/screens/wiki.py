@@ -5,7 +5,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 
 from hardwon.project.wiki import compile as wiki_compile
-from hardwon.project.wiki import pages
+from hardwon.project.wiki import pages, versions
 from hardwon.web.dashboard.cookies import Outcome
 from hardwon.web.dashboard.differences import changed_lines
 from hardwon.web.dashboard.forms import Typed
@@ -34,7 +34,12 @@ def history_page(request: Request, visit: Reading, offset: Offset = 0, number: O
 @router.get("/wiki")
 def wiki_page(request: Request, visit: Reading) -> Response:
     return page(
-        request, visit, "wiki/wiki", pages=pages.list_pages(visit.ws), problems=pages.unreadable_files(visit.ws)
+        request,
+        visit,
+        "wiki/wiki",
+        pages=pages.list_pages(visit.ws),
+        deleted=versions.deleted_pages(visit.ws),
+        problems=pages.unreadable_files(visit.ws),
     )
 
 
@@ -59,4 +64,6 @@ def regenerate(request: Request, visit: Writing, slug: Typed) -> Response:
 @router.post("/wiki-delete")
 def delete_page(request: Request, visit: Writing, slug: Typed, version: Typed) -> Response:
     pages.delete_page(visit.ws, slug, version)
-    return onward(request, f"{base_of(visit)}/wiki", Outcome(f"Deleted {slug}."))
+    undo_fields = {"slug": slug, "version": version, "served": pages.ABSENT}
+    outcome = Outcome(f"Deleted {slug}.", f"{base_of(visit)}/versions/restore", undo_fields)
+    return onward(request, f"{base_of(visit)}/wiki", outcome)
