@@ -107,3 +107,16 @@ def test_a_compile_can_be_previewed_confined_to_that_and_undone(api):
     assert api.delete("/compilations/2").status_code == 409
     assert api.delete("/compilations/1").status_code == 204
     assert api.get("/health").json()["pending_entries"] == 2
+
+
+def test_edits_to_different_lines_of_one_version_are_merged(api):
+    version = api.put("/pages/guide", json={"content": "One.\n\nTwo.\n\nThree."}).json()["version"]
+    for content in ("First.\n\nTwo.\n\nThree.", "One.\n\nTwo.\n\nLast."):
+        saved = api.put("/pages/guide", json={"content": content, "expected_version": version}).json()
+    assert saved["content"] == "First.\n\nTwo.\n\nLast."
+    assert "both edits were kept" in saved["notices"][0]
+
+
+def test_health_names_its_gaps(api):
+    missing = [gap["subject"] for gap in api.get("/health").json()["gaps"] if gap["kind"] == "missing"]
+    assert missing == ["overview", "types"]

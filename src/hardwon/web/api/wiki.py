@@ -25,8 +25,10 @@ Shown = Annotated[
     Query(description="The `fingerprint` of each entry to publish, from `GET /compile`. By default, all."),
 ]
 _EXPECTED = (
-    "The `version` that you read. If somebody has changed the text since, the answer is 409 and nothing is lost."
+    "The `version` that you read. Changes to other lines since then are merged in. "
+    "If somebody has changed the same lines, the answer is 409 and nothing is lost."
 )
+_UNCHANGED = "The `version` that you read. If somebody has changed the page since, the answer is 409."
 
 
 class Compiled(Reply):
@@ -221,7 +223,7 @@ def put_page(ws: Writing, slug: Slug, body: PageChange) -> Any:
 
 @router.delete("/pages/{slug:path}", status_code=204, responses=errors(409))
 def delete_page(
-    ws: Writing, slug: Slug, expected_version: Annotated[str | None, Query(description=_EXPECTED)] = None
+    ws: Writing, slug: Slug, expected_version: Annotated[str | None, Query(description=_UNCHANGED)] = None
 ) -> None:
     """Delete a page. A generated one comes back with the next compilation."""
     pages.delete_page(ws, slug, expected_version)
