@@ -13,7 +13,7 @@ from hardwon.project.entries.detail import source_line, state_of
 from hardwon.project.entries.grounds import Grounds, grounds_of
 from hardwon.project.entries.review import ConflictPair
 from hardwon.project.workspace import Workspace
-from hardwon.text import plain
+from hardwon.text.plain import counted
 
 EntryId = Annotated[str, typer.Argument(metavar="ID", help="42, K042 or a node id.")]
 ItemId = Annotated[str, typer.Argument(metavar="ID", help="42, K042 or a node id; or one fact, as K042.3.")]
@@ -59,7 +59,7 @@ def print_conflict(ws: Workspace, conflict: ConflictPair) -> None:
     print_grounds(older, "older  ")
 
 
-def counted(kinds: Mapping[str, int]) -> str:
+def counted_by_kind(kinds: Mapping[str, int]) -> str:
     """As in "2 entries, 1 page"."""
-    named = [plain.counted(count, *_NOUNS.get(kind, (kind,))) for kind, count in kinds.items() if count]
+    named = [counted(count, *_NOUNS.get(kind, (kind,))) for kind, count in kinds.items() if count]
     return ", ".join(named) or "nothing"

@@ -68,7 +68,10 @@ def drive(pipeline: Pipeline[Any, Plan, Result], view: View[Plan, Result], flags
         _show_handout(pipeline.next_prompt(), flags.json)
         return
     if flags.dry_run:
-        (print_json if flags.json else view.show_plan)(pipeline.estimate())
+        if flags.json:
+            print_json(pipeline.estimate())
+        else:
+            view.show_plan(pipeline.estimate())
         return
     if flags.apply:
         result = pipeline.apply(_answer_in(flags.apply))
@@ -79,14 +82,18 @@ def drive(pipeline: Pipeline[Any, Plan, Result], view: View[Plan, Result], flags
 
 
 def report(result: Result, view: View[Plan, Result], flags: Flags) -> None:
-    (print_json if flags.json else view.show_result)(result)
+    if flags.json:
+        print_json(result)
+    else:
+        view.show_result(result)
     _exit_on(view.trouble(result), by_hand=bool(flags.apply))
 
 
 def _answer_in(path: Path) -> str:
     if str(path) != "-":
         return read_text(path, MAX_REQUEST_BYTES)
-    if len(data := sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)) > MAX_REQUEST_BYTES:
+    data = sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
+    if len(data) > MAX_REQUEST_BYTES:
         raise TooLarge(f"The answer is larger than {MAX_REQUEST_BYTES // 1024} KB.")
     return decode(data, "standard input")
 

@@ -4,11 +4,12 @@ from typing import Annotated
 
 import typer
 
-from hardwon.cli.entry_text import counted
+from hardwon.cli.entry_text import counted_by_kind
 from hardwon.cli.here import here
 from hardwon.cli.output import PersonalFlag, say
 from hardwon.project.entries.import_export import export_file, export_to
 from hardwon.project.wiki.publish import export_wiki
+from hardwon.text.plain import counted
 
 
 def command(
@@ -21,8 +22,8 @@ def command(
     if file == Path("-") or not (file or wiki):
         export_to(ws, sys.stdout.buffer)
     elif file:
-        say(f"Wrote {counted(export_file(ws, file))} to {file}.")
+        say(f"Wrote {counted_by_kind(export_file(ws, file))} to {file}.")
     if wiki:
         written = export_wiki(ws, wiki)
         if file != Path("-"):
-            say(f"Wrote {counted({'file': len(written)})} to {wiki}.")
+            say(f"Wrote {counted(len(written), 'file')} to {wiki}.")

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from hardwon.cli.entry_text import counted
+from hardwon.cli.entry_text import counted_by_kind
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, PersonalFlag, at_terminal, print_json, say, warn
 from hardwon.errors import BadInput
@@ -18,8 +18,10 @@ def _described(forgot: Forgot) -> str:
     if not forgot.erased:
         return "no entry or excerpt"
     kinds = Counter(ref.kind if ref.fact is None else "fact" for ref in forgot.erased)
-    names = ", ".join(map(str, forgot.erased[:_MOST_NAMED])) + ", …" * (len(forgot.erased) > _MOST_NAMED)
-    return f"{counted(kinds)} ({names})"
+    names = ", ".join(map(str, forgot.erased[:_MOST_NAMED]))
+    if len(forgot.erased) > _MOST_NAMED:
+        names += ", …"
+    return f"{counted_by_kind(kinds)} ({names})"
 
 
 def _print_plan(planned: Forgot, team: bool) -> None:

@@ -51,7 +51,10 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     found = health(here())
-    (print_json if as_json else _print)(found)
+    if as_json:
+        print_json(found)
+    else:
+        _print(found)
     if fail_under is not None and found.score < fail_under:
         warn(f"The score, {found.score}, is under {fail_under}.")
         raise typer.Exit(1)

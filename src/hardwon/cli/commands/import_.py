@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from hardwon.cli.entry_text import counted
+from hardwon.cli.entry_text import counted_by_kind
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, PersonalFlag, print_json, progress_bars, say, warn
 from hardwon.model import Progress
 from hardwon.project.entries.import_export import Imported, import_file
 from hardwon.project.workspace import Workspace
+from hardwon.text.plain import counted
 
 
 def _import(ws: Workspace, file: Path, progress: Progress) -> Imported:
@@ -45,12 +46,12 @@ def command(
         print_json(done)
         return
     passed_over = f" Passed over {done.known} already known, or forgotten here." if done.known else ""
-    say(f"Imported {counted(done.added)}.{passed_over}")
+    say(f"Imported {counted_by_kind(done.added)}.{passed_over}")
     if done.evidence:
         say(f"{done.evidence} came in as evidence: see `hardwon entries --class evidence`, then `hardwon compile`.")
     if done.conflicts:
-        say(f"Opened {counted({'conflict': done.conflicts})}: see `hardwon conflicts`.")
+        say(f"Opened {counted(done.conflicts, 'conflict')}: see `hardwon conflicts`.")
     if done.redacted:
-        warn(f"Secrets or private text were taken out of {counted({'entry': done.redacted})}.")
+        warn(f"Secrets or private text were taken out of {counted(done.redacted, 'entry', 'entries')}.")
     for notice in done.notices:
         warn(notice)

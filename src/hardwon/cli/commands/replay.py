@@ -22,7 +22,12 @@ def _print_turn(turn: Turn, full: bool) -> None:
         return
     # Without the frame and its first line, which are the same each time.
     lines = turn.text.splitlines() if full else [clip(line, _LINE) for line in turn.text.splitlines()[2:-1]]
-    what = "at the start" if turn.trigger == "session_start" else "a pointer" if turn.form == "pointer" else "notes"
+    if turn.trigger == "session_start":
+        what = "at the start"
+    elif turn.form == "pointer":
+        what = "a pointer"
+    else:
+        what = "notes"
     say(f"  {what}, {len(turn.text):,} characters", color="green")
     say("\n".join(f"  | {line}" for line in lines))
 

@@ -36,4 +36,8 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """It also offers to take out a rule that it once added, and that no longer holds."""
-    (print_json if json else _print)(rules(here(), ids or (), file, apply=apply))
+    proposal = rules(here(), ids or (), file, apply=apply)
+    if json:
+        print_json(proposal)
+    else:
+        _print(proposal)
