@@ -11,7 +11,7 @@ from hardwon.checkout import links, page_files
 from hardwon.checkout.local_paths import path_remover
 from hardwon.checkout.problems import Problem, problem_of
 from hardwon.checkout.repository import Checkout
-from hardwon.checkout.yaml_text import refuse_merge_markers
+from hardwon.checkout.yaml_text import merge_in
 from hardwon.errors import BadInput, TooLarge
 from hardwon.model import MAX_PAGE_BYTES
 from hardwon.store.engine.database import Tx
@@ -151,7 +151,9 @@ def prepared(
     if written_here:
         content = links.portable(tx, content)
     check_size(content)
-    refuse_merge_markers(content, "The text")
+    if marker := merge_in(content):
+        line = content.count("\n", 0, marker.start()) + 1
+        raise BadInput(f"Line {line} begins an unresolved merge.", "Keep what should stay, and delete the markers.")
     return _titled(slug, safe_title.text, content), tuple(dict.fromkeys((*safe.rules, *safe_title.rules)))
 
 

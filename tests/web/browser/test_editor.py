@@ -68,8 +68,10 @@ def test_a_real_clash_comes_into_view_and_the_shortcut_never_overwrites(visit, w
     save(page)
     expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("alert").locator("mark")).to_have_text(["Mine:", "Theirs:"])
+    expect(page.get_by_label("Text")).to_be_in_viewport(ratio=0.3)
+    assert page.get_by_label("Text").evaluate("text => text.scrollTop") > 0
     save(page)
-    told(page, "marker")
+    told(page, "Line 139 begins an unresolved merge.")
     assert guide().content == theirs
     page.get_by_label("Text").fill(LONG.replace("Step 70:", "Ours:"))
     save(page)

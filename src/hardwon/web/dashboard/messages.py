@@ -4,7 +4,6 @@ import re
 
 _CONTROLS = {
     "add": "“Add an entry”",
-    "check": "the Review screen",
     "compile": "“Compile now”",
     "compile --undo": "“Undo” under Compilations",
     "conflicts": "the Review screen",
