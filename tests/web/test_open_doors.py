@@ -64,7 +64,7 @@ def test_every_route_of_a_project_refuses_another_projects_admin(web):
 
 
 @pytest.mark.both_engines
-def test_a_reader_changes_nothing_and_a_writer_no_settings_or_members(web):
+def test_a_reader_changes_nothing_and_a_writer_nothing_that_is_for_admins(web):
     project = web.project()
     for role in ("reader", "writer"):
         web.api(project).put(f"/members/{role}", json={"role": role})
@@ -75,7 +75,7 @@ def test_a_reader_changes_nothing_and_a_writer_no_settings_or_members(web):
         return {route for route, status in statuses(web.client(user), routes).items() if status == 403}
 
     assert refused("reader") == changes
-    assert refused("writer") == {route for route in changes if re.search("/settings|/members", route[1])}
+    assert refused("writer") == {route for route in changes if re.search("/settings|/members|/forget", route[1])}
     forms = dashboard_routes(project, "POST")
     for user, barred in (("reader", "."), ("writer", "/settings|/forget")):
         visitor = Visitor(web, project, user)
