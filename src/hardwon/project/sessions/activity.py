@@ -20,7 +20,7 @@ _MOST_INJECTIONS = 500
 
 @dataclass(frozen=True)
 class SessionSummary:
-    """`opening` is the person's first message, and `closing` the agent's last.
+    """`opening` is the person's first message of some length, and `closing` the agent's last.
 
     `injections` counts those that the injection log still holds.
     """

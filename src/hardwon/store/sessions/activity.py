@@ -14,6 +14,8 @@ from hardwon.store.tables.excerpts import excerpts
 from hardwon.store.tables.injections import injections
 from hardwon.store.tables.transcripts import sessions
 
+_SHORTEST_OPENING = 20
+
 
 def _captured(tx: Tx) -> list[ColumnElement[bool]]:
     """Sessions of which something is kept. One that was forgotten or switched off has no excerpt."""
@@ -55,9 +57,11 @@ def injection_counts(tx: Tx, ids: Collection[str]) -> dict[str, int]:
 
 
 def opening_words(tx: Tx, session_id: str) -> str:
-    """The first thing that the person said."""
+    """The first thing that the person said which is long enough to name the session; or else the very first."""
     query = select(excerpts.c.said).filter_by(project_id=tx.project_id, session_id=session_id)
-    return tx.conn.scalar(query.where(excerpts.c.said != "").order_by(excerpts.c.position).limit(1)) or ""
+    is_too_short = func.length(excerpts.c.said) < _SHORTEST_OPENING
+    query = query.where(excerpts.c.said != "").order_by(is_too_short, excerpts.c.position)
+    return tx.conn.scalar(query.limit(1)) or ""
 
 
 def closing_words(tx: Tx, session_id: str) -> str:
