@@ -86,3 +86,15 @@ def test_nothing_goes_unless_the_server_agrees(crew, pair):
     assert ben.entry(uid) and shared_state(crew.on_server()) == state
     assert "server has forgotten it too" in ana.must("forget", "--team", "--matching", SECRET)
     assert shared_state(crew.on_server())["claims"] == {}
+
+
+def test_a_secret_that_is_only_in_a_file_does_not_come_back_through_a_save(crew, pair):
+    ana, ben = pair
+    pages.save_page(ben.open(), "runbook", PAGE)
+    level(crew, ben, ana)
+    login.forget_for_team(ana.open(), matching=SECRET)
+    ben.exchange()
+    ben.write(".ai/knowledge-base/pages/runbook.md", PAGE.replace("graphs", "logs"))
+    pages.save_page(ben.open(), "runbook", ben.page("runbook").replace("Drain", "Empty"))
+    ben.exchange()
+    assert "Empty" in shared_state(crew.on_server())["pages"]["runbook"] and not holds(crew.on_server(), "walrus")

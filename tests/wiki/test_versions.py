@@ -60,6 +60,13 @@ def test_forgotten_words_are_not_in_the_history(box):
     assert "walrus" not in str(contents(box, "run")) + pages.get_page(box.open(), "run").content
 
 
+def test_forgetting_adds_no_step_to_the_history(box):
+    pages.save_page(box.open(), "run", "The door opens to blue walrus.")
+    forget(box.open(), matching="blue walrus")
+    pages.save_page(box.open(), "run", "The door is open.")
+    assert contents(box, "run") == ["The door is open.", "The door opens to [FORGOTTEN]."]
+
+
 def test_the_command_lists_shows_and_restores(box):
     first = pages.save_page(box.open(), "run", "First.").page.version[:8]
     pages.save_page(box.open(), "run", "Second.")

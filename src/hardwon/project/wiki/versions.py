@@ -65,6 +65,13 @@ def _named(slug: str) -> str:
     return f"The page {slug}" if slug else "The context's hand-written part"
 
 
+def _history(tx: Tx, slug: str) -> list[Record]:
+    """Newest first. Forgetting words gives a text a new version, and a record that only repeats it is left out."""
+    records = text_history.of(tx, slug)
+    written = {record.text for record in records if record.action != "found"}
+    return [record for record in reversed(records) if record.action != "found" or record.text not in written]
+
+
 def _served_versions(tx: Tx, ws: Workspace, slug: str) -> set[str]:
     """The names that the served text may have in a history. There are none while its file cannot be read."""
     try:
@@ -97,7 +104,7 @@ def list_versions(ws: Workspace, slug: str | None = None) -> list[VersionSummary
     """Newest first. A deleted page keeps its history."""
     slug = _checked(slug)
     with ws.db.read() as tx:
-        records = text_history.of(tx, slug)[::-1]
+        records = _history(tx, slug)
         if slug and not records and slug not in handwritten_texts.manual_slugs(tx, ws.checkout):
             raise NotFound(f"There has never been a hand-written page {slug}.", "`hardwon pages` lists the pages.")
         return _summaries(tx, ws, slug, records)
@@ -133,7 +140,7 @@ def get_version(ws: Workspace, slug: str | None, version: str) -> Version:
     """The first four or more characters are enough to name a version."""
     slug = _checked(slug)
     with ws.db.read() as tx:
-        records = text_history.of(tx, slug)[::-1]
+        records = _history(tx, slug)
         place = _place_of(records, slug, version)
         record, summary = records[place], _summaries(tx, ws, slug, records)[place]
         base = text_changes.earlier_text(tx, slug, record.base) or Text(slug, deleted=True)
@@ -149,7 +156,7 @@ def restore_version(ws: Workspace, slug: str | None, version: str, expected_vers
     """
     slug = _checked(slug)
     with ws.db.write() as tx:
-        records = text_history.of(tx, slug)[::-1]
+        records = _history(tx, slug)
         record, barred = records[_place_of(records, slug, version)], forgotten(tx)
         title, content = barred.scrub(record.title), barred.scrub(record.content)
         text, rules = handwritten_texts.prepared(tx, slug, content, title, written_here=False)
