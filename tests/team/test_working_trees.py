@@ -182,3 +182,27 @@ def test_after_a_logout_the_files_have_the_last_word_again(crew, clones, committ
     level(crew, ana, ben)
     login.logout(ben.open())
     assert (ben.page("runbook"), ben.page("on-call")) == (STEPS, "Ana, this week.")
+
+
+def test_a_node_that_was_edited_and_thrown_away_leaves_the_teams_text_served(crew, clones):
+    ana, ben = clones
+    uid = ana.publish(CENTS)
+    state = level(crew, ana, ben)
+    reword(ana.node(uid), CENTS, FLOATS)
+    assert FLOATS in shown(ana)
+    ana.git("clean", "-qfd")
+    assert CENTS in shown(ana) and level(crew, ana, ben) == state
+    assert lifecycle.get_entry(ana.open(), uid).content == CENTS
+
+
+def test_a_pin_does_not_write_a_teammates_text_over_an_edit_by_hand(crew, clones, committed):
+    ana, ben = clones
+    reword(ben.node(committed), CENTS, FLOATS)
+    ana.do("edit_entry", committed, content=MILLS)
+    ana.exchange()
+    ben.exchange()
+    ben.do("pin", committed)
+    assert FLOATS in ben.node(committed).read_text() and "pinned: true" in ben.node(committed).read_text()
+    assert FLOATS in shown(ben)
+    ben.do("edit_entry", committed, content=CENTS)
+    assert CENTS in ben.node(committed).read_text()

@@ -12,6 +12,7 @@ from hardwon.checkout.nodes.format import Node, parse
 from hardwon.checkout.nodes.ids import uid_for
 from hardwon.checkout.nodes.local_conflicts import open_conflicts
 from hardwon.checkout.nodes.merge import Arrival, newly_superseded, take_in
+from hardwon.checkout.nodes.team_claims import drop_what_nodes_said
 from hardwon.checkout.problems import Problem, line_of, problem_of
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import BadInput
@@ -95,6 +96,7 @@ def _note_gone(db: ProjectStore, checkout: Checkout, paths: Iterable[str], posit
         ]
         states = [replace(file, state="discarded" if file.path in discarded else "absent") for file in still]
         node_rows.save_files(tx, root, [replace(file, stamp="", says={}, written_on=None) for file in states])
+        drop_what_nodes_said(tx, [file.entry_id for file in states if file.entry_id])
 
 
 def _read_changed(db: ProjectStore, checkout: Checkout, stamps: Mapping[str, str]) -> None:

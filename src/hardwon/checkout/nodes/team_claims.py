@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from hardwon.checkout.nodes.fields import TEXT_FIELDS, Says, says_of
-from hardwon.knowledge import deliberate
+from hardwon.knowledge import deliberate, lifecycle, receive
 from hardwon.model import Entry
-from hardwon.store import entry_history
+from hardwon.store import entries, entry_history, nodes
 from hardwon.store.engine.database import Tx
 from hardwon.store.team import agreements
 from hardwon.store.team.agreements import Agreement
@@ -39,8 +40,13 @@ class TeamClaim:
             names = [*(name for name in names if name != _TEXT), *TEXT_FIELDS]
         return {name: self.now[name] for name in names}
 
+    def own_fields(self, says: Says) -> set[str]:
+        """The fields in which a node has a value that the team has never met, as after an edit by hand."""
+        names = {name for name, value in _digests(says).items() if value not in self.known[name]}
+        return names.union(TEXT_FIELDS) - {_TEXT} if _TEXT in names else names
 
-def shared_among(tx: Tx, claims: Collection[Entry]) -> dict[str, Agreement]:
+
+def _shared_among(tx: Tx, claims: Collection[Entry]) -> dict[str, Agreement]:
     """The agreements, by uid, of those claims that are shared through the server that this machine is logged in to."""
     agreed = agreements.of(tx, "claim", (entry.uid for entry in claims))
     return {} if not agreed or agreements.has_left(tx) else agreed
@@ -48,7 +54,7 @@ def shared_among(tx: Tx, claims: Collection[Entry]) -> dict[str, Agreement]:
 
 def team_claims(tx: Tx, claims: Collection[Entry]) -> dict[int, TeamClaim]:
     """What the team knows of each of these claims that is shared, by id."""
-    agreed = shared_among(tx, claims)
+    agreed = _shared_among(tx, claims)
     if not agreed:
         return {}
     shared = [entry for entry in claims if entry.uid in agreed]
@@ -62,6 +68,48 @@ def team_claims(tx: Tx, claims: Collection[Entry]) -> dict[int, TeamClaim]:
         known[_TEXT].update(agreed[entry.uid].theirs.get("earlier", "").split())
         found[entry.id] = TeamClaim(past[-1], known)
     return found
+
+
+def without_nodes(tx: Tx, claims: Collection[Entry]) -> dict[int, Entry]:
+    """By id, those that are shared, as they are without anything that a node file has made of them."""
+    agreed = _shared_among(tx, claims)
+    shared = {entry.id: entry for entry in claims if entry.uid in agreed}
+    history = entry_history.of_entries(tx, nodes.bases(tx, shared))
+    for entry_id, changes in history.items():
+        entry = shared[entry_id]
+        shared[entry_id] = replace(
+            lifecycle.changed(tx, deliberate.last_state(entry, changes)), updated_at=entry.updated_at
+        )
+    return shared
+
+
+def drop_what_nodes_said(tx: Tx, entry_ids: Collection[int]) -> None:
+    """Some files of these claims have gone. Shared ones that no checkout has a node of are the team's again."""
+    files = nodes.files_by_checkout(tx, entry_ids)
+    gone = [entry_id for entry_id, places in files.items() if all(file.state != "held" for file in places.values())]
+    stored = entries.get_many(tx, gone)
+    as_shared = without_nodes(tx, stored.values())
+    changed = {entry_id: entry for entry_id, entry in as_shared.items() if says_of(entry) != says_of(stored[entry_id])}
+    receive.receive(tx, list(changed.values()), deliberate.FROM_NODE)
+    bases = nodes.bases(tx, changed)
+    nodes.save_bases(tx, [replace(base, says=says_of(changed[entry_id])) for entry_id, base in bases.items()])
+
+
+def fields_to_spare(tx: Tx, entry: Entry, says: Says, since: datetime) -> set[str]:
+    """The fields of a shared claim's node that hold words of its own, and that nobody has changed here `since`.
+
+    The store may have a teammate's value for them, and an act such as a pin must not write that over the file's.
+    """
+    team = team_claims(tx, [entry]).get(entry.id)
+    if team is None:
+        return set()
+    changed_here: set[str] = set()
+    for change in entry_history.of_entries(tx, [entry.id]).get(entry.id, ()):
+        if change.time >= since and change.detail != deliberate.FROM_NODE:
+            changed_here |= deliberate.fields_changed(change)
+    if changed_here.intersection(("content", "facts")):
+        changed_here.update(TEXT_FIELDS)
+    return team.own_fields(says) - changed_here
 
 
 def note_heard(tx: Tx, by_uid: Mapping[str, Says]) -> None:

@@ -9,7 +9,7 @@ from hardwon.checkout.nodes.fields import TEXT_FIELDS, changes_text, claim_in, d
 from hardwon.checkout.nodes.folder import digest_of, ever_committed, read_node_text, stem_of
 from hardwon.checkout.nodes.format import Node, parse
 from hardwon.checkout.nodes.read import position_of
-from hardwon.checkout.nodes.team_claims import TeamClaim, shared_among, team_claims
+from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims, without_nodes
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import BadInput
 from hardwon.knowledge import clean_text, lifecycle
@@ -35,7 +35,7 @@ def as_seen(tx: Tx, checkout: Checkout | None, claims: Iterable[Entry], patience
     bases, unwritten = node_rows.bases(tx, differing), node_rows.pending_among(tx, differing)
     on_team = team_claims(tx, [entry for entry in given if entry.id in bases])
     # On a team a missing file says nothing. A deletion counts once it reaches the default branch, as a dismissal.
-    shared = shared_among(tx, [e for e in given if e.node_id and (e.id not in files or files[e.id].state != "held")])
+    shared = without_nodes(tx, [e for e in given if e.node_id and (e.id not in files or files[e.id].state != "held")])
     seen = []
     for entry in given:
         file = files.get(entry.id)
@@ -44,7 +44,9 @@ def as_seen(tx: Tx, checkout: Checkout | None, claims: Iterable[Entry], patience
             if entry.id in bases:
                 worded = _worded(tx, entry, file, bases[entry.id], entry.id in unwritten, on_team.get(entry.id))
             seen += _with_succession(tx, checkout, worded, file)
-        elif not entry.node_id or entry.uid in shared or not _is_withheld(checkout, entry, file, patience):
+        elif entry.id in shared:
+            seen.append(shared[entry.id])
+        elif not entry.node_id or not _is_withheld(checkout, entry, file, patience):
             seen.append(entry)
     return seen
 

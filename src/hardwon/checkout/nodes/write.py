@@ -14,6 +14,7 @@ from hardwon.checkout.nodes.ids import is_node_id, with_node_ids
 from hardwon.checkout.nodes.lost import lost_among
 from hardwon.checkout.nodes.merge import with_version
 from hardwon.checkout.nodes.read import BATCH, position_of
+from hardwon.checkout.nodes.team_claims import fields_to_spare
 from hardwon.checkout.problems import bad_file
 from hardwon.checkout.repository import Checkout, refuse_links_out
 from hardwon.errors import BadInput, Unavailable
@@ -189,6 +190,9 @@ class _Writer:
 
     def _changed_fields(self, job: _Job) -> dict[str, object]:
         changed = differences(says_of(job.entry), job.base.says) if job.base else {}
+        if changed and job.file and job.file.state == "held":
+            for name in fields_to_spare(self._tx, job.entry, job.file.says, job.write.since):
+                changed.pop(name, None)
         # Feedback moves confidence on one machine, and what is counted is not committed.
         if not changes_text(changed):
             changed.pop("confidence", None)
