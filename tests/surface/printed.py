@@ -9,12 +9,18 @@ from typer.testing import CliRunner
 
 from hardwon.model import Entry
 from hardwon.project.sessions import hook
+from hardwon.project.team import login
+from hardwon.project.wiki import pages
 from hardwon.public import PUBLIC_FIELDS
+from hardwon.store.wiki.texts import Text
 from tests.support.claude_sessions import ClaudeSession
 from tests.support.hooks import payload
+from tests.support.sandbox import Sandbox
+from tests.support.web import Web
 from tests.surface.declared import command_line
 
 TIMEOUT = "The payment gateway timeout in `pay/gateway.py` is {}s for every request."
+NOTES = Text("notes", "Notes", "Tins hold 100 g.")
 CALLS = [
     ["sync"],
     ["add", TIMEOUT.format(30), "--type", "decision", "--tag", "payments"],
@@ -39,8 +45,11 @@ CALLS = [
     *(["dismiss", "K001"], ["dismiss-stale"], ["forget", "K004", "--yes"]),
     ["import", "../lines.jsonl"],
     *(["publish"], ["rules", "K003"]),
+    *(["versions", "notes"], ["versions", "notes", "--show", NOTES.version]),
+    ["versions", "notes", "--restore", NOTES.version],
     ["token", "list"],
     *(["split", "--dry-run", "--leave", "K001"], ["join", "../notes", "--dry-run"]),
+    ["pull"],
 ]
 
 
@@ -60,6 +69,17 @@ def _fields(value, path):
             yield from _fields(inner, f"{path}[]")
 
 
+def _join_a_team(box):
+    """Log in to a server that has one page, and take that server down again."""
+    web = Web(Sandbox(box.root / "server"))
+    with web.listening() as url:
+        web.api(web.project("ana", "shop", "git@example.com:acme/shop.git")).put(
+            "/pages/tins", json={"content": "Red."}
+        )
+        login.login(box.open(), url, web.token())
+        login.exchange(box.open())
+
+
 def promises(box):
     box.commit("Start", {"pay/gateway.py": "TIMEOUT = 30\n", "README.md": "# Shop\n\nWe sell tea, in tins of 100 g.\n"})
     (box.root / "lines.jsonl").write_text(
@@ -70,6 +90,7 @@ def promises(box):
     session.agent("The gateway is configured in pay/gateway.py, where TIMEOUT applies to every request.")
     (box.root / "notes").mkdir()
     box.open(box.root / "notes")
+    pages.save_page(box.open(), NOTES.slug, NOTES.content)
     runner, program = CliRunner(), command_line()
     with patch.dict(os.environ, box.env, clear=True), chdir(box.repo):
         runner.invoke(program, ["token", "create", "ana"])
@@ -77,8 +98,10 @@ def promises(box):
             if call == ["logs"]:
                 asked = hook.read("claude-code", payload(box, prompt="How does pay/refunds.py issue refunds?"))
                 hook.fire(box.open(), asked).finish(True)
+            if call[0] == "pull":
+                _join_a_team(box)
             done = runner.invoke(program, [*call, "--json"], catch_exceptions=False)
             assert done.exit_code == 0, done.output
-            name = " ".join(word for word in call if word in (call[0], "--dry-run", "list"))
+            name = " ".join(word for word in call if word in (call[0], "--dry-run", "list", "--show", "--restore"))
             yield f"json {name} "
             yield from _fields(json.loads(done.stdout), f"json {name} ")

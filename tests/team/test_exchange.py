@@ -2,6 +2,7 @@ import pytest
 
 from hardwon.errors import BadInput, Unavailable
 from hardwon.knowledge import clean_text
+from hardwon.knowledge.deliberate import text_digest
 from hardwon.project import settings
 from hardwon.project.entries import add, forget, lifecycle, review
 from hardwon.project.sessions import search
@@ -273,3 +274,18 @@ def test_an_entry_number_in_a_comment_leaves_as_a_link_that_holds_everywhere(cre
     ana.do("give_feedback", uid, "needs_update", f"See {other.label}.")
     ana.exchange()
     assert [item.detail for item in health.health(crew.on_server()).review_queue] == [f"See [[{other.node_id}]]."]
+
+
+def test_an_old_text_from_a_client_of_the_first_release_is_passed_over_and_corrected(crew, pair):
+    ana, _ = pair
+    uid = ana.publish(RETRIES)
+    ana.exchange()
+    api, asked = crew.web.api(crew.project), {"protocol": 1, "client": "old"}
+    [old] = api.get("/exchange", params=asked).json()["claims"]
+    ana.do("edit_entry", uid, content=BY_ANA)
+    ana.exchange()
+    read = api.get("/exchange", params=asked).json()
+    base = {"text": text_digest(BY_ANA, ())}
+    receipt = api.post("/exchange", json=asked | {"batch": "one", "claims": [{"claim": old, "base": base}]}).json()
+    [sent_again] = api.get("/exchange", params=asked | {"since": read["revision"]}).json()["claims"]
+    assert (receipt["accepted"], sent_again["content"]) == ([uid], BY_ANA)
