@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from hardwon.model import Entry
     from hardwon.project.api import Project, Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Entry", "HardwonError", "Project", "Result"]
 
 _MODULES = {"Entry": "model", "HardwonError": "errors", "Project": "project.api", "Result": "project.api"}

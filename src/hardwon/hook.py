@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import subprocess
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 HAS_UNIX_SOCKETS = hasattr(_socket, "AF_UNIX") and os.name == "posix"
 PATIENCE_SECONDS = 2.2
