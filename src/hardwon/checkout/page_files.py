@@ -25,7 +25,7 @@ _COMMITS_READ = 20
 
 
 def normalised(name: str) -> str:
-    """`Release Process.md` is `release-process`, so that a slug names one file on every file system."""
+    """The slug for a name: `Release Process.md` gives `release-process`, one file on every file system."""
     return re.sub(r"\s+", "-", unicodedata.normalize("NFC", name.strip().lower())).removesuffix(".md")
 
 
@@ -38,13 +38,13 @@ def is_slug(slug: str) -> bool:
 
 
 def checked_slug(name: str) -> str:
-    if len(name) > 500 or not is_slug(slug := normalised(name)):
+    if len(name) > 500 or not is_slug(normalised(name)):
         raise BadInput(
             f"{name[:80]!r} cannot be a page's slug.",
             "Use up to 120 letters, digits and hyphens, with / between folders, as in `guides/releasing`.",
             field="slug",
         )
-    return slug
+    return normalised(name)
 
 
 def implied_title(slug: str, content: str) -> str:
@@ -67,7 +67,9 @@ def markdown_files(checkout: Checkout) -> list[tuple[str, Path]]:
     except OSError:
         return []
     found = [(CONTEXT, path) for path in top if path.name.lower() == "context.md"]
-    for folder, subfolders, names in os.walk(base / "pages") if _inside(checkout, base / "pages") else ():
+    if not _inside(checkout, base / "pages"):
+        return found
+    for folder, subfolders, names in os.walk(base / "pages"):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         pages = (Path(folder, name) for name in sorted(names, reverse=True) if name.lower().endswith(".md"))
         found += [
@@ -97,7 +99,10 @@ def name_of(checkout: Checkout, path: Path) -> str:
 
 
 def _refuse_links(checkout: Checkout, path: Path) -> None:
-    """A link could make any file a page, such as an ignored `.env`, to be shown, sent and overwritten."""
+    """Raise if the file, or a folder above it in the knowledge base, is a link.
+
+    A link could make any file a page, such as an ignored `.env`, to be shown, sent and overwritten.
+    """
     refuse_links_out(checkout.root, path)
     for part in (path, *path.parents):
         if part == checkout.knowledge_base:
@@ -128,11 +133,16 @@ def split(raw: str, name: str) -> tuple[str | None, str]:
         return None, tidied(raw)
     document = frontmatter.parse(raw, name, as_text=True)
     title = next((value for key, value in document.values.items() if frontmatter.plain_key(key) == "title"), None)
-    return " ".join(title.split())[:200].strip() or None if isinstance(title, str) else None, tidied(document.body)
+    if not isinstance(title, str):
+        return None, tidied(document.body)
+    return " ".join(title.split())[:200].strip() or None, tidied(document.body)
 
 
 def read(checkout: Checkout, slug: str, path: Path) -> Text:
-    """Raises `BadInput`, naming the file and the cause, if it is there but cannot be read."""
+    """The text in a page's file.
+
+    Raises `BadInput`, naming the file and the cause, if it is there but cannot be read.
+    """
     if not os.path.lexists(path):
         return Text(slug, deleted=True)
     return _parsed(slug, _raw(checkout, path), name_of(checkout, path))
@@ -166,7 +176,7 @@ def slug_at(name: str) -> str | None:
 
 
 def from_blob(slug: str, data: bytes, name: str) -> Text | None:
-    """None if what was committed cannot be read."""
+    """The text of a page as it was committed, or None if that cannot be read."""
     try:
         return _parsed(slug, _checked(decode(data, name), name), name)
     except BadInput:

@@ -23,7 +23,7 @@ _reftable_answers: dict[tuple[object, ...], str] = {}
 
 @dataclass(frozen=True)
 class Checkout:
-    """`root` is this worktree and `main_root` the clone's first. Outside git, `git_dir` is None.
+    """A working tree: `root` is its folder, and `main_root` that of the clone's first. Outside git, `git_dir` is None.
 
     Git runs with `env`. Nothing here is remembered: `branch` and `head` are read each time, without running git.
     """
@@ -46,7 +46,7 @@ class Checkout:
 
     @property
     def branch(self) -> str | None:
-        """None outside git and on a detached HEAD."""
+        """The branch that is checked out. None outside git and on a detached HEAD."""
         head = self._head_file()
         if head == _REFTABLE:
             return self._ask_reftable("symbolic-ref", "-q", "--short", "HEAD")
@@ -131,9 +131,10 @@ def _git_dir_in(folder: Path) -> Path | None:
     if (marker / "HEAD").exists():
         return marker
     link = refs.first_line(marker)
-    if link.startswith("gitdir:") and (target := (folder / link.removeprefix("gitdir:").strip()).resolve()).is_dir():
-        return target
-    return None
+    if not link.startswith("gitdir:"):
+        return None
+    target = (folder / link.removeprefix("gitdir:").strip()).resolve()
+    return target if target.is_dir() else None
 
 
 def _main_root(root: Path, git_dir: Path, common_dir: Path) -> Path:
@@ -181,7 +182,7 @@ def enclosing_folders(directory: Path, env: Mapping[str, str]) -> list[Path]:
 
 
 def refuse_links_out(root: Path, path: Path) -> None:
-    """A cloned repository can hold links, which must not make us read or write outside it."""
+    """Raise if a path leads out of `root` through a link, which a cloned repository can hold."""
     if not Path(os.path.realpath(path)).is_relative_to(root):
         name = path.relative_to(root).as_posix()
         raise BadInput(f"{name}: leads out of the repository through a link.", "Replace the link.", file=name)
