@@ -104,4 +104,6 @@ def test_the_shortlist_of_a_large_matrix_still_holds_the_nearest_rows():
         blocks = matrix.extended(blocks, matrix.Block.of(np.arange(start, start + 3000), packed[start : start + 3000]))
     for wanted in (5, 4321, 8999):
         asked = rows[wanted] + 2 * random.normal(size=384).astype(np.float32)
-        assert next(iter(matrix.closest(blocks, asked / np.linalg.norm(asked), 5))) == wanted
+        nearest = list(matrix.closest(blocks, asked / np.linalg.norm(asked), 5))
+        assert (nearest[0], len(nearest)) == (wanted, 5)
+    assert [len(block.documents) for block in blocks] == [6000, 3000]

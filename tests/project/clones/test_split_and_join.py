@@ -89,8 +89,12 @@ def test_clones_that_were_one_project_part_with_what_each_learnt(box, clone, ren
     for folder in both:
         assert "hardwon join" in notices.take_notice(box.open(folder))
         assert notices.take_notice(box.open(folder)) is None
-        assert sync.sync(box.open(folder)).excerpts == 0
+        again = sync.sync(box.open(folder))
+        assert (again.sessions, again.excerpts) == (0, 0)
         assert said(box, folder) == [f"Name it {folder.name}, because it is one", f"What does {folder.name} sell?"]
+    remotes = [projects.get(box.store, project(box, folder)).git_remote for folder in both]
+    assert remotes[renamed_first] == f"example.com/{both[renamed_first].name}/app"
+    assert remotes[1 - renamed_first] == "example.com/oss/starter"
     assert search.search(box.open(shoes), "Mondopoint").results[0].id == "K002"
     assert teach(box, shoes, "Returns are accepted for thirty days after delivery.").id == 3
 
@@ -142,6 +146,9 @@ def test_split_parts_what_the_first_release_mixed(box, clone):
     assert pages.get_page(box.open(shoes), "fitting").content.startswith("Measure")
     with pytest.raises(NotFound):
         pages.get_page(box.open(bank), "fitting")
+    for folder, actions in ((shoes, ["saved"]), (bank, [])):
+        with box.open(folder).db.read() as tx:
+            assert [version.action for version in text_history.of(tx, "fitting")] == actions
     assert box.open(shoes).settings.redact_terms == ("Falcon",)
     with box.open(shoes).db.read() as tx:
         assert forgotten(tx).scrub("Use the old vault code.") != "Use the old vault code."
@@ -171,6 +178,24 @@ def test_join_undoes_a_split_and_both_last(box, clone):
     assert len(projects.every(box.store)) == 1
     with box.open(bank).db.read() as tx:
         assert {"Notes of bank.", "Notes of shoes."} <= {one.content.strip() for one in text_history.of(tx, "notes")}
+
+
+def test_a_clone_that_was_split_off_stays_apart_when_it_gets_another_projects_remote(box, clone):
+    _, shoes = clone("bank"), clone("shoes")
+    own = split(box.open(shoes)).project_id
+    unrelated = box.root / "unrelated"
+    box.git("init", "-q", str(unrelated))
+    box.git("remote", "add", "origin", "git@example.com:shoes/app.git", cwd=unrelated)
+    assert project(box, unrelated) != own
+    assert rename(box, shoes) == own
+
+
+def test_the_project_that_stays_is_named_for_its_remaining_clone(box, clone):
+    bank, shoes = clone("bank"), clone("shoes")
+    with box.open(bank).db.write() as tx:
+        projects.rename(tx.conn, tx.project_id, "app", "example.com/shoes/app")
+    split(box.open(shoes))
+    assert projects.get(box.store, project(box, bank)).git_remote == "example.com/oss/starter"
 
 
 def test_a_conflict_that_went_along_is_not_replaced_by_the_next(box, clone):

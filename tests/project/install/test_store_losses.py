@@ -3,11 +3,14 @@
 import gzip
 import shutil
 import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from sqlalchemy import event
 
 from hardwon.errors import StoreDamaged, Unavailable
 from hardwon.project import personal, settings
@@ -16,7 +19,7 @@ from hardwon.project.install import recovery, restore_backup
 from hardwon.project.sessions import embed
 from hardwon.project.workspace import local_store
 from hardwon.store import index
-from hardwon.store.engine import backups
+from hardwon.store.engine import backups, repair
 from hardwon.store.sessions import transcripts
 from tests.project.install.test_recovery import FIRST, SECOND, found, troubles
 from tests.support.permissions import run_unprivileged
@@ -79,9 +82,9 @@ def test_restoring_needs_no_other_command_first_nor_hard_links(box, backed_up, m
 
 @pytest.mark.parametrize("is_in_backup", [True, False])
 def test_a_plain_folder_keeps_what_was_added_since_the_loss(box, is_in_backup):
-    folder = box.root / "notes"
-    folder.mkdir()
-    add.add(box.open(folder if is_in_backup else None), FIRST, "decision")
+    folder, other = box.root / "notes", box.root / "other notes"
+    folder.mkdir(), other.mkdir()
+    add.add(box.open(folder if is_in_backup else other), FIRST, "decision")
     recovery.back_up_if_due(box.open())
     empty_the_store(box)
     add.add(box.open(folder), SECOND, "decision")
@@ -162,6 +165,23 @@ def test_a_restore_that_fails_leaves_the_store_and_can_be_repeated(box, backed_u
     assert contents(box) == {SECOND}
     restore_backup.restore(box.data)
     assert contents(box) == {FIRST, SECOND}
+
+
+def test_a_write_that_waited_while_the_store_was_replaced_is_refused_and_not_put_in_the_old_file(box, backed_up):
+    ws, is_waiting = box.open(), threading.Event()
+
+    @event.listens_for(box.store.engine, "before_cursor_execute")
+    def note(connection, cursor, statement, *_):
+        if statement == "BEGIN IMMEDIATE":
+            is_waiting.set()
+
+    with ThreadPoolExecutor() as pool, repair.restoring(box.data, backed_up, box.data / "aside"):
+        writing = pool.submit(add.add, ws, SECOND, "decision")
+        assert is_waiting.wait(60)
+    with pytest.raises(Unavailable, match="Try again"):
+        writing.result()
+    add.add(ws, THIRD, "decision")
+    assert contents(box) == {FIRST, THIRD}
 
 
 def test_a_store_of_the_first_format_with_a_damaged_index_keeps_its_knowledge(box):
