@@ -73,11 +73,20 @@ def resolve(requirements: str, platform: Platform, python: str, *options: str) -
     return subprocess.run(command, input=requirements, env=env, capture_output=True, text=True, check=True).stdout
 
 
+def require_wheels(chosen: str, platform: Platform, python: str) -> None:
+    options = ("--no-deps", "--only-binary", ":all:")
+    try:
+        # The index has just been read, and reading it again takes most of the time.
+        resolve(chosen, platform, python, "--offline", *options)
+    except subprocess.CalledProcessError:
+        resolve(chosen, platform, python, *options)
+
+
 def problem_on(platform: Platform, python: str) -> str | None:
     try:
         # Installers take the newest release even if they have to build it. So choose as they do, then ask for wheels.
         chosen = resolve("\n".join(wanted(platform, python)), platform, python)
-        resolve(chosen, platform, python, "--no-deps", "--only-binary", ":all:")
+        require_wheels(chosen, platform, python)
     except subprocess.CalledProcessError as error:
         return " ".join(error.stderr.split())[:300]
     if "kingfisher-secret-scanner==" not in chosen:
