@@ -49,6 +49,8 @@ _REST_OF_KEY = re.compile(
     re.VERBOSE,
 )
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+# Lower-case keys that only a space parts from their value.
+_REDIS_SETTINGS = ("requirepass", "masterauth")
 _CONTEXT = 100
 # A longer value is judged by its beginning.
 _JUDGED = 200
@@ -135,14 +137,14 @@ def _may_take_a_word(before: str, name: str) -> bool:
         return len(name) > 3
     if before.strip():
         return bool(_DECLARES.search(before[-12:]))
-    return name == "requirepass" or not (name.islower() or name.istitle())
+    return name in _REDIS_SETTINGS or not (name.islower() or name.istitle())
 
 
 def _is_an_assignment(found: Assignment) -> bool:
     """Whether the key and value really belong together. A space, comma or bracket joins them only in some places."""
     before, name, link = found.before, found.name, found.link
     if link is Link.SPACE:
-        return found.is_quoted or bool(before.strip()) or name.startswith(("-", "requirepass"))
+        return found.is_quoted or bool(before.strip()) or name.startswith(("-", *_REDIS_SETTINGS))
     if link is Link.ARGUMENT:
         return bool(_CALL.search(before))
     if link is Link.DEFAULT:

@@ -25,7 +25,7 @@ class SecretName:
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PASSWORD = re.compile(
-    r"\w*pass(?:wor[dt]|wd|phrase|code)|psk|mnemonic"
+    r"\w*pass(?:wor[dt]|wd|phrase|code)|psk|mnemonic|masterauth"
     r"|(?:db|pg|sql|admin|root|user|store|key|ssh|ftp|smtp|mail|redis|wifi|bind|proxy|require)?(?:pass|pwd?)"
 )
 _JOINED = re.compile(r"(api|app|access|auth|bot|client|jwt|master|private|refresh|secret|session)(key|secret|token)")

@@ -25,7 +25,7 @@ _CLAUSE_END = r"""(?=["'`]?(?:[.,;!)]?(?:\r?\n|$)|[.,;)] | (?:and|but|if|on|for|
 
 
 def _is_given_password(value: str) -> bool:
-    is_code = re.match(r"[a-z_][\w.]*[(\[]|[A-Za-z_.]+[(\[<]|[A-Z]{2,}-[0-9]+$", value)
+    is_code = re.match(r"[a-z_][\w.]*[(\[]|[A-Za-z_.]+[(\[<]|[A-Z]{2,}-[0-9]+$|[!*][a-z_]+$", value)
     return value.isascii() and shapes.is_unwordlike(value) and not is_code
 
 
@@ -105,7 +105,7 @@ PROSE_RULES = (
     Rule(
         "credential",
         _KEYS,
-        rf"(?<!public )(?<!cache )(?<![\w.])(?i:secret|token|key)(?:{_SAID}| ){_OPEN}{_KEY}",
+        rf"(?<!public )(?<!cache )(?:(?<![\w.])|(?<=auth))(?i:secret|token|key)(?:{_SAID}| ){_OPEN}{_KEY}",
         "Use this key for the API: ‹9f8a7b6c5d4e3f2a1b›",
         shapes.is_generated,
     ),

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from hardwon.text.redaction.shapes import is_literal, is_random, is_unwordlike
+from hardwon.text.redaction.shapes import has_small_words, is_literal, is_random, is_unwordlike
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,11 @@ def _is_no_port(value: str) -> bool:
     return is_literal(value) and not re.match(r"(?i:[0-9]{1,5}|\W*\w*port\W*)[/?#]", value)
 
 
+def _is_no_remark(words: str) -> bool:
+    """Whether words are a passphrase, rather than a remark such as "generated once per wallet"."""
+    return not has_small_words(words) and not words.split()[0].endswith("ed")
+
+
 def _is_vendors_key(value: str) -> bool:
     return is_random(value) and is_literal(value)
 
@@ -71,6 +76,30 @@ _ADDRESSES = (
         r"/[\w./]{10,80}/([\w-]{20,100})",
         "https://chat.example/api/webhooks/1234/‹9f8a7b6c5d4e3f2a1b0c9d›",
         is_random,
+    ),
+    Rule(
+        "credential",
+        (":aa",),
+        r"(?<=[0-9]{8}):(AA[\w-]{30,40})(?![\w-])",
+        "https://chat.example/bot12345678:‹AA" + "9f8a7b6c" * 4 + "›/getMe",
+        is_random,
+    ),
+)
+
+_SETTINGS = (
+    Rule(
+        "password",
+        ("pass", "mnemonic"),
+        r"(?:(?<=  )password|passphrase|mnemonic|PASSPHRASE|MNEMONIC)(?:=|: | = )"
+        r"((?:[a-z]{2,20} ){2,23}[a-z]{2,20})(?=\r?\n|$)",
+        "passphrase: ‹blue horse staple›",
+        _is_no_remark,
+    ),
+    Rule(
+        "password",
+        (":5432:",),
+        r":5432:[\w*-]{1,63}:[\w*.@-]{1,63}:(\S{3,200})(?=\r?\n|$)",
+        "db.example:5432:shop:app:‹tiger›",
     ),
 )
 
@@ -161,7 +190,7 @@ _CODE = (
 # The scanner knows many more. These are the ones that it lacks, or passes when they are cut short or fail a checksum.
 _PREFIXES = (
     *("hardwon_", "whsec_", "sk-", "sk_", "rk_live_", "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-"),
-    *("xoxb-", "xoxp-", "xoxa-", "xoxs-", "hf_", "npm_", "aizasy", "gocspx-"),
+    *("xoxb-", "xoxp-", "xoxa-", "xoxs-", "hf_", "npm_", "aizasy", "gocspx-", "tskey-", "age-secret-key-"),
 )
 
 _FORMATS = (
@@ -170,6 +199,13 @@ _FORMATS = (
         _PREFIXES,
         r"(?:(?<![\w-])|(?<=\\n))([\w-]{20,300})",
         "it begins ‹sk-" + "ant-9f8a7b6c5d4e3F2a1B0c›",
+        _is_vendors_key,
+    ),
+    Rule(
+        "api-key",
+        ("hvs.", "hvb."),
+        r"(?<![\w.])(hv[sb]\.[\w-]{20,300})",
+        "‹hvs." + "9f8a7b6c" * 3 + "›",
         _is_vendors_key,
     ),
     Rule(
@@ -197,4 +233,4 @@ _FORMATS = (
     ),
 )
 
-RULES = (*_ADDRESSES, *_HEADERS, *_COMMANDS, *_CODE, *_FORMATS)
+RULES = (*_ADDRESSES, *_SETTINGS, *_HEADERS, *_COMMANDS, *_CODE, *_FORMATS)

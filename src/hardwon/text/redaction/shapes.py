@@ -136,10 +136,15 @@ def is_predicate(word: str) -> bool:
     return bool(_PREDICATE.fullmatch(word) or _TECHNICAL.fullmatch(word))
 
 
+def has_small_words(text: str) -> bool:
+    """Whether it holds a word such as "the" or "must", as a sentence does and a generated passphrase does not."""
+    return bool(_SMALL_WORDS.search(text))
+
+
 def is_message(value: str) -> bool:
     """Whether a quoted value is the label, the error or the validation rule of a field."""
     if " " in value:
         if value[0].isupper():
-            return mentions_secret(value) or bool(_SMALL_WORDS.search(value))
+            return mentions_secret(value) or has_small_words(value)
         return mentions_secret(value) and not value[-1].isdigit()
     return bool(re.fullmatch(r"[a-z_]+(?:\|[a-z_]+(?::[\w,]+)?)+", value)) or not re.search("[!-~]", value)
