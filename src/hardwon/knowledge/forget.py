@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from hardwon.errors import BadInput, NotFound
 from hardwon.knowledge import clean_text, consolidation, lifecycle, lookup
@@ -63,8 +64,10 @@ def _spoken(doomed: Sequence[Entry]) -> list[str]:
 def _texts_of(tx: Tx, doomed: Sequence[Entry]) -> list[str]:
     """All that they say, or once said."""
     history = entry_history.of_entries(tx, (entry.id for entry in doomed)).values()
-    earlier = [change.before.get("content") for past in history for change in past]
-    earlier += [old["text"] for past in history for change in past for old in change.before.get("facts", ())]
+    earlier = []
+    for change in chain.from_iterable(history):
+        earlier.append(change.before.get("content"))
+        earlier += [fact["text"] for fact in change.before.get("facts", ())]
     facts = [fact.text for entry in doomed for fact in entry.facts]
     return [*_spoken(doomed), *_long([*earlier, *facts, *(entry.title for entry in doomed)])]
 

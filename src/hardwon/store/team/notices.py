@@ -25,7 +25,7 @@ def any_known(tx: Tx, kind: Kind) -> bool:
 
 
 def add(tx: Tx, kind: Kind, keys: Iterable[str], *, unsent: bool = False) -> None:
-    """Those that are here already stay as they are."""
+    """Store notices. Those that are here already stay as they are."""
     new = set(keys)
     new -= known(tx, kind, new)
     row = {"project_id": tx.project_id, "kind": kind, "unsent": unsent, "revision": tx.revision}
