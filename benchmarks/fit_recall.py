@@ -11,6 +11,7 @@ import argparse
 import os
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,14 +26,19 @@ from hardwon.recall.inject import on_prompt, quotes
 from hardwon.recall.inject.quote_scores import scored_quotes
 from hardwon.recall.inject.sources import vetted_sources, widen
 from hardwon.recall.match.calibration import PROBES
-from hardwon.recall.weights import FITTED, Gate, MatchSignals, QuoteSignals, Weights, chance
+from hardwon.recall.weights import FITTED, Gate, MatchSignals, QuoteSignals, Regression, Weights, chance
+from hardwon.store import index
 
 # The shares of prompts that need nothing which may get notes, and anything at all. The limits are 10% and 25%.
-NOISE, ANYTHING = 0.08, 0.2
+NOISE, ANYTHING = 0.085, 0.12
+# The share of unrelated prompts that may get anything.
+FALSE_ALARMS = 0.01
 GATE_PENALTY, QUOTE_PENALTY = 3, 8
+RELATED = ("meaning", "terms", "support", "unknown")
+NEEDED = ("terms", "support", "brief", "follows", "familiar", "supplies", "symptom")
 STEPS = 12
 # Nothing is turned away while signals are gathered.
-OPEN = replace(FITTED, gate=replace(FITTED.gate, pointer=0.01))
+OPEN = replace(FITTED, gate=replace(FITTED.gate, floor=0.05, pointer=0))
 
 
 @dataclass
@@ -44,12 +50,30 @@ class Case:
     with_vectors: np.ndarray
     by_terms: np.ndarray
     quotes: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
-    # For each quote, whether it holds as much of the rule as any does.
+    # For each quote, from 0 to 1, how much of the answer it holds.
     answers: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
 
 def rows(reading):
     return np.array([each.signals for each in reading.weighed], dtype=float)
+
+
+def answers_in(scored, label):
+    """How much of the rule each quote holds. Rare patterns count most, and so do items that hold the whole rule."""
+    if not scored:
+        return np.zeros(0)
+    texts = [quotes.wording(each.source.match.item, each.quote.span) for each in scored]
+    hits = np.array([[bool(re.search(pattern, text, re.IGNORECASE)) for pattern in label.rule] for text in texts])
+    whole = {
+        source: label.is_served_by(index.text_of(source.match.item)) for source in {each.source for each in scored}
+    }
+    in_source = np.array([whole[each.source] for each in scored])
+    if not (in_source & (hits.mean(axis=1) >= 0.5)).any():
+        return np.zeros(len(scored))
+    rarities = 1 / np.sqrt(1 + hits.sum(axis=0))
+    held = hits @ rarities / rarities.sum()
+    answers = held**3 * np.where(in_source, 1, 0.15) * (held >= held.max() / 2)
+    return answers / answers.max()
 
 
 def case_of(project, label, moment):
@@ -61,19 +85,17 @@ def case_of(project, label, moment):
             return case
         sources = vetted_sources(occasion, reading.weighed)
         widen(occasion, sources, reading.weighed)
-        scored = scored_quotes(occasion, sources, reading.conversation)
-    texts = [quotes.wording(each.source.match.item, each.quote.span) for each in scored]
-    hits = np.array([[bool(re.search(pattern, text, re.IGNORECASE)) for pattern in label.rule] for text in texts])
-    if scored and hits.any(axis=0).all() and hits.mean(axis=1).max() >= 0.5:
-        case.quotes = np.array([each.signals for each in scored], dtype=float)
-        case.answers = hits.mean(axis=1) == hits.mean(axis=1).max()
+        scored = scored_quotes(occasion, sources)
+    case.quotes = np.array([each.signals for each in scored], dtype=float)
+    case.answers = answers_in(scored, label)
     return case
 
 
 def cases_of(project, labels, source):
     """The labelled prompts, and requests from unrelated fields, which teach what it is to match nothing."""
-    afterwards = {label.prompt: label for label in labels if label.kind == "asked"}
-    afterwards |= dict.fromkeys(PROBES, labelled.Label("unrelated"))
+    afterwards = {label.prompt: label for label in labels if label.comes_afterwards}
+    if not any(label.kind == "unrelated" for label in labels):
+        afterwards |= dict.fromkeys(PROBES, labelled.Label("unrelated"))
     by_key, cases = labelled.by_key(labels), []
     for moment in moments(source, afterwards=afterwards):
         label = by_key.get(moment.key) if moment.key else afterwards.get(moment.call.prompt)
@@ -82,24 +104,56 @@ def cases_of(project, labels, source):
     return cases
 
 
-def fit_gate(cases, tables, without=None):
-    """A logistic regression on each prompt's best item, which is chosen again at each step."""
-    known = [(table, case.kind in ("needed", "asked")) for case, table in zip(cases, tables, strict=True) if len(table)]
-    wanted = np.array([needs for _, needs in known], dtype=float)
-    used = np.array([name != without for name in MatchSignals._fields])
-    spread = np.array([table[0] for table, _ in known]).std(axis=0) + 1e-9
-    penalty = np.diag([*GATE_PENALTY * spread**2, 0])
-    weights = np.array([*np.array(MatchSignals(meaning=1, terms=1)) * used, 0.0])
+def regress(rows, wanted, names):
+    """A logistic regression on the signals with these names, by Newton's method."""
+    used = np.array([name in names for name in MatchSignals._fields]) & (rows.std(axis=0) > 0)
+    table = np.column_stack([rows * used, np.ones(len(rows))])
+    penalty = np.diag([*GATE_PENALTY * rows.var(axis=0) + 1e-6, 0])
+    weights = np.zeros(table.shape[1])
     for _ in range(STEPS):
-        best = np.array([[*table[(table @ weights[:-1]).argmax()] * used, 1] for table, _ in known])
-        said = 1 / (1 + np.exp(-best @ weights))
-        curve = (best * (said * (1 - said))[:, None]).T @ best + penalty + 1e-6 * np.eye(len(weights))
-        weights += 0.7 * np.linalg.solve(curve, best.T @ (wanted - said) - penalty @ weights)
-    weights[:-1] *= spread > 1e-6
-    needless = [table for case, table in zip(cases, tables, strict=True) if case.kind == "nothing"]
-    odds = [(table @ weights[:-1]).max() + weights[-1] if len(table) else -50 for table in needless]
-    pointer, note = (round(chance(np.quantile(odds, 1 - share)), 2) for share in (ANYTHING, NOISE))
-    return Gate(MatchSignals(*weights[:-1].round(2).tolist()), round(float(weights[-1]), 2), pointer, note)
+        said = 1 / (1 + np.exp(-table @ weights))
+        curve = (table * (said * (1 - said))[:, None]).T @ table + penalty
+        weights += np.linalg.solve(curve, table.T @ (wanted - said) - penalty @ weights)
+    return Regression(MatchSignals(*weights[:-1].round(2).tolist()), round(float(weights[-1]), 2))
+
+
+def odds(regression, table):
+    return table @ regression.weights + regression.bias
+
+
+def examples(cases, tables, against):
+    """The closest item of each prompt that wants an answer or is of the kind `against`, and which of the two it is."""
+    rows, wanted = [], []
+    for case, table in zip(cases, tables, strict=True):
+        if len(table) and case.kind in ("needed", "asked", against):
+            best = MatchSignals(*table[(table @ MatchSignals(meaning=1, terms=1)).argmax()])
+            # Unrelated prompts all open their session, so only other such prompts can be set against them.
+            if not (against == "unrelated" and best.follows):
+                rows.append(best)
+                wanted.append(case.kind != against)
+    return np.array(rows), np.array(wanted)
+
+
+def least_chance(odds_of_each, share):
+    """The chance that only this share of the prompts reach with any of their items."""
+    best = [max(each, default=-50) for each in odds_of_each]
+    return round(chance(np.quantile(best, 1 - share)), 2)
+
+
+def fit_gate(cases, tables):
+    def tables_of(kind):
+        return [table for case, table in zip(cases, tables, strict=True) if case.kind == kind and len(table)]
+
+    def unmatched(kind):
+        return [[]] * (sum(case.kind == kind for case in cases) - len(tables_of(kind)))
+
+    related = regress(*examples(cases, tables, "unrelated"), RELATED)
+    needed = regress(*examples(cases, tables, "nothing"), NEEDED)
+    unrelated = [odds(related, table) for table in tables_of("unrelated")] + unmatched("unrelated")
+    floor = least_chance(unrelated, FALSE_ALARMS)
+    passing = [table[1 / (1 + np.exp(-odds(related, table))) >= floor] for table in tables_of("nothing")]
+    needless = [odds(needed, table) for table in passing] + unmatched("nothing")
+    return Gate(related, floor, needed, least_chance(needless, ANYTHING), least_chance(needless, NOISE))
 
 
 def fit_quotes(cases, without=None):
@@ -119,10 +173,10 @@ def fit_quotes(cases, without=None):
         scores = table @ weights
         raised = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes))
         # The root keeps the answers that score badly in play.
-        said, wanted = shares(raised), shares(np.sqrt(raised) * answers)
+        said, wanted = shares(raised), shares(raised**0.25 * answers)
         means = np.add.reduceat(table * said[:, None], starts)
         curve = (table * said[:, None]).T @ table - means.T @ means + penalty
-        weights += np.linalg.solve(curve, table.T @ (wanted - said) - penalty @ weights)
+        weights += 0.5 * np.linalg.solve(curve, table.T @ (wanted - said) - penalty @ weights)
     return QuoteSignals(*weights.round(2).tolist())
 
 
@@ -131,16 +185,16 @@ def fit(cases):
     return Weights(gate, fit_gate(cases, [case.by_terms for case in cases]), fit_quotes(cases))
 
 
-def gate_loss(cases, without=None):
+def gate_loss(against, names, cases, without=None):
     """The mean log loss on each project, fitted on the others."""
     losses = []
     for project in {case.project for case in cases}:
         others = [case for case in cases if case.project != project]
-        gate = fit_gate(others, [case.with_vectors for case in others], without)
-        for case in cases:
-            if case.project == project and len(case.with_vectors):
-                odds = (case.with_vectors @ gate.weights).max() + gate.bias
-                losses.append(np.logaddexp(0, -odds if case.kind in ("needed", "asked") else odds))
+        own = [case for case in cases if case.project == project]
+        regression = regress(*examples(others, [case.with_vectors for case in others], against), set(names) - {without})
+        rows, wanted = examples(own, [case.with_vectors for case in own], against)
+        if len(rows):
+            losses += np.logaddexp(0, odds(regression, rows) * np.where(wanted, -1, 1)).tolist()
     return np.mean(losses)
 
 
@@ -151,15 +205,19 @@ def quote_loss(cases, without=None):
         for case in cases:
             if case.project == project and case.answers.any():
                 scores = case.quotes @ weights
-                losses.append(np.logaddexp.reduce(scores) - np.logaddexp.reduce(scores[case.answers]))
+                losses.append(np.logaddexp.reduce(scores) - np.log(np.exp(scores) @ case.answers))
     return np.mean(losses)
 
 
 def print_ablation(cases):
-    for loss, signals in ((gate_loss, MatchSignals), (quote_loss, QuoteSignals)):
+    for title, loss, names in (
+        ("Related", partial(gate_loss, "unrelated", RELATED), RELATED),
+        ("Needed", partial(gate_loss, "nothing", NEEDED), NEEDED),
+        ("Quotes", quote_loss, QuoteSignals._fields),
+    ):
         whole = loss(cases)
-        print(f"\n{signals.__name__}: held-out log loss {whole:.3f}, and how much it rises without each")
-        for name in signals._fields:
+        print(f"\n{title}: held-out log loss {whole:.3f}, and how much it rises without each")
+        for name in names:
             print(f"  {name:12}{loss(cases, name) / whole - 1:+.1%}")
 
 

@@ -27,44 +27,45 @@ class Vetted:
     """An item as this checkout has it, less the facts that no longer hold.
 
     `withheld` says why it is not served at all, and `doubted` why it may be searched for but not injected.
-    `weights` multiply its score. `rivals` are the entries that it is in conflict with.
+    `warnings` must be said beside it. `feedback` and `weights` multiply its score.
+    `conflicting` are the ids of the entries that it is in conflict with.
     """
 
     item: Item
     withheld: str | None = None
     doubted: str | None = None
-    marks: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    feedback: float = 1
     weights: dict[str, float] = field(default_factory=dict)
     lost_facts: frozenset[int] = frozenset()
     changed_facts: frozenset[int] = frozenset()
-    rivals: tuple[int, ...] = ()
+    conflicting: tuple[int, ...] = ()
 
     @property
     def reviewed(self) -> bool:
         return isinstance(self.item, Entry) and self.item.reviewed
 
     @property
-    def has_warning(self) -> bool:
-        """Whether anything must be said beside it, other than that it is unreviewed."""
-        return len(self.marks) > (0 if self.reviewed else 1)
+    def labels(self) -> tuple[str, ...]:
+        """What is shown beside it."""
+        return self.warnings if self.reviewed else ("unreviewed", *self.warnings)
 
-    def marked(self, mark: str, **weights: float) -> "Vetted":
-        return replace(self, marks=(*self.marks, mark), weights=self.weights | weights)
+    def warned(self, warning: str, **weights: float) -> "Vetted":
+        return replace(self, warnings=(*self.warnings, warning), weights=self.weights | weights)
 
 
 def _with_feedback(vetted: Vetted, given: Sequence[Feedback]) -> Vetted:
     useful, irrelevant = (
         min(sum(each.type == kind for each in given), _MOST_VOTES) for kind in ("useful", "irrelevant")
     )
-    if useful or irrelevant:
-        vetted = replace(vetted, weights=vetted.weights | {"feedback": _USEFUL**useful * _IRRELEVANT**irrelevant})
+    vetted = replace(vetted, feedback=_USEFUL**useful * _IRRELEVANT**irrelevant)
     complaints = [each for each in given if each.type in feedback.COMPLAINTS and not each.settled]
     stopping = [each for each in complaints if each.type in feedback.WITHHOLDING]
     if whole := next((each for each in stopping if each.about.fact is None), None):
-        mark = f"reported as {whole.type}"
-        return replace(vetted.marked(mark, doubt=_DOUBTED), doubted=mark)
+        warning = f"reported as {whole.type}"
+        return replace(vetted.warned(warning, doubt=_DOUBTED), doubted=warning)
     if len(complaints) > len(stopping):
-        vetted = vetted.marked("reported to need an update")
+        vetted = vetted.warned("reported to need an update")
     return replace(vetted, lost_facts=frozenset(each.about.fact or 0 for each in stopping))
 
 
@@ -77,21 +78,21 @@ def _with_anchors(vetted: Vetted, entry: Entry, checkout: Checkout | None, patie
     changed = frozenset(found.changed_facts)
     vetted = replace(vetted, lost_facts=vetted.lost_facts.union(found.gone_facts), changed_facts=changed)
     if found.changed and not changed:
-        return vetted.marked(f"{', '.join(found.changed[:2])} changed since")
+        return vetted.warned(f"{', '.join(found.changed[:2])} changed since")
     return vetted
 
 
-def _with_lifecycle(vetted: Vetted, entry: Entry, held: bool) -> Vetted:
+def _with_lifecycle(vetted: Vetted, entry: Entry, has_node: bool) -> Vetted:
     if entry.superseded_by is not None:
         return replace(vetted, withheld=f"superseded by {entry.label_of(entry.superseded_by)}")
     if not entry.live:
         return replace(vetted, withheld="dismissed")
-    if entry.freshness_class == "archived" and not held:
+    if entry.freshness_class == "archived" and not has_node:
         return replace(vetted, withheld=f"archived: last relevant on {local_day(entry.last_relevant_at)}")
     if entry.facts and vetted.lost_facts.issuperset(fact.number for fact in entry.facts):
         return replace(vetted, withheld="none of its facts still holds")
     if entry.freshness_class != "current":
-        return vetted.marked(f"stale: last confirmed {local_day(entry.last_relevant_at)}", staleness=_STALE)
+        return vetted.warned(f"stale: last confirmed {local_day(entry.last_relevant_at)}", staleness=_STALE)
     return vetted
 
 
@@ -99,7 +100,7 @@ def _with_branch(vetted: Vetted, checkout: Checkout | None, patience: float | No
     item = vetted.item
     learnt_on = [item.branch] if isinstance(item, Excerpt) else [source.branch for source in item.sources]
     if any(learnt_on) and (branch := branches.unmerged_branch(checkout, learnt_on, patience)):
-        return vetted.marked(f"learnt on unmerged branch {branch}", branch=_OTHER_BRANCH)
+        return vetted.warned(f"learnt on unmerged branch {branch}", branch=_OTHER_BRANCH)
     return vetted
 
 
@@ -109,8 +110,8 @@ def vet(tx: Tx, checkout: Checkout | None, items: Iterable[Item], patience: floa
     stored = [item for item in by_ref.values() if isinstance(item, Entry)]
     seen = {entry.id: entry for entry in view.as_seen(tx, checkout, stored, patience)} if stored else {}
     archived = [entry.id for entry in stored if entry.freshness_class == "archived"]
-    held = view.held(tx, checkout, archived) if archived and checkout else set()
-    disputes = conflicts.open_of(tx, seen)
+    with_nodes = view.held(tx, checkout, archived) if archived and checkout else set()
+    open_conflicts = conflicts.open_of(tx, seen)
     given = feedback.about(tx, by_ref)
     found = {}
     for ref, item in by_ref.items():
@@ -118,12 +119,13 @@ def vet(tx: Tx, checkout: Checkout | None, items: Iterable[Item], patience: floa
             found[ref] = Vetted(item, withheld="its node is not in this checkout")
             continue
         item = seen[item.id] if isinstance(item, Entry) else item
-        vetted = Vetted(item, marks=() if isinstance(item, Entry) and item.reviewed else ("unreviewed",))
+        vetted = Vetted(item)
         vetted = _with_feedback(vetted, [each for each in given if replace(each.about, fact=None) == ref])
         if isinstance(item, Entry):
-            vetted = _with_lifecycle(_with_anchors(vetted, item, checkout, patience), item, item.id in held)
-            if rivals := tuple(each.newer_id + each.older_id - item.id for each in disputes.get(item.id, ())):
-                names = ", ".join(item.label_of(rival) for rival in rivals)
-                vetted = replace(vetted.marked(f"disputed by {names}"), rivals=rivals)
+            vetted = _with_lifecycle(_with_anchors(vetted, item, checkout, patience), item, item.id in with_nodes)
+            others = tuple(each.newer_id + each.older_id - item.id for each in open_conflicts.get(item.id, ()))
+            if others:
+                names = ", ".join(map(item.label_of, others))
+                vetted = replace(vetted.warned(f"disputed by {names}"), conflicting=others)
         found[ref] = _with_branch(vetted, checkout, patience)
     return found

@@ -9,50 +9,54 @@ from typing import NamedTuple
 class MatchSignals(NamedTuple):
     """Whether an item is worth speaking of. Each is between 0 and 1."""
 
-    # The cosine of the item's closest passage.
+    # The cosine of the item's closest passage, and how much of the prompt's rare terms the item holds.
     meaning: float = 0
-    # The mean cosine of the four closest passages of all items: a subject that the project knows is met often.
-    support: float = 0
-    # How much of the prompt's rare terms the item holds.
     terms: float = 0
+    # The mean cosine of the four closest passages of all items. A subject that the project knows is met often.
+    support: float = 0
     # How much of the prompt is in words that the project has never used.
     unknown: float = 0
+    # The prompt has few telling words, so it leaves much for the agent to know.
+    brief: float = 0
     # The session has already begun, so the agent has read what it needs.
     follows: float = 0
     # How much of the prompt the session has already talked about.
     familiar: float = 0
-    # The prompt attaches its own material, as @file.
-    attaches: float = 0
+    # The prompt opens the session and brings its own material: a file as @name, or text in quotes.
+    supplies: float = 0
+    # It reports that something fails.
+    symptom: float = 0
 
 
 class QuoteSignals(NamedTuple):
     """Which sentences of the matching items hold the answer."""
 
-    # The cosine of the quote's passage with the prompt, and with the passages that match the prompt best.
+    # The cosine of the quote's passage, and how much of the prompt's rare terms the quote holds.
     meaning: float = 0
-    consensus: float = 0
-    # The weight of the prompt's terms that the quote holds and that are new to the conversation.
-    new_terms: float = 0
-    # How well the best item of the quote's session matches.
+    terms: float = 0
+    # How much it holds of the other rare terms of the best passages. Those are often the answer's own words.
+    echoes: float = 0
+    # How well the best item of its session matches.
     session: float = 0
-    # 1 for the latest session, 1/2 for the one before, and so on.
-    recent: float = 0
+    # The logarithm of how many sessions ago it was said.
+    age: float = 0
     # It was said on the branch that is checked out, other than the default one.
     branch: float = 0
-    # How near it is to the end of the reply that ends its topic.
+    # How near it is to the start of its message, and to the end of the reply that ends its topic.
+    early: float = 0
     closes: float = 0
+    # It begins a paragraph.
+    opens: float = 0
     # It has words of cause, rule or summing up.
     concludes: float = 0
     # It names files, commands or identifiers.
     specific: float = 0
     # Its length, up to that of a full quote.
     full: float = 0
-    # How much of it is items of a list.
-    listed: float = 0
-    # The logarithm of its item's length: any one sentence of a plan or a report says little.
-    buried: float = 0
-    # It is the request that began its topic, which resembles the prompt and does not answer it.
-    request: float = 0
+    # A person said it in a short message, other than the one that opened the session.
+    remark: float = 0
+    # It is a fact from research, which tells how things stood before the work.
+    research: float = 0
 
 
 def weighted(weights: Sequence[float], signals: Sequence[float]) -> float:
@@ -65,16 +69,30 @@ def chance(odds: float) -> float:
 
 
 @dataclass(frozen=True)
-class Gate:
-    """A logistic regression. An item earns a `pointer` from one chance on, and a `note` from a higher one."""
+class Regression:
+    """A logistic regression."""
 
     weights: MatchSignals
     bias: float
-    pointer: float
-    note: float
 
     def odds(self, signals: MatchSignals) -> float:
+        """The log odds."""
         return self.bias + weighted(self.weights, signals)
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Two questions, and the chances that their answers must reach.
+
+    Is the item `related` to the prompt? That must reach the `floor`. Is anything from the past `needed`? That earns
+    a `pointer` from one chance on, and a `note` from a higher one.
+    """
+
+    related: Regression
+    floor: float
+    needed: Regression
+    pointer: float
+    note: float
 
 
 @dataclass(frozen=True)
@@ -87,7 +105,86 @@ class Weights:
 
 
 FITTED = Weights(
-    gate=Gate(MatchSignals(meaning=6, support=4, terms=6.4, follows=-1.5, familiar=-2, attaches=-2), -7.2, 0.42, 0.66),
-    by_terms=Gate(MatchSignals(terms=9, follows=-1.5, familiar=-2, attaches=-2), -4.2, 0.42, 0.66),
-    quotes=QuoteSignals(3, 1.5, 2, 3, 1.5, 0.8, 1, 0.8, 1, 1.5, -0.6, -0.35, -1.5),
+    gate=Gate(
+        related=Regression(
+            weights=MatchSignals(
+                meaning=7.96,
+                terms=5.61,
+                support=10.6,
+                unknown=-7.16,
+                brief=0.0,
+                follows=0.0,
+                familiar=0.0,
+                supplies=0.0,
+                symptom=0.0,
+            ),
+            bias=-8.3,
+        ),
+        floor=0.41,
+        needed=Regression(
+            weights=MatchSignals(
+                meaning=0.0,
+                terms=5.8,
+                support=4.59,
+                unknown=0.0,
+                brief=5.5,
+                follows=-2.2,
+                familiar=-2.12,
+                supplies=-2.18,
+                symptom=0.8,
+            ),
+            bias=-4.69,
+        ),
+        pointer=0.6,
+        note=0.71,
+    ),
+    by_terms=Gate(
+        related=Regression(
+            weights=MatchSignals(
+                meaning=0.0,
+                terms=14.34,
+                support=0.0,
+                unknown=-6.75,
+                brief=0.0,
+                follows=0.0,
+                familiar=0.0,
+                supplies=0.0,
+                symptom=0.0,
+            ),
+            bias=-5.44,
+        ),
+        floor=0.67,
+        needed=Regression(
+            weights=MatchSignals(
+                meaning=0.0,
+                terms=7.33,
+                support=0.0,
+                unknown=0.0,
+                brief=4.89,
+                follows=-1.92,
+                familiar=-2.43,
+                supplies=-1.96,
+                symptom=0.99,
+            ),
+            bias=-3.26,
+        ),
+        pointer=0.46,
+        note=0.6,
+    ),
+    quotes=QuoteSignals(
+        meaning=3.08,
+        terms=2.08,
+        echoes=1.28,
+        session=2.43,
+        age=-0.37,
+        branch=1.22,
+        early=0.84,
+        closes=1.84,
+        opens=0.37,
+        concludes=0.88,
+        specific=0.97,
+        full=0.46,
+        remark=0.91,
+        research=-0.96,
+    ),
 )

@@ -70,13 +70,14 @@ def _row(score: Score) -> tuple[object, ...]:
         _share(score.asked_served, score.asked),
         _share(score.noise, score.nothing),
         _share(score.anything, score.nothing),
+        _share(score.false_alarms, score.unrelated),
         round(score.characters / max(score.prompts, 1)),
     )
 
 
 def print_scores(scores: Scores) -> None:
     shown = [*scores.projects, scores.total] if len(scores.projects) > 1 else scores.projects
-    print_table(("Project", "Needed", "Asked", "Noise", "Anything", "Characters a prompt"), map(_row, shown))
+    print_table(("Project", "Needed", "Asked", "Noise", "Anything", "Unrelated", "Characters"), map(_row, shown))
     if scores.total.unmatched:
         warn(f"No prompt was found for {counted(scores.total.unmatched, 'label')}; those count as given nothing.")
 

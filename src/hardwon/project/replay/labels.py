@@ -22,16 +22,21 @@ _HINT = "docs/recall.md describes the labels."
 
 
 class Label(msgspec.Struct, frozen=True):
-    """A prompt that `needed` earlier knowledge or needed `nothing`, by its record's `uuid`; or one `asked` afterwards.
+    """A prompt that `needed` earlier knowledge or needed `nothing`, by its record's `uuid`.
 
-    It is served by one injection that matches every pattern of its `rule`.
+    Or a `prompt` that is put after the last session: one that is `asked` about what they learnt, or an `unrelated`
+    one. A prompt is served by one injection that matches every pattern of its `rule`.
     """
 
-    kind: Literal["needed", "nothing", "asked"]
+    kind: Literal["needed", "nothing", "asked", "unrelated"]
     project: str = ""
     uuid: str = ""
     prompt: str = ""
     rule: tuple[str, ...] = ()
+
+    @property
+    def comes_afterwards(self) -> bool:
+        return self.kind in ("asked", "unrelated")
 
     def is_served_by(self, text: str) -> bool:
         flat = " ".join(text.split())
@@ -42,6 +47,7 @@ class Label(msgspec.Struct, frozen=True):
 class Score:
     """`noise` counts the prompts that needed nothing and got more than a pointer, and `anything` those that got either.
 
+    `false_alarms` counts the unrelated prompts that got anything.
     `unmatched` counts the labels that name no prompt. They are scored as prompts that got nothing.
     """
 
@@ -53,6 +59,8 @@ class Score:
     nothing: int = 0
     noise: int = 0
     anything: int = 0
+    unrelated: int = 0
+    false_alarms: int = 0
     prompts: int = 0
     characters: int = 0
     unmatched: int = 0
@@ -70,11 +78,11 @@ class Scores:
 
 
 def _problem_with(label: Label) -> str | None:
-    if label.kind == "asked" and not label.prompt.strip():
+    if label.comes_afterwards and not label.prompt.strip():
         return "has no prompt"
-    if label.kind != "asked" and not label.uuid:
+    if not label.comes_afterwards and not label.uuid:
         return "has no uuid"
-    if label.kind != "nothing" and not label.rule:
+    if label.kind in ("needed", "asked") and not label.rule:
         return "has no rule"
     for pattern in label.rule:
         try:
@@ -102,21 +110,24 @@ def read_labels(file: Path) -> dict[str, list[Label]]:
 
 def by_key(labels: Iterable[Label]) -> Mapping[str, Label]:
     """The labels of real prompts, by the key that their exchange would have, whichever agent recorded it."""
-    return {key_of(agent, label.uuid): label for label in labels if label.kind != "asked" for agent in AGENTS}
+    return {key_of(agent, label.uuid): label for label in labels if not label.comes_afterwards for agent in AGENTS}
 
 
 def replay_labelled(
     source: Workspace, labels: Sequence[Label], weights: Weights = FITTED, progress: Progress = no_progress
 ) -> list[Turn]:
     """Every session's turns, and then one for each label that is asked afterwards."""
-    asked = [label.prompt for label in labels if label.kind == "asked"]
+    asked = [label.prompt for label in labels if label.comes_afterwards]
     return [fire(moment, weights) for moment in moments(source, afterwards=asked, progress=progress)]
 
 
 def score(project: str, labels: Sequence[Label], turns: Sequence[Turn]) -> Score:
     """A needed prompt counts as served by any one injection in its session so far."""
-    asked = [label for label in labels if label.kind == "asked"]
-    real, answers = turns[: len(turns) - len(asked)], turns[len(turns) - len(asked) :]
+    later = [label for label in labels if label.comes_afterwards]
+    real = turns[: len(turns) - len(later)]
+    answers = list(zip(later, turns[len(real) :], strict=True))
+    asked = [label.is_served_by(turn.text) for label, turn in answers if label.kind == "asked"]
+    unrelated = [bool(turn.text) for label, turn in answers if label.kind == "unrelated"]
     labelled = by_key(labels)
     so_far: dict[str, list[str]] = {}
     served, sizes, matched = 0, [], 0
@@ -135,13 +146,15 @@ def score(project: str, labels: Sequence[Label], turns: Sequence[Turn]) -> Score
         needed=sum(label.kind == "needed" for label in labels),
         needed_served=served,
         asked=len(asked),
-        asked_served=sum(label.is_served_by(turn.text) for label, turn in zip(asked, answers, strict=True)),
+        asked_served=sum(asked),
+        unrelated=len(unrelated),
+        false_alarms=sum(unrelated),
         nothing=sum(label.kind == "nothing" for label in labels),
         noise=sum(size > POINTER_CHARACTERS for size in sizes),
         anything=sum(size > 0 for size in sizes),
         prompts=sum(turn.trigger == "prompt" for turn in real),
         characters=sum(len(turn.text) for turn in real),
-        unmatched=len(labels) - len(asked) - matched,
+        unmatched=len(labels) - len(later) - matched,
     )
 
 

@@ -95,7 +95,7 @@ def _briefing(occasion: Occasion, room: int) -> Briefing:
     def servable(claims: list[Entry]) -> list[Entry]:
         vetted = occasion.vet(claims)
         # A line of the briefing has no room for a warning, so such a claim waits for a prompt that needs it.
-        plain = [claim for claim in claims if not vetted[ref_of(claim)].has_warning]
+        plain = [claim for claim in claims if not vetted[ref_of(claim)].warnings]
         return [claim for claim in plain if not objection(occasion, vetted[ref_of(claim)])]
 
     return briefing(occasion.tx, occasion.checkout, occasion.settings, servable, room - len(_BRIEFING_PREAMBLE))

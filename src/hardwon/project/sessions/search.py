@@ -122,7 +122,7 @@ def _named(ws: Workspace, tx: Tx, query: str) -> list[Ranked]:
         return []
     items = load(tx, [ref]) if ref else entries.by_node_id(tx, [query.strip("[]")])
     return [
-        Ranked(each.marked(each.withheld) if each.withheld else each, 2 * EXACT, 2 * EXACT, "asked for by id")
+        Ranked(each.warned(each.withheld) if each.withheld else each, 2 * EXACT, 2 * EXACT, "asked for by id")
         for each in vet(tx, ws.checkout, items.values()).values()
     ]
 
@@ -138,7 +138,7 @@ def _result(ranked: Ranked, asked: Query, tx: Tx, project: str | None, explain: 
         entry_type=item.entry_type if isinstance(item, Entry) else None,
         source=source_of(item),
         time=said_at(item),
-        marks=ranked.vetted.marks,
+        marks=ranked.vetted.labels,
         project=project,
         explanation=ranked.explanation if explain else None,
         node_id=item.node_id if isinstance(item, Entry) else None,

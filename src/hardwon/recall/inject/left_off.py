@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from itertools import takewhile
 
 from hardwon.model import Excerpt
 from hardwon.recall.eligibility import Vetted
@@ -11,7 +12,7 @@ from hardwon.recall.inject import block, quotes
 from hardwon.recall.inject.block import Note
 from hardwon.recall.inject.quotes import Quote
 from hardwon.recall.inject.request import Choice, Occasion, labels_of, objection_to
-from hardwon.recall.items import load, ref_of, said_at
+from hardwon.recall.items import Item, load, ref_of, said_at
 from hardwon.store import index
 from hardwon.store.sessions import neighbours, timeline
 from hardwon.store.sessions.timeline import Span
@@ -26,12 +27,16 @@ _LAST_EXCHANGES = 12
 _REPORT = 150
 _DONE = 300
 _OPEN = 160
+_LAST_SENTENCES = 5
+_REQUEST = 160
+_TELLING_TERMS = 3
 _MOST_COMMITS = 3
 _COMMITS_FOLLOW_FOR = timedelta(hours=1)
 _HASH = re.compile(
-    r"\b(?:[Cc]ommit(?:ted)?|[Pp]ushed)\b[^.\n]{0,40}?\b((?=[0-9a-f]*[0-9])(?=[0-9]*[a-f])[0-9a-f]{7,12})\b"
+    r"(?:\b[Cc]ommitted|\b[Pp]ushed|\bCommit)\b[^.\n]{0,40}?\b((?=[0-9a-f]*[0-9])(?=[0-9]*[a-f])[0-9a-f]{7,12})\b"
 )
 _PULL_REQUEST = re.compile(r"(?:/pull/|/merge_requests/|\bPR #)(\d{1,6})\b")
+_OPENED = re.compile(r"(?:/pull/|/merge_requests/|\b(?:[Cc]reated|[Oo]pened) PR #)(\d{1,6})\b")
 # What `gh`, `glab` and the forges' own instructions call a pull request's local branch.
 _PULL_REQUEST_BRANCH = re.compile(r"(?:pr|pull|mr)[/-]?(\d{1,6})(?:/head)?", re.IGNORECASE)
 
@@ -70,7 +75,7 @@ def _left_open(exchanges: Sequence[Excerpt], told: str) -> str | None:
     if not last.reply:
         return f'the request "{clip(last.said, _OPEN)}" got no answer.' if len(last.said.split()) > 3 else None
     sentences = quotes.sentences_of(last)
-    for at in reversed(range(len(sentences))):
+    for at in reversed(range(len(sentences))[-_LAST_SENTENCES:]):
         sentence = sentences[at]
         if (
             sentence.part != "reply"
@@ -100,7 +105,7 @@ def _commits(occasion: Occasion, span: Span, exchanges: Sequence[Excerpt]) -> st
         commits.setdefault(named[:7], "")
     listed = [f"{name}{subject}" for name, subject in commits.items()][-_MOST_COMMITS:]
     parts = [f"Commits: {', '.join(listed)}."] if listed else []
-    parts += [f"Pull request: #{number}." for number in _PULL_REQUEST.findall(replies)[-1:]]
+    parts += [f"Pull request: #{number}." for number in _OPENED.findall(replies)[-1:]]
     return " ".join(parts) or None
 
 
@@ -116,6 +121,18 @@ def _reports(occasion: Occasion, exchanges: Sequence[Excerpt]) -> list[tuple[Vet
 def _note(seen: Vetted, quote: Quote) -> Note:
     text = quotes.wording(seen.item, quote.span)
     return Note(seen.item, text, labels_of(seen), (), frozenset())
+
+
+def _request(exchanges: Sequence[Excerpt], report: Item) -> str | None:
+    """The start of the last request up to this report that names its subject. A report alone often does not."""
+    earlier = takewhile(lambda exchange: exchange.time <= said_at(report), exchanges)
+    for exchange in reversed(list(earlier)):
+        said = [each for each in quotes.sentences_of(exchange) if each.part == "said"]
+        if not said or said[0].piece.kind == "code" or said[0].leads_in or len(said[0].piece.text) > _REQUEST:
+            continue
+        if len(said[0].terms - sentence_kinds.EVERYDAY - sentence_kinds.STEERING) >= _TELLING_TERMS:
+            return said[0].piece.text
+    return None
 
 
 def _last_exchanges(occasion: Occasion, span: Span) -> list[Excerpt]:
@@ -143,6 +160,24 @@ def _branches(occasion: Occasion) -> set[str | None]:
     return {occasion.branch}
 
 
+def _fitting(occasion: Occasion, notes: Sequence[Note]) -> list[Note]:
+    return block.fitting(notes, occasion.tx.now, MOST_CHARACTERS, "left_off")
+
+
+def _with_details(occasion: Occasion, note: Note, span: Span, exchanges: Sequence[Excerpt]) -> Note:
+    lines = []
+    if request := _request(exchanges, note.item):
+        lines.append(f'The request began: "{request}"')
+    if unfinished := _left_open(exchanges, note.title):
+        lines.append(f"Left open: {unfinished}")
+    if commits := _commits(occasion, span, exchanges):
+        lines.append(commits)
+    note = replace(note, lines=tuple(lines))
+    while note.lines and not _fitting(occasion, [note]):
+        note = replace(note, lines=note.lines[1:])
+    return note
+
+
 def for_session(occasion: Occasion) -> list[Note]:
     """The last reports on the branch, by order and whatever their age. Together they fit `MOST_CHARACTERS`."""
     branches = _branches(occasion)
@@ -155,13 +190,11 @@ def for_session(occasion: Occasion) -> list[Note]:
         exchanges = [each for each in _last_exchanges(occasion, span) if each.branch in branches]
         own = [_note(seen, quote) for seen, quote in _reports(occasion, exchanges)]
         if own and not notes:
-            unfinished = _left_open(exchanges, own[0].title)
-            lines = (unfinished and f"Left open: {unfinished}", _commits(occasion, span, exchanges))
-            own[0] = replace(own[0], lines=tuple(filter(None, lines)))
+            own[0] = _with_details(occasion, own[0], span, exchanges)
         notes += own
         if len(notes) >= 2:
             break
-    return block.fitting(notes, occasion.tx.now, MOST_CHARACTERS, "left_off")
+    return _fitting(occasion, notes)
 
 
 def for_period(occasion: Occasion, period: Period) -> Choice:

@@ -9,13 +9,15 @@ from hardwon.recall.inject.already_said import Statements
 from hardwon.recall.inject.block import Note, pointer_room
 from hardwon.recall.inject.quote_choice import Chosen, choose
 from hardwon.recall.inject.quote_scores import Scored
-from hardwon.recall.inject.request import Occasion, labels_of, whole_note, with_rivals
+from hardwon.recall.inject.request import Occasion, labels_of, whole_note, with_conflicting
 from hardwon.recall.inject.sources import Source, Sources
 from hardwon.recall.items import Item, ref_of, said_at
 from hardwon.text.sentences import clip, sentences
 
 # An entry whose log odds are this far behind the best one's adds more to read than to know.
 _TRAILS = 2.5
+# About what a pointer has room for beside its frame.
+_POINTER_QUOTE = 260
 _MAY_CHANGE = "a later note may change this"
 
 
@@ -61,10 +63,10 @@ def _add_whole(occasion: Occasion, sources: Sources, composed: Composed, said: S
             continue
         own = Statements.of(item.content, item.label)
         # Whether two claims say the same is for the gates to judge. Evidence may only echo what is being shown.
-        if not source.vetted.reviewed and not source.vetted.rivals and (repeated := said.repeats_all(own)):
+        if not source.vetted.reviewed and not source.vetted.conflicting and (repeated := said.repeats_all(own)):
             composed.left_out[source.ref] = f"repeats {repeated.where}"
         elif len(composed.notes) < occasion.settings.max_injected_entries:
-            sides = with_rivals(occasion, source.vetted) if source.vetted.rivals else [source.vetted]
+            sides = with_conflicting(occasion, source.vetted) if source.vetted.conflicting else [source.vetted]
             room = max(occasion.settings.max_injected_entries - len(composed.notes), 2)
             composed.notes += map(whole_note, sides[:room])
             said += own
@@ -86,7 +88,12 @@ def _quoted_note(source: Source, chosen: Chosen) -> Note:
     """A finding is headed by its title, and anything else by its likeliest quote."""
     item = source.match.item
     lines = [_line(source, span) for span in chosen.spans(source.ref, item)]
-    title = item.title if isinstance(item, Entry) and item.facts else lines.pop(0)
+    if not (isinstance(item, Entry) and item.facts):
+        title = lines.pop(0)
+    elif item.title.endswith("…"):
+        title = item.title.partition(": ")[0]
+    else:
+        title = item.title
     return Note(item, title, labels_of(source.vetted), tuple(lines), frozenset({item.label}))
 
 
@@ -97,10 +104,14 @@ def _with_warning(note: Note, sources: Sources, shown: set[Ref]) -> Note:
 
 
 def compose(occasion: Occasion, sources: Sources, ranked: Sequence[Scored], budget: int) -> Composed:
-    """The notes, the latest first, because it overrules the others. `budget` is in characters, for the quotes."""
+    """The notes, the latest first, because it overrules the others. `budget` is in characters, for the quotes.
+
+    Entries that are shown whole are never cut, and half of their length is taken from the budget.
+    """
     composed = Composed()
     said = _add_whole(occasion, sources, composed, occasion.instructions + _taken_back(sources))
     room = occasion.settings.max_injected_entries - len(composed.notes)
+    budget -= sum(len(note.title) + sum(map(len, note.lines)) for note in composed.notes) // 2
     chosen = choose(ranked, sources, budget, room, said, occasion.instructions)
     composed.notes += (_quoted_note(sources.allowed[ref], chosen) for ref in chosen.sentences)
     composed.left_out |= chosen.struck
@@ -133,7 +144,10 @@ def point(occasion: Occasion, sources: Sources, ranked: Sequence[Scored]) -> Com
         note = composed.notes[0]
         text = " ".join(note.lines) or note.title
     else:
-        chosen = choose(ranked, sources, quotes.LONGEST + 100, 1, said, occasion.instructions)
+        # An earlier request only says the prompt again.
+        answers = [each for each in ranked if each.quote.first.part != "said" or each.signals.remark] or ranked
+        fitting = [each for each in answers if each.quote.length <= _POINTER_QUOTE] or answers
+        chosen = choose(fitting, sources, quotes.LONGEST + 100, 1, said, occasion.instructions)
         composed.left_out |= chosen.struck
         if not chosen.sentences:
             return composed

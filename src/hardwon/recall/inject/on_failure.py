@@ -35,8 +35,8 @@ def _essence(line: str) -> frozenset[str]:
 def _likeness_of_fix(entry: Entry, command: str, seen: Sequence[frozenset[str]]) -> float:
     """The line that the fix quotes must recur word for word: one missing module's fix is not another's."""
     failed, *lines = (entry.failure or "").splitlines()
-    known = {line: held for line in lines if (held := _essence(line))}
-    recurs = {line for line, held in known.items() if any(held <= other for other in seen)}
+    known = {line: its_terms for line in lines if (its_terms := _essence(line))}
+    recurs = {line for line, its_terms in known.items() if any(its_terms <= other for other in seen)}
     quoted = [line for line in known if line[:60] in entry.content] or list(known)[-1:]
     if not any(map(identifies, quoted)):
         return 0.0
@@ -54,8 +54,8 @@ def _likeness_of_fix(entry: Entry, command: str, seen: Sequence[frozenset[str]])
 
 def _likeness_of_bug(entry: Entry, complaints: Sequence[frozenset[str]]) -> float:
     """A known issue that someone wrote down counts when it quotes the error."""
-    held = set(terms(entry.content))
-    return 0.9 * max((len(line & held) / len(line) for line in complaints if len(line - EVERYDAY) >= 4), default=0)
+    its_terms = set(terms(entry.content))
+    return 0.9 * max((len(line & its_terms) / len(line) for line in complaints if len(line - EVERYDAY) >= 4), default=0)
 
 
 def _is_a_shortcut(entry: Entry) -> bool:
@@ -68,9 +68,11 @@ def _is_a_shortcut(entry: Entry) -> bool:
 def for_failure(occasion: Occasion, command: str, error: str) -> Choice:
     tx, lines = occasion.tx, near_ends(error)
     seen = [_essence(line) for line in lines]
-    complaints = [held for line, held in zip(lines, seen, strict=True) if complains(line[:400])]
+    complaints = [its_terms for line, its_terms in zip(lines, seen, strict=True) if complains(line[:400])]
     asked = list(
-        dict.fromkeys(term for held in (*complaints, _essence(command), *seen[-5:], *seen[:5]) for term in held)
+        dict.fromkeys(
+            term for its_terms in (*complaints, _essence(command), *seen[-5:], *seen[:5]) for term in its_terms
+        )
     )
     counts, entries = index.frequencies(tx, asked[:120]), index.Filter(("claim", "evidence"))
     filters = replace(entries, origin="fix"), replace(entries, entry_types=("bug",))

@@ -14,7 +14,7 @@ from hardwon.recall.inject.request import (
     Occasion,
     objection,
     whole_note,
-    with_rivals,
+    with_conflicting,
 )
 from hardwon.recall.items import load, ref_of, said_at
 from hardwon.store import confined
@@ -51,11 +51,11 @@ def for_files(occasion: Occasion, files: Sequence[str]) -> Choice:
     notes: dict[str, Note] = {}
     logged = []
     vetted = occasion.vet(rules[:_MOST_WEIGHED])
-    for rule in sorted(rules[:_MOST_WEIGHED], key=lambda rule: vetted[ref_of(rule)].weights.get("feedback", 1) < 1):
+    for rule in sorted(rules[:_MOST_WEIGHED], key=lambda rule: vetted[ref_of(rule)].feedback < 1):
         seen = vetted[ref_of(rule)]
         verdict = objection(occasion, seen) or (SHOWN if rule.label in occasion.shown else None)
         if not verdict and rule.label not in notes:
-            sides = with_rivals(occasion, seen)[:MOST] if seen.rivals else [seen]
+            sides = with_conflicting(occasion, seen)[:MOST] if seen.conflicting else [seen]
             if not notes or len(notes) + len(sides) <= most:
                 notes |= {side.item.label: whole_note(side) for side in sides}
         verdict = verdict or (INJECTED if rule.label in notes else "no room left")

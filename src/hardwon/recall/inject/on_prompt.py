@@ -28,8 +28,8 @@ from hardwon.text.tokens import terms
 from hardwon.text.wrappers import without_wrappers
 
 # Characters of quotes. An agent that has begun has read much already.
-_OPENING_BUDGET = 1500
-_LATER_BUDGET = 1000
+_OPENING_BUDGET = 1950
+_LATER_BUDGET = 1400
 _MOST_LOGGED = 8
 _ANY_TIME = Period()
 _ADDRESS = re.compile(r"https?://(?!localhost|127\.)\S+")
@@ -112,7 +112,7 @@ def _compose(occasion: Occasion, reading: Reading, sources: Sources) -> tuple[Co
     is_quoted = surest is not None and surest.match.item.label not in occasion.shown
     widen(occasion, sources, reading.weighed)
     is_quoted |= surest is None and any(source.ref in sources.amendments for source in passed)
-    ranked = scored_quotes(occasion, sources, reading.conversation) if is_quoted else []
+    ranked = scored_quotes(occasion, sources) if is_quoted else []
     ranked = [each for each in ranked if each.source.match.item.label not in occasion.shown]
     if not is_sure:
         return point(occasion, sources, ranked), True
@@ -142,6 +142,8 @@ def _log(reading: Reading, sources: Sources, verdicts: dict[Ref, str], injected:
             verdict = INJECTED
         elif odds and odds.earns_pointer:
             verdict = verdicts.get(ref, "others say more")
+        elif odds and odds.is_related:
+            verdict = "related, but not likely to be needed"
         score = round(odds.chance, 3) if odds else 0.0
         meaning = None if match.meaning is None else round(match.meaning, 3)
         logged.append(
@@ -161,7 +163,10 @@ def _choose(occasion: Occasion, reading: Reading) -> Choice:
         shown |= {ref for ref, each in sources.allowed.items() if pointer_label(each.match.item) in occasion.shown}
     # One side of a conflict alone would pass for settled, so the other is shown again.
     sides = {
-        Ref("entry", id_) for ref, each in sources.allowed.items() if ref not in shown for id_ in each.vetted.rivals
+        Ref("entry", id_)
+        for ref, each in sources.allowed.items()
+        if ref not in shown
+        for id_ in each.vetted.conflicting
     }
     notes = [note for note in composed.notes if ref_of(note.item) not in shown - sides]
     verdicts = composed.left_out | dict.fromkeys(shown, SHOWN)
@@ -169,11 +174,13 @@ def _choose(occasion: Occasion, reading: Reading) -> Choice:
     logged = _log(reading, sources, verdicts, [ref_of(note.item) for note in notes])
     if notes:
         reason = ""
+    elif not best.is_related:
+        reason = f"the best match scored {best.chance:.2f}, under the floor of {best.gate.floor:.2f}"
     elif not reading.earns_pointer:
-        reason = f"the best match scored {best.chance:.2f}, under the floor of {best.gate.pointer:.2f}"
+        reason = f"the chance that the prompt needs the past is {best.need:.2f}, under {best.gate.pointer:.2f}"
     else:
         reason = SHOWN if shown else "every match was withheld"
-    return Choice(notes, logged, reason, best.gate.pointer, form="pointer" if is_pointer else "notes")
+    return Choice(notes, logged, reason, best.gate.floor, form="pointer" if is_pointer else "notes")
 
 
 def for_prompt(occasion: Occasion, prompt: str, embedder: Embedder | None) -> Choice:

@@ -38,7 +38,7 @@ def _belongs(rule: Entry, started: Collection[Ritual]) -> bool:
 
 
 def _withheld(occasion: Occasion, rule: Entry, vetted: Vetted) -> str | None:
-    if vetted.rivals:
+    if vetted.conflicting:
         return "in conflict with another entry"
     objection = objection_to(occasion, vetted)
     # A rule that has had to be repeated was forgotten although the agent's instructions hold it.

@@ -120,7 +120,8 @@ def choose(
             break
         for each in _with_overruling(best, ranked, sources, chosen):
             whole = _with_its_paragraph(each)
-            if not chosen.sentences and chosen.length + chosen.cost_of(whole) <= budget:
+            is_central = not chosen.sentences or each.signals.closes
+            if is_central and chosen.length + chosen.cost_of(whole) <= budget:
                 each = whole
             is_another_item = each.source.ref not in chosen.sentences
             if chosen.length + chosen.cost_of(each) > budget or len(chosen.sentences) + is_another_item > most_items:

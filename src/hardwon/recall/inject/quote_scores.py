@@ -2,28 +2,29 @@
 
 import heapq
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from itertools import accumulate
 
-from hardwon.model import Entry, Excerpt
-from hardwon.recall.inject.quotes import FULL, Quote, quotes_of, sentences_of
+from hardwon.model import Entry, Excerpt, Ref
+from hardwon.recall.inject.quotes import FULL, Quote, Sentence, quotes_of, sentences_of
 from hardwon.recall.inject.request import Occasion
 from hardwon.recall.inject.sources import Source, Sources
 from hardwon.recall.items import Item, said_at
-from hardwon.recall.match.conversation import Conversation
+from hardwon.recall.match.query import rarity
 from hardwon.recall.weights import QuoteSignals, weighted
+from hardwon.store import index
+from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import timeline
 from hardwon.text.english import sentence_kinds
 
-if TYPE_CHECKING:
-    from hardwon.store.index.vectors import Vector
-
-_CONSENSUS_OF = 6
-# The characters over which nearness to the end of a reply fades.
-_ENDING = 800
-_PLENTY_OF_TERMS = 3
+_BEST_PASSAGES = 6
+# The characters over which nearness to the start or the end of a message fades.
+_FADES = 700
+_SHORT_MESSAGE = 400
+_PLENTY_OF_ECHOES = 12
 _PLENTY_OF_CUES = 2
 _PLENTY_OF_NAMES = 3
 
@@ -36,63 +37,71 @@ class Scored:
     score: float
 
 
+def _said_before(sentences: Sequence[Sentence]) -> list[int]:
+    """For each sentence, how many characters of its message come before it, other than narration."""
+    found, lengths = [], Counter[str]()
+    for sentence in sentences:
+        found.append(lengths[sentence.part])
+        if not sentence.narrates:
+            lengths[sentence.part] += len(sentence.piece.text)
+    return found
+
+
 @lru_cache(maxsize=256)
 def _by_wording(item: Item) -> tuple[QuoteSignals, ...]:
     """For each of the item's quotes, the signals that no prompt changes."""
     sentences = sentences_of(item)
-    remaining = [0] * (len(sentences) + 1)
-    for at in reversed(range(len(sentences))):
-        remaining[at] = remaining[at + 1] + len(sentences[at].piece.text)
+    before = _said_before(sentences)
+    offsets = [0, *accumulate(len(sentence.piece.text) for sentence in sentences)]
     cues = [len(sentence_kinds.CONCLUDES.findall(sentence.piece.text)) for sentence in sentences]
+    names = [sentence.piece.text.count("`") / 2 for sentence in sentences]
+    is_remark = isinstance(item, Excerpt) and item.position > 0 and len(item.said) < _SHORT_MESSAGE
     found = []
     for quote in quotes_of(item):
-        names = sum(sentence.piece.text.count("`") for sentence in quote.sentences) / 2
-        listed = sum(len(sentence.piece.text) for sentence in quote.sentences if sentence.piece.kind == "item")
-        is_reply = quote.first.part == "reply"
+        start, stop, part = quote.span.start, quote.span.stop, quote.first.part
         found.append(
             QuoteSignals(
-                closes=math.exp(-remaining[quote.span.stop] / _ENDING) if is_reply else 0,
-                concludes=min(1, sum(cues[quote.span.start : quote.span.stop]) / _PLENTY_OF_CUES),
-                specific=min(1, names / _PLENTY_OF_NAMES),
+                early=math.exp(-before[start] / _FADES),
+                closes=math.exp((offsets[stop] - offsets[-1]) / _FADES) if part == "reply" else 0,
+                opens=not before[start] or sentences[start - 1].piece.block != quote.first.piece.block,
+                concludes=min(1, sum(cues[start:stop]) / _PLENTY_OF_CUES),
+                specific=min(1, sum(names[start:stop]) / _PLENTY_OF_NAMES),
                 full=min(1, quote.length / FULL),
-                listed=listed / quote.length,
-                buried=math.log1p(remaining[0] / FULL),
-                request=quote.first.part == "said" and isinstance(item, Excerpt) and item.kind == "exchange",
+                remark=is_remark and part == "said",
+                research=part == "fact",
             )
         )
     return tuple(found)
 
 
-def _consensus(sources: Sequence[Source]) -> "Vector | None":
-    """What the passages that match best have in common, which is often the answer's own wording."""
-    rows = [
-        (likeness + source.match.shared / 2, vectors[at])
+def _echoes(tx: Tx, sources: Sequence[Source]) -> dict[str, float]:
+    """The terms of the passages that match best, other than the prompt's own, weighed so that a dozen add up to 1."""
+    passages = [
+        (likeness + source.match.shared / 2, source.ref, passage)
         for source in sources
-        if (vectors := source.match.passage_vectors) is not None
-        for at, likeness in enumerate(source.match.passage_likenesses)
+        for likeness, passage in zip(source.match.passage_likenesses, source.match.passages, strict=True)
     ]
-    best = [row for _, row in heapq.nlargest(_CONSENSUS_OF, rows, key=lambda pair: pair[0])]
-    if not best:
-        return None
-    blend = sum(best[1:], best[0])
-    unit: Vector = blend / math.sqrt(blend @ blend)
-    return unit
+    best = heapq.nlargest(_BEST_PASSAGES, passages, key=lambda row: row[0])
+    asked = sources[0].match.asked.weights
+    used = {(ref, term) for _, ref, passage in best for term in passage.terms if term not in asked}
+    items_with = Counter(term for _, term in used)
+    counts, size = index.frequencies(tx, items_with), index.size(tx)
+    weights = {term: items * rarity(term, counts[term], size) for term, items in items_with.items()}
+    plenty = sum(heapq.nlargest(_PLENTY_OF_ECHOES, weights.values())) or 1
+    return {term: weight / plenty for term, weight in weights.items()}
 
 
-def _session_of(item: Item) -> str:
-    return item.session_id or item.label
+def _sessions_ago(tx: Tx, item: Item) -> int:
+    """How many sessions went on after the one in which the item was said."""
+    history = timeline.of(tx)
+    span = history.spans.get(item.session_id or "")
+    return history.sessions_since(span.ended if span else said_at(item))
 
 
 def _branch_of(item: Item) -> str | None:
     if isinstance(item, Entry):
         return item.sources[-1].branch if item.sources else None
     return item.branch
-
-
-def _mean_over(quote: Quote, by_passage: Sequence[float]) -> float:
-    if not by_passage:
-        return 0
-    return sum(by_passage[each.passage] * len(each.piece.text) for each in quote.sentences) / quote.length
 
 
 def _adds_nothing(source: Source, quote: Quote) -> bool:
@@ -102,49 +111,54 @@ def _adds_nothing(source: Source, quote: Quote) -> bool:
     # A finding's title heads its note.
     if quote.first.part == "content" and isinstance(source.vetted.item, Entry) and source.vetted.item.facts:
         return True
-    return not quote.terms - source.match.asked.weights.keys() - sentence_kinds.EVERYDAY - sentence_kinds.STEERING
+    return not quote.terms.difference(source.match.asked.weights, sentence_kinds.EVERYDAY, sentence_kinds.STEERING)
 
 
-def _signals(
-    occasion: Occasion, sources: Sources, conversation: Conversation, quoted: Sequence[Source]
-) -> Iterator[tuple[Source, Quote, QuoteSignals]]:
-    consensus, history = _consensus(quoted), timeline.of(occasion.tx)
-    sessions: dict[str, float] = {}
+def _by_item(occasion: Occasion, sources: Sources) -> dict[Ref, QuoteSignals]:
+    """For each source, the signals that all its quotes share."""
+    sessions: dict[str | None, float] = defaultdict(float)
     for source in sources.allowed.values():
-        session = _session_of(source.match.item)
-        sessions[session] = max(sessions.get(session, 0), source.match.likeness)
-    for source in quoted:
-        match, item = source.match, source.match.item
-        vectors = match.passage_vectors
-        cosines = match.cosines if vectors is not None else []
-        agreements = (vectors @ consensus).tolist() if vectors is not None and consensus is not None else []
-        span = history.spans.get(_session_of(item))
-        recent = 1 / (1 + history.sessions_since(span.ended if span else said_at(item)))
-        on_branch = occasion.own_branch is not None and _branch_of(item) == occasion.own_branch
-        for quote, wording in zip(quotes_of(item), _by_wording(item), strict=True):
-            if _adds_nothing(source, quote):
-                continue
-            yield (
-                source,
-                quote,
-                wording._replace(
-                    meaning=_mean_over(quote, cosines),
-                    consensus=_mean_over(quote, agreements),
-                    new_terms=min(1, match.asked.weight_in(quote.terms - conversation.terms) / _PLENTY_OF_TERMS),
-                    session=sessions[_session_of(item)],
-                    recent=recent,
-                    branch=on_branch,
-                    closes=wording.closes if source.ref in sources.closings else 0,
-                    request=wording.request and (source.ref in sources.openings or getattr(item, "position", 1) == 0),
-                ),
-            )
+        session = source.match.item.session_id
+        sessions[session] = max(sessions[session], source.match.likeness)
+    found = {}
+    for ref, source in sources.allowed.items():
+        match = source.match
+        found[ref] = QuoteSignals(
+            session=sessions[match.item.session_id] if match.item.session_id else match.likeness,
+            age=math.log1p(_sessions_ago(occasion.tx, match.item)),
+            branch=occasion.own_branch is not None and _branch_of(match.item) == occasion.own_branch,
+            closes=ref in sources.closings,
+        )
+    return found
 
 
-def scored_quotes(occasion: Occasion, sources: Sources, conversation: Conversation) -> list[Scored]:
+def _signals(source: Source, shared: QuoteSignals, echoes: Mapping[str, float]) -> Iterator[tuple[Quote, QuoteSignals]]:
+    match, item = source.match, source.match.item
+    cosines = match.cosines if match.passage_vectors is not None else []
+    for quote, wording in zip(quotes_of(item), _by_wording(item), strict=True):
+        if _adds_nothing(source, quote):
+            continue
+        signals = wording._replace(
+            meaning=(cosines[quote.first.passage] + cosines[quote.sentences[-1].passage]) / 2 if cosines else 0,
+            terms=match.asked.overlap(match.asked.weight_in(quote.terms)),
+            echoes=sum(echoes[term] for term in echoes.keys() & quote.terms),
+            session=shared.session,
+            age=shared.age,
+            branch=shared.branch,
+            closes=wording.closes * shared.closes,
+        )
+        yield quote, signals
+
+
+def scored_quotes(occasion: Occasion, sources: Sources) -> list[Scored]:
     """Every quote of the sources that are not shown whole, the likeliest first."""
     quoted = [source for source in sources.allowed.values() if not source.is_whole]
+    if not quoted:
+        return []
+    echoes, by_item = _echoes(occasion.tx, list(sources.allowed.values())), _by_item(occasion, sources)
     found = [
         Scored(source, quote, signals, weighted(occasion.weights.quotes, signals))
-        for source, quote, signals in _signals(occasion, sources, conversation, quoted)
+        for source in quoted
+        for quote, signals in _signals(source, by_item[source.ref], echoes)
     ]
     return sorted(found, key=lambda each: -each.score)

@@ -98,7 +98,11 @@ def _may_begin(sentences: Sequence[Sentence], at: int) -> bool:
     sentence = sentences[at]
     if not sentence.quotable or sentence.piece.kind == "code":
         return False
-    if not at or not goes_on(sentences[at - 1], sentence):
+    if not at or sentences[at - 1].part != sentence.part:
+        return True
+    if sentence.part == "reply" and sentence_kinds.DANGLES.match(sentence.piece.text):
+        return False
+    if not goes_on(sentences[at - 1], sentence):
         return True
     before = sentences[at - 1]
     if before.leads_in and len(before.piece.text) + len(sentence.piece.text) <= LONGEST:
@@ -165,8 +169,14 @@ def _lead_of(sentences: Sequence[Sentence], start: int) -> Iterator[Sentence]:
             return
 
 
+def _is_empty_heading(sentence: Sentence) -> bool:
+    return sentence.piece.kind == "heading" and bool(sentence_kinds.SAYS_NOTHING.match(sentence.piece.text))
+
+
 def wording(item: Item, span: range) -> str:
     """These sentences of the item as one paragraph of plain text."""
     sentences = sentences_of(item)
     shown = [*_lead_of(sentences, span.start), *sentences[span.start : span.stop]]
-    return " ".join(map(as_prose, shown, [*shown[1:], None]))
+    shown = [each for each in shown if not _is_empty_heading(each)] or shown
+    text = " ".join(map(as_prose, shown, [*shown[1:], None]))
+    return sentence_kinds.without_interjection(text) if shown[0].part == "reply" else text

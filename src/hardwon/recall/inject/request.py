@@ -163,7 +163,7 @@ def objection(occasion: Occasion, vetted: Vetted) -> str | None:
 def labels_of(vetted: Vetted) -> tuple[str, ...]:
     """What is said beside a note."""
     paths = vetted.item.paths if isinstance(vetted.item, Entry) else ()
-    return (*vetted.marks, f"only for {', '.join(paths[:3])}") if paths else vetted.marks
+    return (*vetted.labels, f"only for {', '.join(paths[:3])}") if paths else vetted.labels
 
 
 def whole_note(vetted: Vetted) -> Note:
@@ -175,8 +175,8 @@ def whole_note(vetted: Vetted) -> Note:
     return Note(item, title, labels_of(vetted), (content,), frozenset({item.label}))
 
 
-def with_rivals(occasion: Occasion, vetted: Vetted) -> list[Vetted]:
+def with_conflicting(occasion: Occasion, vetted: Vetted) -> list[Vetted]:
     """An entry and those in conflict with it, the newest first. One side alone would pass for settled."""
-    rivals = occasion.vet(list(load(occasion.tx, (Ref("entry", rival) for rival in vetted.rivals)).values()))
-    sides = [vetted, *(rival for rival in rivals.values() if not objection(occasion, rival))]
+    others = occasion.vet(list(load(occasion.tx, (Ref("entry", other) for other in vetted.conflicting)).values()))
+    sides = [vetted, *(other for other in others.values() if not objection(occasion, other))]
     return sorted(sides, key=lambda side: said_at(side.item), reverse=True)

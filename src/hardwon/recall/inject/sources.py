@@ -1,5 +1,6 @@
 """From the items that passed the gate to all that a note may draw on: their topics, and what amended those."""
 
+import heapq
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,13 +14,18 @@ from hardwon.recall.match.gate import Weighed
 from hardwon.recall.match.relevance import Match, matches
 from hardwon.recall.match.topics import Topic, topic_of
 from hardwon.store import index
+from hardwon.store.sessions import neighbours, timeline
 
 # An item whose log odds are this far behind the best one's is about something else.
 MARGIN = 3.5
-_MOST_WEIGHED = 10
+_MOST_WEIGHED = 12
 _MOST_TOPICS = 2
 _MOST_AMENDMENTS = 2
 _MOST_SUCCESSORS = 8
+_LATEST_SESSIONS = 2
+_LATEST_EXCHANGES = 8
+_MOST_LATEST = 3
+_HALF_AS_LIKE = 0.5
 _WHOLE = 700
 # Feedback multiplies a search score by a few per cent. This turns that into log odds.
 _FEEDBACK = 5
@@ -43,7 +49,11 @@ class Source:
     def is_whole(self) -> bool:
         """Whether it is an entry that is shown as it was written, and not quoted from."""
         item = self.vetted.item
-        return isinstance(item, Entry) and not item.facts and (len(item.content) <= _WHOLE or bool(self.vetted.rivals))
+        return (
+            isinstance(item, Entry)
+            and not item.facts
+            and (len(item.content) <= _WHOLE or bool(self.vetted.conflicting))
+        )
 
 
 @dataclass
@@ -52,8 +62,7 @@ class Sources:
 
     allowed: dict[Ref, Source] = field(default_factory=dict)
     refused: dict[Ref, tuple[Source, Objection]] = field(default_factory=dict)
-    # The exchanges that begin and end a topic.
-    openings: set[Ref] = field(default_factory=set)
+    # The exchanges that end a topic.
     closings: set[Ref] = field(default_factory=set)
     verdicts: dict[Ref, Ref] = field(default_factory=dict)
     amendments: dict[Ref, tuple[Ref, ...]] = field(default_factory=dict)
@@ -85,8 +94,8 @@ def _admit(occasion: Occasion, sources: Sources, found: Sequence[tuple[Match, We
         if seen.item != match.item:
             # This checkout words it differently, and the stored vectors are the nearest thing to its own.
             match = Match(seen.item, match.asked, match.vectors)
-        if weighed and "feedback" in seen.weights:
-            weighed = replace(weighed, odds=weighed.odds + _FEEDBACK * math.log(seen.weights["feedback"]))
+        if weighed:
+            weighed = replace(weighed, bonus=_FEEDBACK * math.log(seen.feedback))
         source = Source(match, seen, weighed)
         if objection := objection_to(occasion, seen):
             sources.refused[match.ref] = source, objection
@@ -111,13 +120,12 @@ def _add_topic(occasion: Occasion, sources: Sources, topic: Topic, known: Sequen
     """Add the topic's exchanges, and those of whatever amended it. An amendment may itself have been amended."""
     _admit(occasion, sources, [(member, None) for member in topic.members])
     sources.verdicts |= topic.verdicts
-    sources.openings.add(topic.members[0].ref)
     for member in reversed(topic.members):
         if isinstance(member.item, Excerpt) and len(member.item.reply) >= _CLOSING_REPLY:
             sources.closings.add(member.ref)
             break
     seed = sources.allowed.get(topic.seed.ref)
-    if depth == _MOST_AMENDMENTS or seed is None or seed.vetted.rivals:
+    if depth == _MOST_AMENDMENTS or seed is None or seed.vetted.conflicting:
         return
     later = amendment_of(occasion.tx, topic, known, index.Filter(outside_sessions=occasion.sessions_left_out))
     if later is None:
@@ -127,6 +135,19 @@ def _add_topic(occasion: Occasion, sources: Sources, topic: Topic, known: Sequen
         amending = topic_of(occasion.tx, later.match, later.along)
         sources.amendments |= {member.ref: tuple(each.ref for each in amending.members) for member in topic.members}
         _add_topic(occasion, sources, amending, known, depth + 1)
+
+
+def _add_latest(occasion: Occasion, sources: Sources, surest: Match) -> None:
+    """Add the exchanges of the latest sessions that match best. "Fix the new option" names little of what it means."""
+    history = timeline.of(occasion.tx)
+    others = (span for name, span in history.spans.items() if name != occasion.session_id and name not in history.jobs)
+    exchanges, least = [], surest.likeness * _HALF_AS_LIKE
+    for span in heapq.nlargest(_LATEST_SESSIONS, others, key=lambda span: span.ended):
+        first = span.last_position - _LATEST_EXCHANGES
+        exchanges += neighbours.between(occasion.tx, span.session_id, first, span.last_position)
+    found = [match for match in matches(occasion.tx, surest.asked, exchanges) if match.likeness >= least]
+    best = heapq.nlargest(_MOST_LATEST, found, key=lambda match: match.likeness)
+    _admit(occasion, sources, [(match, None) for match in best])
 
 
 def widen(occasion: Occasion, sources: Sources, weighed: Sequence[Weighed]) -> None:
@@ -149,3 +170,4 @@ def widen(occasion: Occasion, sources: Sources, weighed: Sequence[Weighed]) -> N
                 each for each in known if each.ref.kind == "excerpt" and each.item.session_id == seed.item.session_id
             ]
             _admit(occasion, sources, [(each, None) for each in sequels[:1]])
+    _add_latest(occasion, sources, weighed[0].match)

@@ -13,11 +13,10 @@ _MOST_EXCHANGES = 20
 
 @dataclass(frozen=True)
 class Conversation:
-    """`terms` are those of its latest exchanges, and `files` what they edited."""
+    """`terms` are those of its latest exchanges."""
 
     has_begun: bool = False
     terms: frozenset[str] = frozenset()
-    files: frozenset[str] = frozenset()
 
 
 def conversation_of(tx: Tx, session_id: str, uncaptured: Sequence[str], was_prompted: bool) -> Conversation:
@@ -30,5 +29,4 @@ def conversation_of(tx: Tx, session_id: str, uncaptured: Sequence[str], was_prom
     if stored and not stored[-1].reply:
         stored.pop()
     said = frozenset[str]().union(*map(terms_of, stored), *map(terms, uncaptured))
-    files = frozenset(file for exchange in stored for file in exchange.files)
-    return Conversation(was_prompted or bool(stored or uncaptured), said, files)
+    return Conversation(was_prompted or bool(stored or uncaptured), said)

@@ -5,6 +5,7 @@ import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from hardwon.model import Entry
 from hardwon.recall.match import calibration
@@ -14,46 +15,64 @@ from hardwon.recall.match.relevance import Match
 from hardwon.recall.weights import Gate, MatchSignals, Weights, chance
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
+from hardwon.text.english.bug_wording import FAILS
 
 _SUPPORTERS = 4
 # Of a project with this many items, an unknown word is as likely new as foreign to it.
 _HALF_KNOWN = 50
 # Few items come closer to a prompt than this unless they also share its terms.
 _HOPEFUL_COSINE = 0.65
-_ATTACHMENT = re.compile(r'(?:^|\s)@(?:"|[\w~.-]*[./])')
+_HOPEFUL_SUPPORT = 0.55
+_MATERIAL = re.compile(r'(?:^|\s)@[\w~.-]*[./]|["`“]')
 
 
 @dataclass(frozen=True, eq=False)
 class Weighed:
-    """`odds` are log odds, by the `gate` that fits the signals at hand."""
+    """An item's signals, and the `gate` that fits them. `bonus` is added to its log odds, for the feedback on it."""
 
     match: Match
     signals: MatchSignals
     gate: Gate
-    odds: float
+    bonus: float = 0
+
+    @cached_property
+    def odds(self) -> float:
+        """The log odds that the item is related to the prompt."""
+        return self.gate.related.odds(self.signals) + self.bonus
 
     @property
     def chance(self) -> float:
         return chance(self.odds)
 
+    @cached_property
+    def need(self) -> float:
+        """The chance that the prompt needs it, if it is related."""
+        return chance(self.gate.needed.odds(self.signals) + self.bonus)
+
+    @property
+    def is_related(self) -> bool:
+        return self.chance >= self.gate.floor
+
     @property
     def earns_pointer(self) -> bool:
-        return self.chance >= self.gate.pointer
+        return self.is_related and self.need >= self.gate.pointer
 
     @property
     def earns_note(self) -> bool:
-        return self.chance >= self.gate.note
+        return self.is_related and self.need >= self.gate.note
 
 
 def situation(tx: Tx, asked: Query, conversation: Conversation) -> MatchSignals:
-    """The signals that are the same for every item."""
+    """The signals that no item changes."""
     size = index.size(tx)
     unknown = {term for term, count in asked.counts.items() if not count}
     return MatchSignals(
         unknown=asked.share_in(unknown) * size / (size + _HALF_KNOWN),
+        brief=1 / (1 + max(asked.total, 1)),
         follows=conversation.has_begun,
         familiar=asked.share_in(conversation.terms),
-        attaches=bool(_ATTACHMENT.search(asked.text)),
+        supplies=not conversation.has_begun and bool(_MATERIAL.search(asked.text)),
+        symptom=bool(FAILS.search(asked.text)),
     )
 
 
@@ -62,18 +81,19 @@ def _is_claim(match: Match) -> bool:
 
 
 def _signals(match: Match, common: MatchSignals, meaning: float, support: float) -> MatchSignals:
+    own = common._replace(meaning=meaning, terms=match.shared, support=support)
     if _is_claim(match):
         # A claim was put there to be recalled whenever its subject comes up, and it is said only once.
-        return MatchSignals(meaning, max(meaning, support), match.shared, common.unknown)
-    return common._replace(meaning=meaning, support=support, terms=match.shared)
+        return own._replace(support=max(meaning, support), follows=0, familiar=0, supplies=0)
+    return own
 
 
 def may_speak(found: Sequence[Match], common: MatchSignals, gate: Gate) -> bool:
     """Whether it is worth embedding the prompt: a close meaning could lift what the terms found to a pointer."""
     if not common.follows:
         return True
-    hopes = (_signals(match, common, _HOPEFUL_COSINE, _HOPEFUL_COSINE - 0.1) for match in found)
-    return any(chance(gate.odds(signals)) >= gate.pointer for signals in hopes)
+    hopes = (_signals(match, common, _HOPEFUL_COSINE, _HOPEFUL_SUPPORT) for match in found)
+    return any(chance(gate.needed.odds(signals)) >= gate.pointer for signals in hopes)
 
 
 def weigh(tx: Tx, found: Sequence[Match], common: MatchSignals, weights: Weights) -> list[Weighed]:
@@ -87,5 +107,5 @@ def weigh(tx: Tx, found: Sequence[Match], common: MatchSignals, weights: Weights
             gate, signals = weights.by_terms, _signals(match, common, 0, 0)
         else:
             gate, signals = weights.gate, _signals(match, common, calibration.corrected(match.meaning, excess), support)
-        weighed.append(Weighed(match, signals, gate, gate.odds(signals)))
+        weighed.append(Weighed(match, signals, gate))
     return sorted(weighed, key=lambda each: -each.odds)

@@ -12,6 +12,7 @@ from hardwon.store.engine.database import Tx
 from hardwon.text import fences
 from hardwon.text.embeddings import Embedder
 from hardwon.text.english.sentence_kinds import EVERYDAY, STEERING
+from hardwon.text.error_lines import complains
 from hardwon.text.languages import says_nothing
 from hardwon.text.sentences import sentences
 from hardwon.text.tokens import STOP_WORDS, terms
@@ -23,9 +24,6 @@ _WHOLE = 600
 _VIEW = 420
 _READ = 60_000
 _MAX_TERMS = 120
-COMPLAINT = re.compile(
-    r"error|exception|fatal|panic|fail(?:ed|ure)?\b|denied|refused|cannot|can't|unable|not found|timed out", re.I
-)
 _NUMBERS = re.compile(r"[0-9a-f]*[0-9][0-9a-f]*")
 _STAMPED = re.compile(r"\W{0,2}(?:\d\d[:/-]\d\d|\d{4}-|(?:INFO|DEBUG|WARN\w*|ERROR|TRACE)\b|at \S+ \(|File \")")
 _NAME = re.compile(r"\w[_./]\w\w|[a-z][A-Z]")
@@ -156,7 +154,7 @@ def views(prompt: str) -> list[str]:
     if len(prompt) <= _WHOLE:
         return [prompt]
     written, pasted = _sorted_lines(prompt)
-    prose, errors = " ".join(written), [line for line in pasted if COMPLAINT.search(line)]
+    prose, errors = " ".join(written), [line for line in pasted if complains(line)]
     found = [prose] if len(prose) <= _WHOLE else [_start(prose), prose[-_VIEW:].split(" ", 1)[-1]]
     if errors:
         found.append(_start(" ".join(dict.fromkeys(errors[-1:] + errors[:3]))))

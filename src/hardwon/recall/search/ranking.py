@@ -14,6 +14,7 @@ from hardwon.recall.match.query import Query
 from hardwon.recall.match.relevance import nearest
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
+from hardwon.store.sessions import timeline
 from hardwon.text.tokens import terms
 
 FUSION_K = 20
@@ -21,6 +22,7 @@ EXACT = 2.0
 # Neighbouring ranks differ by about 5%, so these settle near ties and never bury a clearly better match.
 STANDING = {"claim": 1.0, "evidence": 0.95, "excerpt": 0.9}
 RECENCY = 0.08
+_EARLIER_RUN = 0.5
 _HALF_LIFE_DAYS = 60
 # Unrelated texts lie around 0.05. This only keeps a query for nothing from returning something.
 _LEAST_COSINE = 0.15
@@ -74,30 +76,29 @@ def _places(hits: list[index.Hit]) -> dict[Ref, int]:
 
 def _ranked(vetted: Vetted, asked: Query, places: Mapping[str, int], cosine: float | None, now: datetime) -> Ranked:
     text, exact = index.text_of(vetted.item), _exact_text(asked.text)
-    held, is_exact = set(terms(text)), bool(exact and exact.search(text.casefold()))
+    its_terms, is_exact = set(terms(text)), bool(exact and exact.search(text.casefold()))
     weights = {"exact text": EXACT if is_exact else 1.0, "standing": _standing(vetted.item)}
-    weights |= {"recency": _recency(vetted.item, now)} | vetted.weights
+    weights |= {"recency": _recency(vetted.item, now), "feedback": vetted.feedback} | vetted.weights
     fused = sum((FUSION_K + 1) / (FUSION_K + place) for place in places.values()) / 2
-    details = {"keywords": ", ".join(asked.rarest_in(held)), "meaning": f"cosine {cosine or 0:.2f}"}
+    details = {"keywords": ", ".join(asked.rarest_in(its_terms)), "meaning": f"cosine {cosine or 0:.2f}"}
     reasons = [f"#{place} by {name} ({details[name]})" for name, place in places.items()]
     reasons += [f"{name} x{weight:.2f}" for name, weight in weights.items() if abs(weight - 1) >= 0.005]
-    strength = (cosine or 0) + 0.5 * asked.share_in(held) + 0.25 * is_exact
+    strength = (cosine or 0) + 0.5 * asked.share_in(its_terms) + 0.25 * is_exact
     return Ranked(vetted, fused * math.prod(weights.values()), strength, "; ".join(reasons))
 
 
-def _newer_rival_first(served: list[Ranked]) -> list[Ranked]:
+def _newer_side_first(served: list[Ranked]) -> list[Ranked]:
     """Entries in conflict stand together, in the better one's place."""
     by_ref = {each.ref: each for each in served}
     ordered: dict[Ref, Ranked] = {}
     for each in served:
-        rivals = [by_ref[ref] for rival in each.vetted.rivals if (ref := Ref("entry", rival)) in by_ref]
-        for member in sorted([each, *rivals], key=lambda member: said_at(member.vetted.item), reverse=True):
+        others = [by_ref[ref] for other in each.vetted.conflicting if (ref := Ref("entry", other)) in by_ref]
+        for member in sorted([each, *others], key=lambda member: said_at(member.vetted.item), reverse=True):
             ordered.setdefault(member.ref, replace(member, score=each.score))
     return list(ordered.values())
 
 
-def rank(tx: Tx, checkout: Checkout | None, asked: Query, only: index.Filter, wanted: int) -> Ranking:
-    """At least `wanted` items, if there are that many, best first."""
+def _rank(tx: Tx, checkout: Checkout | None, asked: Query, only: index.Filter, wanted: int) -> Ranking:
     # In steps, so that the first pages of one search are all cut from the same ranking.
     depth = 50 * math.ceil(wanted / 50)
     while True:
@@ -113,5 +114,24 @@ def rank(tx: Tx, checkout: Checkout | None, asked: Query, only: index.Filter, wa
         _ranked(each, asked, {name: by[ref] for name, by in lists.items() if ref in by}, cosines.get(ref), tx.now)
         for ref, each in kept.items()
     ]
-    served.sort(key=lambda each: (each.score, said_at(each.vetted.item)), reverse=True)
-    return Ranking(_newer_rival_first(served), [each for ref, each in vetted.items() if ref not in kept])
+    return Ranking(served, [each for ref, each in vetted.items() if ref not in kept])
+
+
+def _as_earlier_run(each: Ranked) -> Ranked:
+    explanation = f"{each.explanation}; an earlier run of a job x{_EARLIER_RUN:.2f}"
+    return replace(each, score=each.score * _EARLIER_RUN, explanation=explanation)
+
+
+def rank(tx: Tx, checkout: Checkout | None, asked: Query, only: index.Filter, wanted: int) -> Ranking:
+    """At least `wanted` items, if there are that many, best first.
+
+    A job's earlier runs are ranked apart and count for less, so that they do not bury what a person said.
+    """
+    runs = timeline.of(tx).earlier_runs
+    ranking = _rank(tx, checkout, asked, replace(only, outside_sessions=(*only.outside_sessions, *runs)), wanted)
+    served = {each.ref: each for each in ranking.served}
+    if runs:
+        for each in _rank(tx, checkout, asked, only, wanted).served:
+            served.setdefault(each.ref, _as_earlier_run(each))
+    ordered = sorted(served.values(), key=lambda each: (each.score, said_at(each.vetted.item)), reverse=True)
+    return Ranking(_newer_side_first(ordered), ranking.withheld)

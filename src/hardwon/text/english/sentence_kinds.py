@@ -53,6 +53,12 @@ DENIES = re.compile(r"\b(?:not|never|no|avoid|without|cannot)\b|n['’]t\b", re.
 
 REFERS_BACK = re.compile(r"(?:That|This|It|These|Those|They|So|But|Otherwise|Instead|Which)\b")
 
+# A pronoun with no noun after it, which cannot be understood without what came before.
+DANGLES = re.compile(r"(?:It|They|Both)\b|(?:That|This|These|Those)(?:['’]s| (?:are|were|will|would|should|\w+s))\b")
+
+# Headings that any plan or report may have.
+SAYS_NOTHING = re.compile(r"(?:context|summary|overview|background|details|analysis|results?)\W*$", re.IGNORECASE)
+
 _NARRATES = re.compile(
     r"(?:(?:now|first|next|then|ok(?:ay)?|good|great|perfect|excellent|alright|actually|wait|also|but|so)\W+)*"
     r"(?:let me|let['’]s|i(?:['’]ll| will| need to| should| can see| see|(?:['’]m| am) \w+ing)\b"
@@ -99,12 +105,34 @@ TAKES_BACK = re.compile(
     re.IGNORECASE,
 )
 
+_TURNS_TO_A_STEP = re.compile(
+    r"\blet me\b|^(?:i(?:['’]ve| have) now|now i (?:have|see|understand))\b|^(?:good|great|perfect|excellent)\W*$",
+    re.IGNORECASE,
+)
+
+_INTERJECTION = re.compile(
+    r"(?:(?:good|great|perfect|excellent|got it|ok(?:ay)?|done|right|found it|i see(?: the \w+| it)?|actually|however"
+    r"|(?:good|great) (?:question|catch|point|call|idea)|you['’]re (?:absolutely )?right)(?:[,.!:]| [—-]+) "
+    r"|(?:so|but|and),? )+",
+    re.IGNORECASE,
+)
+
 _SHORT_REPORT = 160
+
+
+def without_interjection(sentence: str) -> str:
+    """The sentence without an opening such as "Good catch — " or "But", which answers something that is not shown."""
+    opening = _INTERJECTION.match(sentence)
+    if opening is None or opening.end() == len(sentence):
+        return sentence
+    rest = sentence[opening.end() :]
+    is_plain_word = rest.split()[0].replace("'", "").isalpha() and rest.split()[0].islower()
+    return rest[0].upper() + rest[1:] if is_plain_word else rest
 
 
 def is_filler(sentence: str) -> bool:
     """Whether an agent's sentence only acknowledges, announces a step, or reports that a routine one went well."""
-    if _ACKNOWLEDGES.match(sentence) or _HANDS_IN.match(sentence):
+    if _ACKNOWLEDGES.match(sentence) or _HANDS_IN.match(sentence) or _TURNS_TO_A_STEP.search(sentence):
         return True
     if len(sentence) < _SHORT_REPORT and REPORTS_PROGRESS.search(sentence):
         return True
