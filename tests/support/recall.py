@@ -60,6 +60,14 @@ def fire(ws, kind, session=None, **fields):
     return injection
 
 
+def fire_with(ws, weights, text, session=None):
+    """A prompt, decided with other weights than the fitted ones."""
+    call = HookCall("prompt", "claude-code", session_id=session or uuid.uuid4().hex, prompt=text, cwd=ws.checkout.root)
+    injection = inject.inject(ws, call, lambda occasion: replace(occasion, weights=weights))
+    injection.finish()
+    return injection
+
+
 def prompt(ws, text, session=None, **fields):
     return fire(ws, "prompt", session, prompt=text, **fields).text
 

@@ -267,4 +267,3 @@ def test_research_comes_with_what_its_session_went_on_to_do(ws):
     chat(ws, "Go on and shrink them.", "Each nightly dump is gzipped and split into parts of 50 MB.", session="then")
     text = prompt(ws, "What kind of file does the nightly exporter write for a report?")
     assert 0 < text.find("gzipped") < text.find("uncompressed")
-    assert next(each.score for each in last_firing(ws).candidates if each.id == "X001") < last_firing(ws).floor

@@ -91,7 +91,8 @@ class Replay:
 
 def _unpacked(path: Path, into: Path) -> list[Path]:
     """The path, with each gzipped transcript at it replaced by a plain copy."""
-    packed = sorted(path.rglob("*.gz")) if path.is_dir() else [path] * (path.suffix == ".gz")
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    packed = [file for file in files if file.suffix == ".gz"]
     if not packed:
         return [path]
     into.mkdir(parents=True, exist_ok=True)
@@ -107,7 +108,7 @@ def _unpacked(path: Path, into: Path) -> list[Path]:
                 copy.unlink(missing_ok=True)
                 raise BadInput(f"{file} cannot be unpacked ({error}).", file=str(file)) from None
         copies.append(copy)
-    return [*copies, *(sorted(path.rglob("*.jsonl")) if path.is_dir() else [])]
+    return copies + [file for file in files if file.suffix == ".jsonl"]
 
 
 @contextmanager

@@ -115,7 +115,7 @@ def places_of(checkout: Checkout | None, directory: Path | None, prompt: str = "
     ]
     named = [word for word in words[:8] if is_folder(word.split("/")[0])]
     here = checkout.relative(directory) if directory and directory != checkout.root else None
-    return tuple(name + "/" * is_folder(name) for name in (*named, here) if name and name != ".")
+    return tuple(f"{name}/" if is_folder(name) else name for name in (*named, here) if name and name != ".")
 
 
 def _may_apply(paths: Sequence[str], places: Sequence[str]) -> bool:

@@ -1,0 +1,53 @@
+from datetime import UTC, datetime
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hardwon.model import Excerpt
+from hardwon.recall.inject import quotes
+from tests.support.recall import chat, prompt
+
+CAUSE = "The import stalls because the vendor's feed sends a byte order mark before its header."
+CURE = "The parser now strips that mark before it reads the header."
+NARRATION = ["Let me look at the parser.", "Now I'll run the tests.", "Perfect!", "Want me to open a pull request?"]
+SCRAPS = ["| feed | rows |\n|---|---|\n| vendor | 120 |", "├── parser.py holds the vendor feed"]
+
+
+def exchange(reply):
+    return Excerpt(1, "", "exchange", "", reply, datetime(2026, 1, 1, tzinfo=UTC))
+
+
+def worded(reply):
+    item = exchange(reply)
+    return [quotes.wording(item, quote.span) for quote in quotes.quotes_of(item)]
+
+
+def test_a_note_is_headed_by_the_conclusion_and_has_no_narration_or_table(ws):
+    reply = "\n\n".join([*NARRATION[:2], SCRAPS[0], f"{CAUSE} {CURE}", *NARRATION[2:]])
+    chat(ws, "The vendor import hangs every morning", reply)
+    lines = prompt(ws, "The vendor feed's import stalls again").splitlines()[2:-1]
+    assert lines[0].startswith(f"[X001] {CAUSE} {CURE} (")
+    assert not any(each in "\n".join(lines) for each in [*NARRATION, "|"])
+
+
+def test_no_quote_begins_with_a_sentence_that_needs_the_one_before():
+    assert worded(f"{CAUSE} It only happens on the first row of the feed.") == [
+        f"{CAUSE} It only happens on the first row of the feed."
+    ]
+
+
+def test_an_item_of_a_list_comes_with_what_announced_the_list():
+    found = worded("We turned down these options:\n\n- Polling the vendor feed hourly\n- Parsing the feed by hand")
+    assert found and all(each.startswith("We turned down these options:") for each in found)
+
+
+def test_markup_and_an_opening_interjection_are_left_out():
+    assert worded("Good catch — the **vendor feed** is read twice.") == ["The vendor feed is read twice."]
+
+
+@given(st.lists(st.sampled_from([CAUSE, CURE, *NARRATION, *SCRAPS]), max_size=8))
+def test_a_quote_is_a_run_of_whole_sentences_that_were_said(paragraphs):
+    said = " ".join(paragraphs)
+    for text in worded("\n\n".join(paragraphs)):
+        assert text in said
+        assert text.replace(CAUSE, "").replace(CURE, "").strip() == ""
