@@ -21,6 +21,7 @@ from tests.surface.declared import command_line
 
 TIMEOUT = "The payment gateway timeout in `pay/gateway.py` is {}s for every request."
 NOTES = Text("notes", "Notes", "Tins hold 100 g.")
+CHANGE_THE_FIELDS = ("--dry-run", "list", "--show", "--restore", "--labels")
 CALLS = [
     ["sync"],
     ["add", TIMEOUT.format(30), "--type", "decision", "--tag", "payments"],
@@ -38,6 +39,7 @@ CALLS = [
     ["rebuild", "--yes"],
     *(["entries"], ["detail", "K001"], ["detail", "K004"], ["detail", "X001"], ["detail", "patterns"]),
     *(["search", "gateway timeout", "--explain"], ["ask", "How are refunds issued?"], ["digest"]),
+    *(["replay"], ["replay", "--labels", "../labels.json"]),
     *(["show"], ["pages"], ["page", "patterns"], ["regenerate", "patterns"], ["history"], ["history", "1"]),
     *(["health"], ["status"], ["doctor"], ["set"], ["prompts"], ["logs"], ["stats"], ["check"]),
     *(["drain", "--dry-run"], ["curate", "--dry-run"], ["bootstrap-incremental", "--from", ".", "--dry-run"]),
@@ -85,6 +87,7 @@ def promises(box):
     (box.root / "lines.jsonl").write_text(
         '{"content": "Tins are counted in stock/tins.py each night.", "entry_type": "bug"}'
     )
+    (box.root / "labels.json").write_text('[{"kind": "unrelated", "prompt": "Write a limerick."}]')
     session = ClaudeSession(box).user("Where is the gateway configured, and which file holds its timeout?")
     session.explores("Find the gateway", "- `pay/gateway.py` defines TIMEOUT, which every request to the gateway uses.")
     session.agent("The gateway is configured in pay/gateway.py, where TIMEOUT applies to every request.")
@@ -102,6 +105,6 @@ def promises(box):
                 _join_a_team(box)
             done = runner.invoke(program, [*call, "--json"], catch_exceptions=False)
             assert done.exit_code == 0, done.output
-            name = " ".join(word for word in call if word in (call[0], "--dry-run", "list", "--show", "--restore"))
+            name = " ".join(word for word in call if word in (call[0], *CHANGE_THE_FIELDS))
             yield f"json {name} "
             yield from _fields(json.loads(done.stdout), f"json {name} ")

@@ -84,16 +84,19 @@ def _line(source: Source, span: range) -> str:
     return text
 
 
+def _heading(finding: Entry, lines: Sequence[str]) -> str:
+    """A title is a subject and then what was found. That is left out if it is cut short, or if a line says it."""
+    subject, _, found = finding.title.partition(": ")
+    if found.endswith("…") or any(found in line for line in lines):
+        return subject
+    return finding.title
+
+
 def _quoted_note(source: Source, chosen: Chosen) -> Note:
     """A finding is headed by its title, and anything else by its likeliest quote."""
     item = source.match.item
     lines = [_line(source, span) for span in chosen.spans(source.ref, item)]
-    if not (isinstance(item, Entry) and item.facts):
-        title = lines.pop(0)
-    elif item.title.endswith("…"):
-        title = item.title.partition(": ")[0]
-    else:
-        title = item.title
+    title = _heading(item, lines) if isinstance(item, Entry) and item.facts else lines.pop(0)
     return Note(item, title, labels_of(source.vetted), tuple(lines), frozenset({item.label}))
 
 

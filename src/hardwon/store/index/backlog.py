@@ -54,7 +54,7 @@ def turn(db: ProjectStore, wait: bool) -> Iterator[bool]:
     """Whether the caller may embed this project's backlog. The lock dies with its process."""
     engine = db.store.engine
     if db.store.is_sqlite:
-        folder = Path(str(engine.url.database)).parent / "run"
+        folder = Path(str(engine.url.database)).parent / "locks"
         folder.mkdir(mode=0o700, exist_ok=True)
         with _file_lock(folder / f"embedding-{db.project_id}.lock", wait) as mine:
             yield mine
