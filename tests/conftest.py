@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from sqlalchemy import Engine, event
 
 from hardwon.settings import Settings
 from hardwon.store.engine.database import Store
@@ -35,6 +36,21 @@ def scratch_home(tmp_path, monkeypatch):
     yield
     for lock in tmp_path.rglob("run/worker.lock"):
         client.stop({"HARDWON_HOME": str(lock.parent.parent)})
+
+
+@pytest.fixture(autouse=True)
+def closed_stores():
+    """A test opens stores as commands do, and leaves them open. A whole run would otherwise hold thousands of files."""
+    used = set()
+
+    def note(connection):
+        used.add(connection.engine)
+
+    event.listen(Engine, "engine_connect", note)
+    yield
+    event.remove(Engine, "engine_connect", note)
+    for each in used:
+        each.dispose()
 
 
 def pytest_generate_tests(metafunc):

@@ -11,7 +11,9 @@ from tests.surface import declared
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 # These wait for a person, a model or a network. Here they are only checked against the program's options.
-NOT_RUN = re.compile(r"hardwon (init|serve|login|drain|curate|bootstrap-incremental|calibrate)\b(?!.*--dry-run)")
+NOT_RUN = re.compile(
+    r"hardwon (init|serve|login|drain|curate|bootstrap-incremental|calibrate)\b(?!.*--dry-run)|hardwon pull|--team"
+)
 
 
 def text_of(name):

@@ -1,6 +1,6 @@
 """Proxies on 127.0.0.1 that record where they were asked to connect. Neither ever connects beyond this machine."""
 
-import select
+import selectors
 import socket
 import socketserver
 import threading
@@ -47,8 +47,11 @@ def _relay(caller, asked):
     with socket.create_connection(("127.0.0.1", int.from_bytes(read(2), "big"))) as server:
         caller.sendall(b"\x05\x00\x00\x01" + bytes(6))
         other = {caller: server, server: caller}
+        waiting = selectors.PollSelector()
+        for end in other:
+            waiting.register(end, selectors.EVENT_READ)
         while True:
-            ready = select.select(list(other), [], [])[0][0]
+            ready = waiting.select()[0][0].fileobj
             if not (data := ready.recv(1 << 16)):
                 return
             other[ready].sendall(data)

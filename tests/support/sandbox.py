@@ -90,7 +90,7 @@ class Sandbox:
 
     def open(self, directory=None, author=None):
         """A workspace as one request would open it. Open another after changing files or settings."""
-        return open_workspace(directory or self.repo, author=author, env=self.env, clock=self.clock, store=self._store)
+        return open_workspace(directory or self.repo, author=author, env=self.env, clock=self.clock, store=self.store)
 
     def run(self, *args, stdin="", cwd=None, env=None):
         return subprocess.run(

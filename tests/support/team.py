@@ -1,6 +1,7 @@
 """A team: servers, and members who each have a machine of their own."""
 
 import subprocess
+from functools import cached_property
 
 from hardwon.checkout.nodes.view import as_seen
 from hardwon.project.entries import add, lifecycle
@@ -13,6 +14,11 @@ from tests.support.sandbox import PROGRAM, Sandbox
 
 
 class Member(Sandbox):
+    @cached_property
+    def store(self):
+        """Opened once, as the worker does. A store that is opened anew compiles each statement anew."""
+        return super().store
+
     def join(self, url, token):
         login.login(self.open(), url, token)
         return self

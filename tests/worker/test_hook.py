@@ -128,7 +128,8 @@ def test_a_data_folder_that_cannot_be_written_is_reported_when_a_session_starts(
     blocked = {"HARDWON_HOME": str(box.write("a file", ""))}
     assert "hardwon doctor" in fire(box, payload(box, "SessionStart", "s"), blocked)["systemMessage"]
     assert fire(box, payload(box, session="s", prompt=QUESTION), blocked) == {}
-    assert [check["state"] for check in json.loads(box.run("doctor", "--json", env=blocked).stdout)] == ["failed"]
+    checks = json.loads(box.run("doctor", "--json", env=blocked).stdout)
+    assert [check["name"] for check in checks if check["state"] == "failed"] == ["store"]
 
 
 def test_nothing_happens_inside_our_own_model_runs(box):
