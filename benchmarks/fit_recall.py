@@ -30,12 +30,12 @@ from hardwon.recall.weights import FITTED, Gate, MatchSignals, QuoteSignals, Reg
 from hardwon.store import index
 
 # The shares of prompts that need nothing which may get notes, and anything at all. The limits are 10% and 25%.
-NOISE, ANYTHING = 0.085, 0.12
+NOISE, ANYTHING = 0.08, 0.12
 # The share of unrelated prompts that may get anything.
 FALSE_ALARMS = 0.01
 GATE_PENALTY, QUOTE_PENALTY = 3, 8
 RELATED = ("meaning", "terms", "support", "unknown")
-NEEDED = ("terms", "support", "brief", "follows", "familiar", "supplies", "symptom")
+NEEDED = ("news", "support", "brief", "follows", "supplies", "symptom", "release")
 STEPS = 12
 # Nothing is turned away while signals are gathered.
 OPEN = replace(FITTED, gate=replace(FITTED.gate, floor=0.05, pointer=0))

@@ -3,8 +3,9 @@
     python benchmarks/speed.py FOLDER --first-release PROGRAM
 
 FOLDER holds the transcripts, as .jsonl or .jsonl.gz, at any depth. They are copied into a scratch home as the sessions
-of one scratch repository. PROGRAM is the `hardwon` of release 0.1.0, installed elsewhere: the first sync is timed
-against it. All else is timed against `python -I -S -c pass`, in turn. It exits 1 if a target is missed.
+of one scratch repository, but for a fifth, whose prompts are put to the hook. PROGRAM is the `hardwon` of the first
+release, installed elsewhere: the first sync is timed against it. All else is timed against `python -I -S -c pass`, in
+turn. It exits 1 if a target is missed.
 """
 
 import argparse
@@ -17,7 +18,6 @@ import statistics
 import subprocess
 import sys
 import time
-import uuid
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -57,15 +57,14 @@ def copy_sessions(folder: Path, place: Scratch) -> None:
         (place.sessions / path.name.removesuffix(".gz")).write_bytes(data)
 
 
-def real_prompts(place: Scratch) -> list[tuple[str, str]]:
-    """The prompts of whole sessions, picked at random. Each session gets a new id, as if it were held again."""
+def set_aside(place: Scratch) -> list[tuple[str, str]]:
+    """Take a fifth of the sessions away, and give their prompts, each with its session. So none is in the store."""
     reader, paths, found = readers()["claude-code"], sorted(place.sessions.iterdir()), []
-    random.Random(1).shuffle(paths)
-    for path in paths:
-        session = str(uuid.uuid4())
+    for path in random.Random(1).sample(paths, len(paths) // 5):
         for transcript in reader.recognise(path, head_of(path)):
             for events in reader.read(transcript, Cursor()):
-                found += [(session, event.text) for event in events if isinstance(event, Prompt)]
+                found += [(path.stem, event.text) for event in events if isinstance(event, Prompt)]
+        path.unlink()
     return found[:MOST_PROMPTS]
 
 
@@ -90,7 +89,8 @@ def ratios(works: Iterable[Callable[[], object]]) -> list[float]:
 def first_sync(program: Path, place: Scratch) -> float:
     """The seconds until everything is indexed. A first write beforehand compiles the secret scanner's rules."""
     run = partial(subprocess.run, cwd=place.repo, capture_output=True, check=True)
-    run([program, "add", "The benchmark's scanner is warm."], env=place.env | {"HARDWON_HOME": f"{place.repo}-warm"})
+    elsewhere = place.env | {"HARDWON_HOME": f"{place.repo}-warm"}
+    run([program, "add", "The benchmark's scanner is warm.", "--type", "discovery"], env=elsewhere)
     seconds = seconds_for(partial(run, [program, "sync"], env=place.env))
     status = json.loads(run([program, "status", "--json"], env=place.env).stdout)
     if status["unindexed"] or not status["embedder"] or not status["excerpts"]:
@@ -121,8 +121,8 @@ def wait_until_idle(program: Installed) -> None:
         time.sleep(2)
 
 
-def with_real_sessions(place: Scratch, table: Table) -> None:
-    program, prompts = Installed(place), real_prompts(place)
+def with_real_sessions(place: Scratch, prompts: list[tuple[str, str]], table: Table) -> None:
+    program = Installed(place)
     try:
         program.run("compile", "--yes")
         program.run("start")
@@ -178,17 +178,19 @@ def main() -> bool:
     print(f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     with scratch() as place:
         copy_sessions(args.folder, place)
+        prompts = set_aside(place)
         sizes = [path.stat().st_size for path in place.sessions.iterdir()]
-        if not sizes:
-            parser.error(f"{args.folder} holds no transcripts")
+        if len(prompts) < 2:
+            parser.error(f"{args.folder} holds too few transcripts")
         print(f"{len(sizes)} sessions, {sum(sizes) / MEGABYTE:.0f} MB; a bare Python: {bare_python() * 1000:.0f} ms")
         ours = first_sync(PROGRAM, place)
         if args.first_release:
             with scratch() as other:
                 copy_sessions(args.folder, other)
+                set_aside(other)
                 theirs = first_sync(args.first_release.absolute(), other)
             table.row("First sync, against the first release", ours / theirs, 1 / 3)
-        with_real_sessions(place, table)
+        with_real_sessions(place, prompts, table)
     with scratch() as place:
         with_many_entries(place, table)
     print(f"Load average: {os.getloadavg()[0]:.1f}")

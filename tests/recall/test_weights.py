@@ -32,13 +32,13 @@ MATCHES = [
     ("related", "terms", ASKED, "gallery opening hours"),
     ("related", "support", ASKED, "gallery opening hours"),
     ("related", "unknown", ASKED, f"{ASKED} zeppelin marzipan oboe"),
-    ("needed", "terms", ASKED, "gallery opening hours"),
     ("needed", "support", ASKED, "gallery opening hours"),
     ("needed", "brief", "blurry thumbnails", f"{ASKED} picture scaled twice"),
     ("needed", "follows", ASKED, ("on invoices", ASKED)),
-    ("needed", "familiar", ("on invoices", ASKED), ("on thumbnails", ASKED)),
+    ("needed", "news", ("on invoices", ASKED), ("on thumbnails", ASKED)),
     ("needed", "supplies", ASKED, f"{ASKED} @docs/notes.md"),
     ("needed", "symptom", f"{ASKED} fails", ASKED),
+    ("needed", "release", f"{ASKED}, then cut a release", ASKED),
 ]
 
 

@@ -31,7 +31,7 @@ def load(tx: Tx, refs: Iterable[Ref]) -> dict[Ref, Item]:
     return {ref_of(item): item for item in found}
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=320)
 def distinct_terms(text: str) -> frozenset[str]:
     return frozenset(terms(text))
 

@@ -34,7 +34,8 @@ class Passage:
 
 def _passage(part: Part, run: list[Piece], fact: int | None = None) -> Passage:
     each = tuple(frozenset(terms(piece.text)) for piece in run)
-    return Passage(part, tuple(run), each, frozenset().union(*each), fact)
+    together = each[0] if len(each) == 1 else frozenset().union(*each)
+    return Passage(part, tuple(run), each, together, fact)
 
 
 def _without_listings(found: list[Piece]) -> list[Piece]:
@@ -47,7 +48,8 @@ def _without_listings(found: list[Piece]) -> list[Piece]:
     return kept
 
 
-@lru_cache(maxsize=1024)
+# Sets of terms are large, so the caches hold only what the last few prompts looked at.
+@lru_cache(maxsize=320)
 def _cut(part: Part, text: str) -> tuple[Passage, ...]:
     runs = passages(_without_listings(pieces(_LINK.sub(r"\1", text))))
     if len(runs) > _MAX_PASSAGES:
@@ -55,7 +57,7 @@ def _cut(part: Part, text: str) -> tuple[Passage, ...]:
     return tuple(_passage(part, run) for run in runs)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _fact(number: int, text: str) -> Passage:
     return _passage("fact", [Piece(text, "item", number)], number)
 

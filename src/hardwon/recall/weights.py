@@ -12,6 +12,8 @@ class MatchSignals(NamedTuple):
     # The cosine of the item's closest passage, and how much of the prompt's rare terms the item holds.
     meaning: float = 0
     terms: float = 0
+    # The same as `terms`, but only for those that the session has not yet talked about.
+    news: float = 0
     # The mean cosine of the four closest passages of all items. A subject that the project knows is met often.
     support: float = 0
     # How much of the prompt is in words that the project has never used.
@@ -20,12 +22,12 @@ class MatchSignals(NamedTuple):
     brief: float = 0
     # The session has already begun, so the agent has read what it needs.
     follows: float = 0
-    # How much of the prompt the session has already talked about.
-    familiar: float = 0
     # The prompt opens the session and brings its own material: a file as @name, or text in quotes.
     supplies: float = 0
     # It reports that something fails.
     symptom: float = 0
+    # It starts a release. That is done seldom, and in the same way as last time.
+    release: float = 0
 
 
 class QuoteSignals(NamedTuple):
@@ -106,85 +108,41 @@ class Weights:
 
 FITTED = Weights(
     gate=Gate(
-        related=Regression(
-            weights=MatchSignals(
-                meaning=7.96,
-                terms=5.61,
-                support=10.6,
-                unknown=-7.16,
-                brief=0.0,
-                follows=0.0,
-                familiar=0.0,
-                supplies=0.0,
-                symptom=0.0,
-            ),
-            bias=-8.3,
-        ),
-        floor=0.41,
+        related=Regression(weights=MatchSignals(meaning=7.13, terms=5.11, support=10.64, unknown=-6.57), bias=-6.94),
+        floor=0.4,
         needed=Regression(
             weights=MatchSignals(
-                meaning=0.0,
-                terms=5.8,
-                support=4.59,
-                unknown=0.0,
-                brief=5.5,
-                follows=-2.2,
-                familiar=-2.12,
-                supplies=-2.18,
-                symptom=0.8,
+                news=4.47, support=5.35, brief=4.68, follows=-2.1, supplies=-2.15, symptom=0.55, release=4.18
             ),
-            bias=-4.69,
+            bias=-4.16,
         ),
-        pointer=0.6,
-        note=0.71,
+        pointer=0.57,
+        note=0.69,
     ),
     by_terms=Gate(
-        related=Regression(
-            weights=MatchSignals(
-                meaning=0.0,
-                terms=14.34,
-                support=0.0,
-                unknown=-6.75,
-                brief=0.0,
-                follows=0.0,
-                familiar=0.0,
-                supplies=0.0,
-                symptom=0.0,
-            ),
-            bias=-5.44,
-        ),
-        floor=0.67,
+        related=Regression(weights=MatchSignals(terms=14.1, unknown=-6.43), bias=-5.18),
+        floor=0.71,
         needed=Regression(
-            weights=MatchSignals(
-                meaning=0.0,
-                terms=7.33,
-                support=0.0,
-                unknown=0.0,
-                brief=4.89,
-                follows=-1.92,
-                familiar=-2.43,
-                supplies=-1.96,
-                symptom=0.99,
-            ),
-            bias=-3.26,
+            weights=MatchSignals(news=5.36, brief=3.85, follows=-1.89, supplies=-1.83, symptom=1.03, release=4.78),
+            bias=-2.14,
         ),
-        pointer=0.46,
+        pointer=0.44,
         note=0.6,
     ),
     quotes=QuoteSignals(
-        meaning=3.08,
-        terms=2.08,
-        echoes=1.28,
-        session=2.43,
-        age=-0.37,
-        branch=1.22,
-        early=0.84,
-        closes=1.84,
-        opens=0.37,
-        concludes=0.88,
-        specific=0.97,
-        full=0.46,
-        remark=0.91,
-        research=-0.96,
+        meaning=3.22,
+        terms=2.47,
+        echoes=1.33,
+        session=1.88,
+        age=-0.34,
+        branch=1.3,
+        early=0.99,
+        closes=1.32,
+        opens=0.29,
+        concludes=0.53,
+        specific=1.0,
+        full=0.67,
+        remark=1.11,
+        research=-0.85,
     ),
 )

@@ -17,7 +17,7 @@ except ImportError:
 
 _MAX_TERM = 64
 _MAX_CHUNK = 200
-_MAX_CACHED = 100_000
+_MAX_CACHED = 20_000
 
 _FUNCTION_WORDS = """
     a about above after again against all also am an and any are aren as at be because been before being below

@@ -1,10 +1,15 @@
+import time
 from pathlib import Path
 
+import pytest
+
+from hardwon.project.entries import add
 from hardwon.project.entries.forget import forget
 from hardwon.project.sessions import embed
 from hardwon.project.sessions.search import search
 from hardwon.recall.match import calibration
 from hardwon.store import project_state
+from tests.support.hooks import eventually
 from tests.support.recall import CENTS, chat, configured, prompt, teach, without_model
 
 
@@ -26,6 +31,21 @@ def test_another_model_embeds_everything_again(box, ws):
     assert embed.embed_all(local) is None
     assert embed.unindexed(local) == 0
     assert search(local, "currency representation").results[0].id == "K001"
+
+
+def test_what_is_stored_is_embedded_while_the_storing_goes_on(ws):
+    with embed.alongside(ws):
+        add.add(ws, CENTS, "convention")
+        eventually(lambda: not embed.unindexed(ws))
+    assert search(ws, "currency representation").results[0].id == "K001"
+
+
+def test_embedding_alongside_neither_fails_the_work_nor_hides_its_failure(ws):
+    add.add(ws, CENTS, "convention")
+    with embed.alongside(without_model(ws)):
+        time.sleep(0.3)
+    with pytest.raises(KeyboardInterrupt), embed.alongside(ws):
+        raise KeyboardInterrupt
 
 
 def test_chance_matches_are_measured_once_there_is_enough_and_lower_every_cosine(ws):

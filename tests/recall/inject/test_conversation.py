@@ -25,7 +25,9 @@ def past(ws):
 
 def test_a_follow_up_gets_nothing_though_it_would_have_opened_a_session_with_notes(ws, past):
     assert "scaled them twice" in prompt(ws, FOLLOW_UP)
-    chat(ws, "Show me the gallery's thumbnails", "The resizer makes them 80 pixels wide, with no border.", session="now")
+    chat(
+        ws, "Show me the gallery's thumbnails", "The resizer makes them 80 pixels wide, with no border.", session="now"
+    )
     assert prompt(ws, FOLLOW_UP, "now") == ""
 
 

@@ -26,8 +26,9 @@ def command(
     """Returns when everything is indexed. Running it again reads only what is new."""
     ws = here()
     with progress_bars() as progress:
-        report = sync.sync(ws, paths or (), progress, parallel=True)
-        check.queue_gone_anchors(ws)
+        with embed.alongside(ws):
+            report = sync.sync(ws, paths or (), progress, parallel=True)
+            check.queue_gone_anchors(ws)
         too_old = old_history.announcement(ws)
         warnings = [*report.problems[:_MOST_PROBLEMS]]
         if len(report.problems) > _MOST_PROBLEMS:

@@ -93,7 +93,7 @@ def read(occasion: Occasion, prompt: str, embedder: Embedder | None, period: Per
     if not found and "excerpt" not in only.standings:
         return Reading(reason="the prompt is routine or a plan, and no rule shares a word with it")
     conversation = conversation_of(tx, occasion.session_id, occasion.uncaptured(), PROMPTED in occasion.shown)
-    situation = gate.situation(tx, asked, conversation)
+    situation = gate.situation_of(tx, asked, conversation)
     if embedder and not (language and embedder.name == _ENGLISH_ONLY_MODEL):
         if not gate.may_speak(found, situation, occasion.weights.gate):
             return Reading(reason="the prompt rests on this conversation")

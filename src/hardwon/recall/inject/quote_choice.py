@@ -11,11 +11,11 @@ from hardwon.recall.inject.sources import Sources
 from hardwon.recall.items import Item
 
 # A quote whose score is this far behind the best one's is left out, even if there is room.
-_BEHIND = 2.5
+_BEHIND = 3
 # What a quote loses if all its terms have been said. An agent says things thrice: it plans, it acts and it reports.
-_REPEATED = 2
+_REPEATED = 1
 _MOST_TRIED = 40
-_PARAGRAPH = 1300
+_PARAGRAPH = 700
 # The characters of an item's id, source and age.
 _HEADING = 60
 

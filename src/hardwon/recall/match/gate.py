@@ -16,6 +16,7 @@ from hardwon.recall.weights import Gate, MatchSignals, Weights, chance
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
 from hardwon.text.english.bug_wording import FAILS
+from hardwon.text.english.rituals import Ritual, started_by
 
 _SUPPORTERS = 4
 # Of a project with this many items, an unknown word is as likely new as foreign to it.
@@ -62,41 +63,49 @@ class Weighed:
         return self.is_related and self.need >= self.gate.note
 
 
-def situation(tx: Tx, asked: Query, conversation: Conversation) -> MatchSignals:
-    """The signals that no item changes."""
+@dataclass(frozen=True)
+class Situation:
+    """The `signals` that no item changes, and the `conversation` that the prompt is part of."""
+
+    signals: MatchSignals
+    conversation: Conversation
+
+
+def situation_of(tx: Tx, asked: Query, conversation: Conversation) -> Situation:
     size = index.size(tx)
     unknown = {term for term, count in asked.counts.items() if not count}
-    return MatchSignals(
+    signals = MatchSignals(
         unknown=asked.share_in(unknown) * size / (size + _HALF_KNOWN),
         brief=1 / (1 + max(asked.total, 1)),
         follows=conversation.has_begun,
-        familiar=asked.share_in(conversation.terms),
         supplies=not conversation.has_begun and bool(_MATERIAL.search(asked.text)),
         symptom=bool(FAILS.search(asked.text)),
+        release=Ritual.RELEASE in started_by(asked.text),
     )
+    return Situation(signals, conversation)
 
 
 def _is_claim(match: Match) -> bool:
     return isinstance(match.item, Entry) and match.item.claim_class == "claim" and not match.item.facts
 
 
-def _signals(match: Match, common: MatchSignals, meaning: float, support: float) -> MatchSignals:
-    own = common._replace(meaning=meaning, terms=match.shared, support=support)
+def _signals(match: Match, situation: Situation, meaning: float, support: float) -> MatchSignals:
+    own = situation.signals._replace(meaning=meaning, terms=match.shared, support=support)
     if _is_claim(match):
         # A claim was put there to be recalled whenever its subject comes up, and it is said only once.
-        return own._replace(support=max(meaning, support), follows=0, familiar=0, supplies=0)
-    return own
+        return own._replace(news=match.shared, support=max(meaning, support), follows=0, supplies=0)
+    return own._replace(news=match.shared_beyond(situation.conversation.terms))
 
 
-def may_speak(found: Sequence[Match], common: MatchSignals, gate: Gate) -> bool:
+def may_speak(found: Sequence[Match], situation: Situation, gate: Gate) -> bool:
     """Whether it is worth embedding the prompt: a close meaning could lift what the terms found to a pointer."""
-    if not common.follows:
+    if not situation.conversation.has_begun:
         return True
-    hopes = (_signals(match, common, _HOPEFUL_COSINE, _HOPEFUL_SUPPORT) for match in found)
+    hopes = (_signals(match, situation, _HOPEFUL_COSINE, _HOPEFUL_SUPPORT) for match in found)
     return any(chance(gate.needed.odds(signals)) >= gate.pointer for signals in hopes)
 
 
-def weigh(tx: Tx, found: Sequence[Match], common: MatchSignals, weights: Weights) -> list[Weighed]:
+def weigh(tx: Tx, found: Sequence[Match], situation: Situation, weights: Weights) -> list[Weighed]:
     """The surest first."""
     excess = calibration.excess(tx)
     closest = heapq.nlargest(_SUPPORTERS, (cosine for match in found for cosine in match.cosines))
@@ -104,8 +113,9 @@ def weigh(tx: Tx, found: Sequence[Match], common: MatchSignals, weights: Weights
     weighed = []
     for match in found:
         if match.meaning is None:
-            gate, signals = weights.by_terms, _signals(match, common, 0, 0)
+            gate, signals = weights.by_terms, _signals(match, situation, 0, 0)
         else:
-            gate, signals = weights.gate, _signals(match, common, calibration.corrected(match.meaning, excess), support)
+            meaning = calibration.corrected(match.meaning, excess)
+            gate, signals = weights.gate, _signals(match, situation, meaning, support)
         weighed.append(Weighed(match, signals, gate))
     return sorted(weighed, key=lambda each: -each.odds)

@@ -74,10 +74,15 @@ class Match:
     @cached_property
     def shared(self) -> float:
         """From 0 to 1: how much of the query's telling terms the item holds."""
+        return self.shared_beyond(frozenset())
+
+    def shared_beyond(self, known: frozenset[str]) -> float:
+        """The same, but a term that is `known` counts as one that the item lacks."""
         asked, item = self.asked, self.item
-        weight = asked.weight_in(self.terms)
+        new = asked.weights.keys() - known
+        weight = asked.weight_in(new & self.terms)
         if isinstance(item, Excerpt) and item.kind == "exchange" and (self.is_routine or asked.language):
-            answered = asked.weight_in(distinct_terms(item.reply))
+            answered = asked.weight_in(new & distinct_terms(item.reply))
             # We cannot list the stock phrases of requests in every language, but replies do not repeat them.
             weight = answered if self.is_routine else (weight + answered) / 2
         return asked.overlap(weight * min(1, math.sqrt(_FOCUSED / max(len(self.terms), 1))))
