@@ -8,6 +8,7 @@ from hardwon.knowledge import conflicts
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.store import entries, excerpts, index
 from hardwon.store.engine.database import Tx
+from hardwon.text.plain import counted
 from hardwon.text.sentences import clip
 from hardwon.text.tokens import terms
 
@@ -31,13 +32,18 @@ def load(tx: Tx, refs: Iterable[Ref]) -> dict[Ref, Item]:
     return {ref_of(item): item for item in found}
 
 
-@lru_cache(maxsize=320)
+@lru_cache(maxsize=64)
 def distinct_terms(text: str) -> frozenset[str]:
     return frozenset(terms(text))
 
 
-def terms_of(item: Item) -> frozenset[str]:
-    return distinct_terms(index.text_of(item))
+def terms_of(tx: Tx, items: Iterable[Item]) -> dict[Ref, frozenset[str]]:
+    """Each item's terms: from the index, or from its text while the index lacks it."""
+    by_ref = {ref_of(item): item for item in items}
+    stored = index.terms_of_items(tx, by_ref)
+    return {
+        ref: stored.get(Ref(ref.kind, ref.id)) or distinct_terms(index.text_of(item)) for ref, item in by_ref.items()
+    }
 
 
 def is_research(item: Item) -> bool:
@@ -58,7 +64,7 @@ def age(then: datetime, now: datetime) -> str:
     if days < 1:
         return "today"
     if days < 60:
-        return f"{days} day{'s' * (days > 1)} ago"
+        return f"{counted(days, 'day')} ago"
     return f"{days // 30} months ago" if days < 730 else f"{days // 365} years ago"
 
 

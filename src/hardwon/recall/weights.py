@@ -108,41 +108,41 @@ class Weights:
 
 FITTED = Weights(
     gate=Gate(
-        related=Regression(weights=MatchSignals(meaning=7.13, terms=5.11, support=10.64, unknown=-6.57), bias=-6.94),
-        floor=0.4,
+        related=Regression(weights=MatchSignals(meaning=7.3, terms=4.85, support=10.62, unknown=-6.7), bias=-6.89),
+        floor=0.39,
         needed=Regression(
             weights=MatchSignals(
-                news=4.47, support=5.35, brief=4.68, follows=-2.1, supplies=-2.15, symptom=0.55, release=4.18
+                news=4.03, support=5.63, brief=4.62, follows=-2.09, supplies=-2.09, symptom=0.53, release=3.62
             ),
-            bias=-4.16,
+            bias=-4.05,
         ),
-        pointer=0.57,
-        note=0.69,
+        pointer=0.59,
+        note=0.71,
     ),
     by_terms=Gate(
         related=Regression(weights=MatchSignals(terms=14.1, unknown=-6.43), bias=-5.18),
         floor=0.71,
         needed=Regression(
-            weights=MatchSignals(news=5.36, brief=3.85, follows=-1.89, supplies=-1.83, symptom=1.03, release=4.78),
-            bias=-2.14,
+            weights=MatchSignals(news=5.02, brief=3.81, follows=-1.8, supplies=-1.76, symptom=0.97, release=3.89),
+            bias=-1.94,
         ),
-        pointer=0.44,
+        pointer=0.47,
         note=0.6,
     ),
     quotes=QuoteSignals(
-        meaning=3.22,
-        terms=2.47,
-        echoes=1.33,
-        session=1.88,
-        age=-0.34,
-        branch=1.3,
-        early=0.99,
-        closes=1.32,
+        meaning=3.2,
+        terms=2.24,
+        echoes=1.35,
+        session=1.86,
+        age=-0.32,
+        branch=1.32,
+        early=0.88,
+        closes=1.49,
         opens=0.29,
-        concludes=0.53,
-        specific=1.0,
-        full=0.67,
-        remark=1.11,
-        research=-0.85,
+        concludes=0.58,
+        specific=1.12,
+        full=0.56,
+        remark=1.33,
+        research=-0.75,
     ),
 )

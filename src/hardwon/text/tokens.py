@@ -1,6 +1,7 @@
 """The one tokeniser: text to the terms that are indexed and looked up, the same on every database."""
 
 import re
+import sys
 import threading
 import unicodedata
 from itertools import chain
@@ -17,7 +18,7 @@ except ImportError:
 
 _MAX_TERM = 64
 _MAX_CHUNK = 200
-_MAX_CACHED = 20_000
+_MAX_CACHED = 40_000
 
 _FUNCTION_WORDS = """
     a about above after again against all also am an and any are aren as at be because been before being below
@@ -40,19 +41,24 @@ _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|d|m|t|ll|re|ve)\b", re.IGNORECASE)
 _LETTERS = r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+"
 _NAME = re.compile(rf"{_LETTERS}(?:(?:[-./\\]|_+|::){_LETTERS})*(?:\+\+|#(?!\w))?")
 _SEPARATORS = re.compile(r"[-./\\_:]+")
+_SLASHES = re.compile(r"[/\\]")
+_SLASHES_AND_DOTS = re.compile(r"[/\\.]|::")
+_AROUND_WORDS = '`*"()[]{}<>,.:;!?'
 _HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 _stemming = threading.Lock()
 
 
-def _stem(word: str) -> str:
+def _stems(words: list[str]) -> list[str]:
     with _stemming:
-        return str(_stemmer.stemWord(word))
+        return list(_stemmer.stemWords(words))
 
 
 def _words(name: str) -> list[str]:
-    return [word.casefold() for piece in _SEPARATORS.split(name) for word in _HUMPS.split(piece)]
+    if not name.islower():
+        name = _HUMPS.sub("-", name)
+    return _SEPARATORS.split(name.casefold())
 
 
 def _name_terms(name: str) -> list[str]:
@@ -60,13 +66,12 @@ def _name_terms(name: str) -> list[str]:
     words = _words(name)
     if len(words) > 1 and all(word.isdigit() for word in words):
         return ["_".join(words)]
-    parts = [_stem(word) for word in words if word not in STOP_WORDS]
+    parts = _stems([word for word in words if word not in STOP_WORDS])
     if len(words) == 1:
         return parts
-    segments = re.split(r"[/\\]", name)
-    inner = (*segments, *chain.from_iterable(re.split(r"\.|::", segment) for segment in segments))
-    wholes = [_stem("".join(within)) for within in map(_words, (name, *inner)) if len(within) > 1]
-    return [*dict.fromkeys(wholes), *parts]
+    inner = dict.fromkeys([*_SLASHES.split(name), *_SLASHES_AND_DOTS.split(name)])
+    wholes = [words, *(_words(each) for each in inner if each != name)]
+    return [*dict.fromkeys(_stems(["".join(whole) for whole in wholes if len(whole) > 1])), *parts]
 
 
 def _pairs(run: str) -> list[str]:
@@ -79,13 +84,16 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
     found: list[str] = []
     for place, run in enumerate(_UNSPACED_RUN.split(_CONTRACTION.sub("", chunk))):
         found += _pairs(run) if place % 2 else chain.from_iterable(map(_name_terms, _NAME.findall(run)))
-    return tuple(term[:_MAX_TERM] for term in found)
+    return tuple(sys.intern(term[:_MAX_TERM]) for term in found)
 
 
 class _Chunks(dict[str, tuple[str, ...]]):
     """The terms of each chunk of text between spaces. Most chunks were seen before, which makes indexing quick."""
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
+        bare = chunk.strip(_AROUND_WORDS)
+        if bare != chunk:
+            return self[bare]
         found = _chunk_terms(chunk)
         if len(self) >= _MAX_CACHED:
             self.clear()

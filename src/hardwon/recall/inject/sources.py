@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.recall.eligibility import Vetted
 from hardwon.recall.inject.request import Objection, Occasion, objection_to
-from hardwon.recall.items import is_research, load
+from hardwon.recall.items import distinct_terms, is_research, load
 from hardwon.recall.match.amendments import amendment_of
 from hardwon.recall.match.gate import Weighed
 from hardwon.recall.match.relevance import Match, matches
@@ -93,7 +93,7 @@ def _admit(occasion: Occasion, sources: Sources, found: Sequence[tuple[Match, We
         seen = vetted[match.ref]
         if seen.item != match.item:
             # This checkout words it differently, and the stored vectors are the nearest thing to its own.
-            match = Match(seen.item, match.asked, match.vectors)
+            match = Match(seen.item, match.asked, distinct_terms(index.text_of(seen.item)), match.vectors)
         if weighed:
             weighed = replace(weighed, bonus=_FEEDBACK * math.log(seen.feedback))
         source = Source(match, seen, weighed)

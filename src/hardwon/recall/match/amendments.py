@@ -97,7 +97,7 @@ def _revisited(tx: Tx, later: Match, subject: Subject, told: Set[str], rare: Set
     if not isinstance(later.item, Excerpt) or len(later.terms) > _BRIEF or not rare & later.terms:
         return None
     window = neighbours.around(tx, later.item, _AROUND, _AROUND)
-    terms = frozenset[str]().union(*map(terms_of, window)) - EVERYDAY - STEERING
+    terms = frozenset[str]().union(*terms_of(tx, window).values()) - EVERYDAY - STEERING
     ties, named = rare & terms, bool(rare & terms & later.asked.names)
     if len(terms) > _BRIEF or len(ties) + named < 3:
         return None

@@ -28,5 +28,5 @@ def conversation_of(tx: Tx, session_id: str, uncaptured: Sequence[str], was_prom
     # The prompt in hand may have been captured already.
     if stored and not stored[-1].reply:
         stored.pop()
-    said = frozenset[str]().union(*map(terms_of, stored), *map(terms, uncaptured))
+    said = frozenset[str]().union(*terms_of(tx, stored).values(), *map(terms, uncaptured))
     return Conversation(was_prompted or bool(stored or uncaptured), said)

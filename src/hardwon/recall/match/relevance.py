@@ -30,15 +30,12 @@ class Match:
 
     item: Item
     asked: Query
+    terms: frozenset[str]
     vectors: "Vector | None" = None
 
     @property
     def ref(self) -> Ref:
         return ref_of(self.item)
-
-    @cached_property
-    def terms(self) -> frozenset[str]:
-        return terms_of(self.item)
 
     @cached_property
     def passages(self) -> tuple[Passage, ...]:
@@ -49,7 +46,11 @@ class Match:
         """Whether the person said the same thing then, nearly word for word. Only the reply can add anything."""
         if not isinstance(self.item, Excerpt) or self.item.kind != "exchange":
             return False
-        said, asked = distinct_terms(self.item.said), distinct_terms(self.asked.text)
+        asked = distinct_terms(self.asked.text)
+        # Most items lack too many of the prompt's terms, and what was said in them need not be read.
+        if len(self.terms & asked) <= _SAME_WORDS * len(asked):
+            return False
+        said = distinct_terms(self.item.said)
         return len(said & asked) > _SAME_WORDS * len(said | asked)
 
     @property
@@ -111,7 +112,7 @@ class Match:
         return max(range(len(self.passages)), key=self.passage_likenesses.__getitem__, default=0)
 
 
-def vectors_of(tx: Tx, asked: Query, refs: Iterable[Ref]) -> Mapping[Ref, "Vector"]:
+def _vectors_of(tx: Tx, asked: Query, refs: Iterable[Ref]) -> Mapping[Ref, "Vector"]:
     if asked.model is None:
         return {}
     from hardwon.store.index import vectors
@@ -121,8 +122,8 @@ def vectors_of(tx: Tx, asked: Query, refs: Iterable[Ref]) -> Mapping[Ref, "Vecto
 
 def matches(tx: Tx, asked: Query, items: Iterable[Item]) -> list[Match]:
     by_ref = {ref_of(item): item for item in items}
-    stored = vectors_of(tx, asked, by_ref)
-    return [Match(item, asked, stored.get(ref)) for ref, item in by_ref.items()]
+    terms, vectors = terms_of(tx, by_ref.values()), _vectors_of(tx, asked, by_ref)
+    return [Match(item, asked, terms[ref], vectors.get(ref)) for ref, item in by_ref.items()]
 
 
 def nearest(
@@ -138,7 +139,7 @@ def nearest(
 def _sharing_terms(tx: Tx, asked: Query, only: index.Filter, limit: int) -> list[Match]:
     hits = index.matching(tx, asked.counts, only, limit, _POSTINGS)
     items = load(tx, (hit.ref for hit in hits))
-    return [Match(items[hit.ref], asked) for hit in hits if hit.ref in items]
+    return matches(tx, asked, (items[hit.ref] for hit in hits if hit.ref in items))
 
 
 def by_terms(tx: Tx, text: str, language: str | None, only: index.Filter) -> tuple[Query, list[Match]]:
@@ -152,7 +153,7 @@ def by_terms(tx: Tx, text: str, language: str | None, only: index.Filter) -> tup
         return asked, found
     found = _sharing_terms(tx, asked, only, _EACH_LIST + _MOST_ASKINGS)
     asked = by_words(tx, text, language, askings=sum(each.repeats_prompt for each in found))
-    return asked, [Match(each.item, asked) for each in found[: _EACH_LIST + asked.askings]]
+    return asked, [Match(each.item, asked, each.terms) for each in found[: _EACH_LIST + asked.askings]]
 
 
 def with_meaning(tx: Tx, asked: Query, only: index.Filter, found: Iterable[Match]) -> list[Match]:

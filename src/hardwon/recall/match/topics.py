@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from hardwon.model import Excerpt, Ref
-from hardwon.recall.items import ref_of, said_at, terms_of
-from hardwon.recall.match.relevance import Match, vectors_of
+from hardwon.recall.items import ref_of, said_at
+from hardwon.recall.match.relevance import Match, matches
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import neighbours
 from hardwon.text.english.sentence_kinds import EVERYDAY, MOVES_ON, PROPOSES, RESPONDS
@@ -109,8 +109,8 @@ def topic_of(tx: Tx, seed: Match, others: Iterable[Match] = ()) -> Topic:
     subject, item = subject_of(seed), seed.item
     if not isinstance(item, Excerpt) or len(window := neighbours.around(tx, item, _BEFORE, _AFTER)) < 2:
         return Topic(seed, (seed,), subject)
-    stored = vectors_of(tx, seed.asked, map(ref_of, window))
-    closeness = [subject.closeness(stored.get(ref_of(each)), terms_of(each)) for each in window]
+    around = matches(tx, seed.asked, window)
+    closeness = [subject.closeness(each.vectors, each.terms) for each in around]
     span = _span(window, next(at for at, each in enumerate(window) if each.id == item.id), closeness)
     members = {
         each.item.position: each
@@ -120,5 +120,5 @@ def topic_of(tx: Tx, seed: Match, others: Iterable[Match] = ()) -> Topic:
     for at in span:
         judged = at > span.start and closeness[at - 1] >= _AS_RESPONSE and _is_verdict(window[at], window[at - 1])
         if (judged or closeness[at] >= _AS_RESPONSE) and window[at].position not in members:
-            members[window[at].position] = Match(window[at], seed.asked, stored.get(ref_of(window[at])))
+            members[window[at].position] = around[at]
     return Topic(seed, tuple(members[position] for position in sorted(members)), subject)

@@ -5,17 +5,17 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 
 from hardwon.checkout.repository import Checkout
 from hardwon.model import Entry, Ref
 from hardwon.recall.eligibility import Vetted, vet
-from hardwon.recall.items import Item, load, ref_of, said_at
+from hardwon.recall.items import Item, load, ref_of, said_at, terms_of
 from hardwon.recall.match.query import Query
 from hardwon.recall.match.relevance import nearest
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import timeline
-from hardwon.text.tokens import terms
 
 FUSION_K = 20
 EXACT = 2.0
@@ -26,6 +26,8 @@ _EARLIER_RUN = 0.5
 _HALF_LIFE_DAYS = 60
 # Unrelated texts lie around 0.05. This only keeps a query for nothing from returning something.
 _LEAST_COSINE = 0.15
+# Text that holds a query word for word may still lack a few of its terms, where a longer name runs on past its ends.
+_TERMS_AT_THE_ENDS = 4
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,18 @@ class Ranking:
     withheld: list[Vetted]
 
 
+def _is_in_a_word(character: str) -> bool:
+    return character.isascii() and character.isalnum()
+
+
+@lru_cache(maxsize=8)
 def _exact_text(query: str) -> re.Pattern[str] | None:
     words = query.strip().strip("\"'`").casefold().split()
     if not words:
         return None
     # "cat" is not in "category"; but a script without spaces has no word boundaries to ask for.
-    before = r"(?<![a-z0-9])" * words[0][0].isascii() * words[0][0].isalnum()
-    after = r"(?![a-z0-9])" * words[-1][-1].isascii() * words[-1][-1].isalnum()
+    before = r"(?<![a-z0-9])" if _is_in_a_word(words[0][0]) else ""
+    after = r"(?![a-z0-9])" if _is_in_a_word(words[-1][-1]) else ""
     return re.compile(before + r"\s+".join(map(re.escape, words)) + after)
 
 
@@ -74,9 +81,23 @@ def _places(hits: list[index.Hit]) -> dict[Ref, int]:
     return {hit.ref: first.setdefault(round(hit.score, 6), place) for place, hit in enumerate(hits, 1)}
 
 
-def _ranked(vetted: Vetted, asked: Query, places: Mapping[str, int], cosine: float | None, now: datetime) -> Ranked:
-    text, exact = index.text_of(vetted.item), _exact_text(asked.text)
-    its_terms, is_exact = set(terms(text)), bool(exact and exact.search(text.casefold()))
+def _is_exact(item: Item, its_terms: frozenset[str], asked: Query) -> bool:
+    exact = _exact_text(asked.text)
+    # Nearly every item lacks most of a sentence's terms, which is quicker to see.
+    if exact is None or len(asked.weights.keys() - its_terms) > _TERMS_AT_THE_ENDS:
+        return False
+    return bool(exact.search(index.text_of(item).casefold()))
+
+
+def _ranked(
+    vetted: Vetted,
+    its_terms: frozenset[str],
+    asked: Query,
+    places: Mapping[str, int],
+    cosine: float | None,
+    now: datetime,
+) -> Ranked:
+    is_exact = _is_exact(vetted.item, its_terms, asked)
     weights = {"exact text": EXACT if is_exact else 1.0, "standing": _standing(vetted.item)}
     weights |= {"recency": _recency(vetted.item, now), "feedback": vetted.feedback} | vetted.weights
     fused = sum((FUSION_K + 1) / (FUSION_K + place) for place in places.values()) / 2
@@ -110,10 +131,10 @@ def _rank(tx: Tx, checkout: Checkout | None, asked: Query, only: index.Filter, w
         if len(kept) >= wanted or max(len(by_words), len(by_meaning)) < depth or depth > 20 * max(wanted, 50):
             break
         depth *= 4
-    served = [
-        _ranked(each, asked, {name: by[ref] for name, by in lists.items() if ref in by}, cosines.get(ref), tx.now)
-        for ref, each in kept.items()
-    ]
+    terms, served = terms_of(tx, (each.item for each in kept.values())), []
+    for ref, each in kept.items():
+        places = {name: by[ref] for name, by in lists.items() if ref in by}
+        served.append(_ranked(each, terms[ref_of(each.item)], asked, places, cosines.get(ref), tx.now))
     return Ranking(served, [each for ref, each in vetted.items() if ref not in kept])
 
 

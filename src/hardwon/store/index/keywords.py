@@ -46,6 +46,13 @@ _COUNTS = {
         " FROM unnest(CAST(:terms AS text[])) AS term"
     ),
 }
+_OF_ITEMS = {
+    dialect: text(
+        f"SELECT item_id, {terms} FROM documents CROSS JOIN keywords"
+        " WHERE keywords.rowid = documents.id AND project_id = :project AND kind = :kind AND item_id IN :items"
+    ).bindparams(bindparam("items", expanding=True))
+    for dialect, terms in (("sqlite", "terms"), ("postgresql", "array_to_string(tsvector_to_array(terms), ' ')"))
+}
 # PostgreSQL's own ranking knows nothing of rarity, so the weights are ours: BM25, with each term counted once.
 _WEIGHED = text(
     "SELECT rowid, sum(weight) * 2.2 / (1.3 + 0.9 * min(length(terms)) / 30.0) AS score"
@@ -155,6 +162,17 @@ def matching(
         asked |= {"terms": tagged, "weights": [math.log(1 + size(tx) / counts[term]) for term in chosen]}
     rows = tx.conn.execute(_ranking(on_sqlite, only.shape), only.values(tx) | asked)
     return [Hit(Ref(kind, item_id), score) for kind, item_id, score in rows]  # type: ignore[arg-type]
+
+
+def terms_of_items(tx: Tx, refs: Iterable[Ref]) -> dict[Ref, frozenset[str]]:
+    """The terms under which these items are indexed. Reading them is far quicker than making them from the text."""
+    wanted, tag, found = list(refs), _tag(tx.project_id), {}
+    for kind in {ref.kind for ref in wanted}:
+        for ids in in_batches(ref.id for ref in wanted if ref.kind == kind):
+            asked = {"project": tx.project_id, "kind": kind, "items": ids}
+            for item_id, tagged in tx.conn.execute(_OF_ITEMS[tx.conn.dialect.name], asked):
+                found[Ref(kind, item_id)] = frozenset(f" {tagged}".split(f" {tag}")) - {""}
+    return found
 
 
 def documents_with_terms(tx: Tx) -> int:
