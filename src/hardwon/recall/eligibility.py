@@ -96,12 +96,8 @@ def _with_lifecycle(vetted: Vetted, entry: Entry, has_node: bool) -> Vetted:
     return vetted
 
 
-def _with_branch(vetted: Vetted, checkout: Checkout | None, patience: float | None) -> Vetted:
-    item = vetted.item
-    learnt_on = [item.branch] if isinstance(item, Excerpt) else [source.branch for source in item.sources]
-    if any(learnt_on) and (branch := branches.unmerged_branch(checkout, learnt_on, patience)):
-        return vetted.warned(f"learnt on unmerged branch {branch}", branch=_OTHER_BRANCH)
-    return vetted
+def _learnt_on(item: Item) -> tuple[str | None, ...]:
+    return (item.branch,) if isinstance(item, Excerpt) else tuple(source.branch for source in item.sources)
 
 
 def vet(tx: Tx, checkout: Checkout | None, items: Iterable[Item], patience: float | None = None) -> dict[Ref, Vetted]:
@@ -113,6 +109,7 @@ def vet(tx: Tx, checkout: Checkout | None, items: Iterable[Item], patience: floa
     with_nodes = view.held(tx, checkout, archived) if archived and checkout else set()
     open_conflicts = conflicts.open_of(tx, seen)
     given = feedback.about(tx, by_ref)
+    unmerged: dict[tuple[str | None, ...], str | None] = {}
     found = {}
     for ref, item in by_ref.items():
         if isinstance(item, Entry) and item.id not in seen:
@@ -127,5 +124,10 @@ def vet(tx: Tx, checkout: Checkout | None, items: Iterable[Item], patience: floa
             if others:
                 names = ", ".join(map(item.label_of, others))
                 vetted = replace(vetted.warned(f"disputed by {names}"), conflicting=others)
-        found[ref] = _with_branch(vetted, checkout, patience)
+        learnt_on = _learnt_on(item)
+        if learnt_on not in unmerged:
+            unmerged[learnt_on] = branches.unmerged_branch(checkout, learnt_on, patience)
+        if branch := unmerged[learnt_on]:
+            vetted = vetted.warned(f"learnt on unmerged branch {branch}", branch=_OTHER_BRANCH)
+        found[ref] = vetted
     return found

@@ -49,7 +49,7 @@ def _without_listings(found: list[Piece]) -> list[Piece]:
 
 
 # Sets of terms are large, so the caches hold only what the last few prompts looked at.
-@lru_cache(maxsize=320)
+@lru_cache(maxsize=128)
 def _cut(part: Part, text: str) -> tuple[Passage, ...]:
     runs = passages(_without_listings(pieces(_LINK.sub(r"\1", text))))
     if len(runs) > _MAX_PASSAGES:
@@ -57,7 +57,7 @@ def _cut(part: Part, text: str) -> tuple[Passage, ...]:
     return tuple(_passage(part, run) for run in runs)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _fact(number: int, text: str) -> Passage:
     return _passage("fact", [Piece(text, "item", number)], number)
 

@@ -10,7 +10,9 @@ from tests.support.recall import chat, prompt
 CAUSE = "The import stalls because the vendor's feed sends a byte order mark before its header."
 CURE = "The parser now strips that mark before it reads the header."
 NARRATION = ["Let me look at the parser.", "Now I'll run the tests.", "Perfect!", "Want me to open a pull request?"]
+NARRATION += ["Good, I'm on the right branch.", "Waiting for the reviewers to finish.", "I now have complete context."]
 SCRAPS = ["| feed | rows |\n|---|---|\n| vendor | 120 |", "├── parser.py holds the vendor feed"]
+SCRAPS += ["https://example.com/vendor/feed", "```\nfor row in feed:\n  check(row)\n  keep(row)\nclose(feed)\n```"]
 
 
 def exchange(reply):
@@ -39,6 +41,13 @@ def test_no_quote_begins_with_a_sentence_that_needs_the_one_before():
 def test_an_item_of_a_list_comes_with_what_announced_the_list():
     found = worded("We turned down these options:\n\n- Polling the vendor feed hourly\n- Parsing the feed by hand")
     assert found and all(each.startswith("We turned down these options:") for each in found)
+
+
+def test_what_announced_a_list_is_said_once():
+    item = exchange(
+        "We turned down these options:\n\n- Polling the feed\n- Mailing the feed\n- Parsing the feed by hand"
+    )
+    assert quotes.wording(item, range(3, 4), after=range(2)) == "Parsing the feed by hand."
 
 
 def test_markup_and_an_opening_interjection_are_left_out():

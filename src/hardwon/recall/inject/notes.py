@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.recall.inject import quotes
@@ -73,9 +74,9 @@ def _add_whole(occasion: Occasion, sources: Sources, composed: Composed, said: S
     return said
 
 
-def _line(source: Source, span: range) -> str:
+def _line(source: Source, span: range, after: range | None = None) -> str:
     item, first = source.match.item, quotes.sentences_of(source.match.item)[span.start]
-    text = quotes.wording(item, span)
+    text = quotes.wording(item, span, after)
     if first.fact is not None:
         warning = " (its code has changed since)" if first.fact in source.vetted.changed_facts else ""
         return f"{Ref('entry', item.id, first.fact)}{warning}: {text}"
@@ -95,7 +96,7 @@ def _heading(finding: Entry, lines: Sequence[str]) -> str:
 def _quoted_note(source: Source, chosen: Chosen) -> Note:
     """A finding is headed by its title, and anything else by its likeliest quote."""
     item = source.match.item
-    lines = [_line(source, span) for span in chosen.spans(source.ref, item)]
+    lines = [_line(source, span, after) for after, span in pairwise([None, *chosen.spans(source.ref, item)]) if span]
     title = _heading(item, lines) if isinstance(item, Entry) and item.facts else lines.pop(0)
     return Note(item, title, labels_of(source.vetted), tuple(lines), frozenset({item.label}))
 

@@ -28,7 +28,7 @@ from hardwon.text.tokens import terms
 from hardwon.text.wrappers import without_wrappers
 
 # Characters of quotes. An agent that has begun has read much already.
-_OPENING_BUDGET = 1950
+_OPENING_BUDGET = 1850
 _LATER_BUDGET = 1400
 _MOST_LOGGED = 8
 _ANY_TIME = Period()

@@ -11,11 +11,11 @@ from hardwon.recall.inject.sources import Sources
 from hardwon.recall.items import Item
 
 # A quote whose score is this far behind the best one's is left out, even if there is room.
-_BEHIND = 3
+_BEHIND = 2.5
 # What a quote loses if all its terms have been said. An agent says things thrice: it plans, it acts and it reports.
 _REPEATED = 1
 _MOST_TRIED = 40
-_PARAGRAPH = 700
+_PARAGRAPH = 1300
 # The characters of an item's id, source and age.
 _HEADING = 60
 
@@ -113,7 +113,7 @@ def choose(
     """`said` is what the agent has already, or must not be given."""
     chosen = Chosen()
     left = [each for each in ranked[:_MOST_TRIED] if each.score >= ranked[0].score - _BEHIND]
-    while left:
+    while left := [each for each in left if 0 < chosen.cost_of(each) <= budget - chosen.length]:
         best = max(left, key=chosen.worth_of)
         left.remove(best)
         if chosen.worth_of(best) < ranked[0].score - _BEHIND - 1:

@@ -20,6 +20,7 @@ from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import timeline
 from hardwon.text.english import sentence_kinds
 
+_MOST_READ = 7
 _BEST_PASSAGES = 6
 # The characters over which nearness to the start or the end of a message fades.
 _FADES = 700
@@ -47,7 +48,7 @@ def _said_before(sentences: Sequence[Sentence]) -> list[int]:
     return found
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=48)
 def _by_wording(item: Item) -> tuple[QuoteSignals, ...]:
     """For each of the item's quotes, the signals that no prompt changes."""
     sentences = sentences_of(item)
@@ -150,12 +151,28 @@ def _signals(source: Source, shared: QuoteSignals, echoes: Mapping[str, float]) 
         yield quote, signals
 
 
+def _worth_reading(occasion: Occasion, sources: Sources, by_item: Mapping[Ref, QuoteSignals]) -> list[Source]:
+    """The most promising sources, and those that they must be quoted with. Cutting one into quotes takes time."""
+
+    def promise(ref: Ref) -> float:
+        match = sources.allowed[ref].match
+        return weighted(occasion.weights.quotes, by_item[ref]._replace(meaning=match.meaning or 0, terms=match.shared))
+
+    wanted = heapq.nlargest(_MOST_READ, (ref for ref, each in sources.allowed.items() if not each.is_whole), promise)
+    # The list grows as it is read, because an amendment may itself have been amended.
+    for ref in wanted:
+        companions = (*sources.amendments.get(ref, ()), sources.verdicts.get(ref))
+        wanted += [each for each in companions if each and each not in wanted]
+    return [source for ref, source in sources.allowed.items() if ref in wanted and not source.is_whole]
+
+
 def scored_quotes(occasion: Occasion, sources: Sources) -> list[Scored]:
-    """Every quote of the sources that are not shown whole, the likeliest first."""
-    quoted = [source for source in sources.allowed.values() if not source.is_whole]
+    """The quotes of the sources that are not shown whole, the likeliest first."""
+    by_item = _by_item(occasion, sources)
+    quoted = _worth_reading(occasion, sources, by_item)
     if not quoted:
         return []
-    echoes, by_item = _echoes(occasion.tx, list(sources.allowed.values())), _by_item(occasion, sources)
+    echoes = _echoes(occasion.tx, quoted)
     found = [
         Scored(source, quote, signals, weighted(occasion.weights.quotes, signals))
         for source in quoted

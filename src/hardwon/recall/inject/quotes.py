@@ -1,6 +1,7 @@
 """Cutting an item into quotes: runs of whole, consecutive sentences that make sense by themselves."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,14 +17,17 @@ LONGEST = 450
 _LONGEST_LEAD = 90
 _LEAST_TERMS = 2
 _MARKUP = re.compile(r"\*\*|^> ?|^\[[ x]\] |[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff] ?")
-_DRAWING = re.compile(r"[\u2500-\u259f]")
+# A line of a drawing, or an address by itself.
+_NOT_WORDS = re.compile(r"[\u2500-\u259f]|^\W*https?://\S+$")
+# More lines of code than this cannot be read when they are run together.
+_MOST_CODE_LINES = 3
 _NUMBERED = re.compile(r"^(?:\d{1,2}[.)]|[A-Z][.)]) +")
 _ENDED = tuple(".!?:;,…。！？")
 
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """`passage` is the number of the passage that it is in. Narration, and scraps of tables, end a quote."""
+    """`passage` is the number of the passage that it is in. Narration, and scraps of tables or code, end a quote."""
 
     piece: Piece
     terms: frozenset[str]
@@ -70,20 +74,22 @@ def _is_narration(piece: Piece, following: Piece | None) -> bool:
     return sentence_kinds.is_filler(text)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=48)
 def sentences_of(item: Item) -> tuple[Sentence, ...]:
     every = [
         (piece, terms, passage, number)
         for number, passage in enumerate(passages_of(item))
         for piece, terms in zip(passage.pieces, passage.piece_terms, strict=True)
     ]
+    code_lines = Counter((passage.part, piece.block) for piece, _, passage, _ in every if piece.kind == "code")
     found = []
     for place, (piece, terms, passage, number) in enumerate(every):
         following = every[place + 1][0] if place + 1 < len(every) else None
         is_prose = piece.kind != "code"
         narrates = passage.part == "reply" and is_prose and _is_narration(piece, following)
         is_row = piece.kind == "item" and " | " in piece.text
-        is_scrap = passage.part != "fact" and (is_row or bool(_DRAWING.search(piece.text)))
+        is_listing = not is_prose and code_lines[passage.part, piece.block] > _MOST_CODE_LINES
+        is_scrap = passage.part != "fact" and (is_row or is_listing or bool(_NOT_WORDS.search(piece.text)))
         found.append(Sentence(piece, terms, passage.part, number, passage.fact, narrates, is_scrap))
     return tuple(found)
 
@@ -132,7 +138,7 @@ def quote_of(sentences: Sequence[Sentence], span: range) -> Quote:
     return Quote(span, within, terms, sum(len(sentence.piece.text) + 1 for sentence in within))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=48)
 def quotes_of(item: Item) -> tuple[Quote, ...]:
     """One for each sentence that a quote may begin with, so they overlap."""
     sentences = sentences_of(item)
@@ -173,10 +179,13 @@ def _is_empty_heading(sentence: Sentence) -> bool:
     return sentence.piece.kind == "heading" and bool(sentence_kinds.SAYS_NOTHING.match(sentence.piece.text))
 
 
-def wording(item: Item, span: range) -> str:
-    """These sentences of the item as one paragraph of plain text."""
+def wording(item: Item, span: range, after: range | None = None) -> str:
+    """These sentences of the item as one paragraph of plain text. `after` are those that are shown just before."""
     sentences = sentences_of(item)
-    shown = [*_lead_of(sentences, span.start), *sentences[span.start : span.stop]]
+    lead = list(_lead_of(sentences, span.start))
+    if after and lead in (list(_lead_of(sentences, after.start)), [sentences[after.start]]):
+        lead = []
+    shown = [*lead, *sentences[span.start : span.stop]]
     shown = [each for each in shown if not _is_empty_heading(each)] or shown
     text = " ".join(map(as_prose, shown, [*shown[1:], None]))
     return sentence_kinds.without_interjection(text) if shown[0].part == "reply" else text

@@ -108,7 +108,7 @@ def frequencies(tx: Tx, terms: Iterable[str]) -> dict[str, int]:
     if len(_common) > _MAX_REMEMBERED:
         _common.clear()
     for batch in in_batches(unknown):
-        for tagged, count in tx.conn.execute(_COUNTS[tx.conn.dialect.name], {"terms": batch}):
+        for tagged, count in tx.conn.execute(_COUNTS[tx.conn.dialect.name], {"terms": batch}).all():
             term = tagged.removeprefix(tag)
             found[term] = count
             if count >= _COMMON:

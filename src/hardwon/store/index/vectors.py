@@ -77,8 +77,10 @@ def put(tx: Tx, model: str, by_document: Mapping[int, Vector]) -> None:
 def _caught_up(tx: Tx, model: str, loaded: _Loaded) -> _Loaded:
     asked = {"project": tx.project_id, "model": vector_label(model)}
     while rows := tx.conn.execute(_NEWER, asked | {"after": loaded.last}).all():
-        block = matrix.Block.of(np.array([row[1] for row in rows]), matrix.unpacked([row[2] for row in rows]))
-        loaded = _Loaded(matrix.extended(loaded.blocks, block), rows[-1][0], loaded.rows + len(rows), loaded.fresh_rows)
+        # The passages of an item that were not embedded all have one vector, which need be searched only once.
+        ids, blobs = zip(*dict.fromkeys((id_, bytes(blob)) for _, id_, blob in rows), strict=True)
+        block = matrix.Block.of(np.array(ids), matrix.unpacked(list(blobs)))
+        loaded = _Loaded(matrix.extended(loaded.blocks, block), rows[-1][0], loaded.rows + len(ids), loaded.fresh_rows)
     return loaded
 
 
@@ -154,7 +156,7 @@ def of_items(tx: Tx, model: str, refs: Iterable[Ref]) -> dict[Ref, Vector]:
     for kind in {ref.kind for ref in wanted}:
         asked = {"project": tx.project_id, "kind": kind, "model": vector_label(model)}
         batches = in_batches(sorted(ref.id for ref in wanted if ref.kind == kind))
-        rows = [row for items in batches for row in tx.conn.execute(_OF_ITEMS, asked | {"items": items})]
+        rows = [row for items in batches for row in tx.conn.execute(_OF_ITEMS, asked | {"items": items}).all()]
         if not rows:
             continue
         if _on_sqlite(tx):

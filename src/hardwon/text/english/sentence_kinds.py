@@ -106,12 +106,17 @@ TAKES_BACK = re.compile(
 )
 
 _TURNS_TO_A_STEP = re.compile(
-    r"\blet me\b|^(?:i(?:['’]ve| have) now|now i (?:have|see|understand))\b|^(?:good|great|perfect|excellent)\W*$",
+    r"\blet me\b|^(?:i(?:['’]ve| have) now|now i (?:have|see|understand)|i (?:now have|(?:just|also) need)"
+    r"|i['’]m (?:already |now )?(?:on|in)|now (?:for|the (?:big|last|next))|next up|ready (?:for|to)|quick \w+ check"
+    r"|(?:waiting|spawning|launching|resuming|continuing|setting up|analy[sz]ing|implementing) )\b"
+    r"|^(?:good|great|perfect|excellent)(?:\W*|(?:,| —) [^`]{0,70})$"
+    r"|^all (?:\w+ ){0,2}(?:fixed|applied|completed|updated|set)\W*$",
     re.IGNORECASE,
 )
 
 _INTERJECTION = re.compile(
     r"(?:(?:good|great|perfect|excellent|got it|ok(?:ay)?|done|right|found it|i see(?: the \w+| it)?|actually|however"
+    r"|yes|no|hmm|interesting|agreed|confirmed|correct|exactly|that said"
     r"|(?:good|great) (?:question|catch|point|call|idea)|you['’]re (?:absolutely )?right)(?:[,.!:]| [—-]+) "
     r"|(?:so|but|and),? )+",
     re.IGNORECASE,
