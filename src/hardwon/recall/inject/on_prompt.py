@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from hardwon.model import Ref
 from hardwon.recall.inject import left_off
@@ -12,7 +12,7 @@ from hardwon.recall.inject.request import INJECTED, PROMPTED, SHOWN, Choice, Occ
 from hardwon.recall.inject.sources import Sources, vetted_sources, widen
 from hardwon.recall.items import ref_of, title_of
 from hardwon.recall.match import gate
-from hardwon.recall.match.conversation import Conversation, conversation_of
+from hardwon.recall.match.conversation import conversation_of
 from hardwon.recall.match.gate import Weighed
 from hardwon.recall.match.query import embedded, views
 from hardwon.recall.match.relevance import by_terms, with_meaning
@@ -27,9 +27,8 @@ from hardwon.text.languages import language_of, says_nothing
 from hardwon.text.tokens import terms
 from hardwon.text.wrappers import without_wrappers
 
-# Characters of quotes. An agent that has begun has read much already.
-_OPENING_BUDGET = 1850
-_LATER_BUDGET = 1400
+# Characters of quotes.
+_BUDGET = 1850
 _MOST_LOGGED = 8
 _ANY_TIME = Period()
 _ADDRESS = re.compile(r"https?://(?!localhost|127\.)\S+")
@@ -44,7 +43,6 @@ class Reading:
     """A prompt, and how sure recall is of each item that resembles it, the surest first. `reason` explains none."""
 
     weighed: Sequence[Weighed] = ()
-    conversation: Conversation = field(default_factory=Conversation)
     reason: str = ""
 
     @property
@@ -98,7 +96,7 @@ def read(occasion: Occasion, prompt: str, embedder: Embedder | None, period: Per
         if not gate.may_speak(found, situation, occasion.weights.gate):
             return Reading(reason="the prompt rests on this conversation")
         found = with_meaning(tx, embedded(asked, embedder), only, found)
-    return Reading(gate.weigh(tx, found, situation, occasion.weights), conversation, "" if found else "nothing matched")
+    return Reading(gate.weigh(tx, found, situation, occasion.weights), "" if found else "nothing matched")
 
 
 def _compose(occasion: Occasion, reading: Reading, sources: Sources) -> tuple[Composed, bool]:
@@ -116,8 +114,7 @@ def _compose(occasion: Occasion, reading: Reading, sources: Sources) -> tuple[Co
     ranked = [each for each in ranked if each.source.match.item.label not in occasion.shown]
     if not is_sure:
         return point(occasion, sources, ranked), True
-    budget = _LATER_BUDGET if reading.conversation.has_begun else _OPENING_BUDGET
-    composed = compose(occasion, sources, ranked, budget)
+    composed = compose(occasion, sources, ranked, _BUDGET)
     if surest and composed.notes:
         first = composed.notes[0]
         composed.notes[0] = replace(first, covers=first.covers | {surest.match.item.label})

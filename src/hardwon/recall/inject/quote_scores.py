@@ -20,7 +20,7 @@ from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import timeline
 from hardwon.text.english import sentence_kinds
 
-_MOST_READ = 7
+_MOST_READ = 11
 _BEST_PASSAGES = 6
 # The characters over which nearness to the start or the end of a message fades.
 _FADES = 700
