@@ -105,6 +105,16 @@ def sentences(text: str) -> list[str]:
     return [piece.text for piece in pieces(text) if piece.kind != "code"]
 
 
+def leading_sentences(text: str, most: int) -> str:
+    """As many whole sentences from the start as fit in `most` characters, which may be none."""
+    kept = ""
+    for sentence in sentences(text):
+        if len(kept) + len(sentence) >= most:
+            break
+        kept = f"{kept} {sentence}".strip()
+    return kept
+
+
 def passages(parts: list[Piece]) -> list[list[Piece]]:
     """Runs of about `PASSAGE` characters that end, where they can, with a paragraph."""
     found: list[list[Piece]] = []

@@ -18,14 +18,14 @@ from hardwon.store.sessions import neighbours, timeline
 from hardwon.store.sessions.timeline import Span
 from hardwon.text.dates import Period
 from hardwon.text.english import sentence_kinds
-from hardwon.text.sentences import clip
+from hardwon.text.sentences import clip, leading_sentences
 
 MOST_CHARACTERS = 900
 _MOST_SESSIONS = 3
 _LAST_EXCHANGES = 12
 # A reply with less prose than this only confirms a step.
 _REPORT = 150
-_DONE = 300
+_DONE = 350
 _OPEN = 160
 _LAST_SENTENCES = 5
 _REQUEST = 160
@@ -178,6 +178,13 @@ def _with_details(occasion: Occasion, note: Note, span: Span, exchanges: Sequenc
     return note
 
 
+def _cut_to_fit(occasion: Occasion, first: Note, second: Note) -> Note:
+    """The second report with as many of its sentences as there is room for, if that still makes a report."""
+    room = MOST_CHARACTERS - len(block.render([first, replace(second, title="")], occasion.tx.now, "left_off"))
+    kept = leading_sentences(second.title, room - 1)
+    return replace(second, title=kept) if len(kept) >= _REPORT and not kept.endswith(":") else second
+
+
 def for_session(occasion: Occasion) -> list[Note]:
     """The last reports on the branch, by order and whatever their age. Together they fit `MOST_CHARACTERS`."""
     branches = _branches(occasion)
@@ -193,6 +200,7 @@ def for_session(occasion: Occasion) -> list[Note]:
             own[0] = _with_details(occasion, own[0], span, exchanges)
         notes += own
         if len(notes) >= 2:
+            notes[1] = _cut_to_fit(occasion, notes[0], notes[1])
             break
     return _fitting(occasion, notes)
 

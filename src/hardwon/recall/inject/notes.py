@@ -13,7 +13,7 @@ from hardwon.recall.inject.quote_scores import Scored
 from hardwon.recall.inject.request import Occasion, labels_of, whole_note, with_conflicting
 from hardwon.recall.inject.sources import Source, Sources
 from hardwon.recall.items import Item, ref_of, said_at
-from hardwon.text.sentences import clip, sentences
+from hardwon.text.sentences import clip, leading_sentences
 
 # An entry whose log odds are this far behind the best one's adds more to read than to know.
 _TRAILS = 2.5
@@ -125,16 +125,6 @@ def compose(occasion: Occasion, sources: Sources, ranked: Sequence[Scored], budg
     return composed
 
 
-def _gist(text: str, room: int) -> str:
-    """The whole sentences that fit; or, if none does, the start of the first."""
-    kept = ""
-    for sentence in sentences(text):
-        if len(kept) + len(sentence) >= room:
-            break
-        kept = f"{kept} {sentence}".strip()
-    return kept or clip(text, room)
-
-
 def pointer_label(item: Item) -> str:
     """What counts as shown after a pointer that left something out. The item may still earn a note."""
     return f"pointer:{item.label}"
@@ -158,7 +148,8 @@ def point(occasion: Occasion, sources: Sources, ranked: Sequence[Scored]) -> Com
         source = sources.allowed[next(iter(chosen.sentences))]
         note = _quoted_note(source, chosen)
         text = " ".join(_line(source, span) for span in chosen.spans(source.ref, note.item))
-    gist = _gist(text, pointer_room(note, occasion.tx.now))
+    room = pointer_room(note, occasion.tx.now)
+    gist = leading_sentences(text, room) or clip(text, room)
     is_all = isinstance(note.item, Entry) and len(gist) >= len(" ".join(note.item.content.split()))
     covers = note.covers if is_all else frozenset({pointer_label(note.item)})
     composed.notes = [replace(note, title=gist, lines=(), covers=covers)]

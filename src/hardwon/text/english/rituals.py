@@ -31,7 +31,7 @@ _STARTS = {
     Ritual.RELEASE: re.compile(
         rf"{_ASKS}(?:(?:cut|do|make|create|prepare|tag|publish|ship) (?:(?:an?|the|new|next|minor|major|patch) ){{0,3}}"
         r"(?:release(?! notes| script)|version)\b|(?:release|publish|ship|tag) (?:it\b|this\b|version|v?\d)"
-        r"|/release\b(?!-)|bump (?:the )?version)"
+        r"|publish to \w+|/release\b(?!-)|bump (?:the )?version)"
     ),
 }
 _WHEN = r"\b(?:before|after|when(?:ever)?|with|in|for|on|at|every|each|per)\b (?:\w+ ){0,3}"
