@@ -30,7 +30,7 @@ from hardwon.recall.weights import FITTED, Gate, MatchSignals, QuoteSignals, Reg
 from hardwon.store import index
 
 # The shares of prompts that need nothing which may get notes, and anything at all. The limits are 10% and 25%.
-NOISE, ANYTHING = 0.07, 0.16
+NOISE, ANYTHING = 0.08, 0.16
 # The share of unrelated prompts that may get anything.
 FALSE_ALARMS = 0.005
 GATE_PENALTY, QUOTE_PENALTY = 3, 8
