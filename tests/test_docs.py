@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.claude_sessions import ClaudeSession
+from tests.support.recall import prompt
 from tests.surface import declared
 
 ROOT = Path(__file__).parents[1]
@@ -84,3 +86,14 @@ def test_the_source_files_that_are_named_exist(name):
     named = re.findall(r"`([\w/]+\.py)`", text_of(name))
     assert named
     assert [file for file in named if not any(path.endswith(f"/{file}") for path in present)] == []
+
+
+def test_the_readmes_example_is_what_the_program_prints(box):
+    asked, shown = re.findall(r"(?ms)^```text\n(.*?)\n```", text_of("README.md"))
+    past = ClaudeSession(box, days_ago=12.5).user("The nightly vendor import hangs. Find out why.")
+    past.agent("Let me look at the parser.").agent(
+        "The import hangs because the vendor's feed starts with a byte order mark, so the parser never finds its "
+        "header row. Open the feed with `utf-8-sig`, never plain `utf-8`."
+    )
+    box.must("sync")
+    assert prompt(box.open(), asked) == shown
