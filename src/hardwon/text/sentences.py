@@ -23,11 +23,15 @@ _WORDY = re.compile(r"[^\W_]")
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A sentence, a heading, a list item's sentence or a line of code. `block` counts the paragraphs."""
+    """A sentence, a heading, a list item's sentence or a line of code. `block` counts the paragraphs.
+
+    Of the sentences of a list's item, the first `opens_line`.
+    """
 
     text: str
     kind: Literal["prose", "heading", "item", "code"]
     block: int
+    opens_line: bool = False
 
 
 def clip(text: str, most: int) -> str:
@@ -92,7 +96,7 @@ def pieces(text: str) -> list[Piece]:
             block += 1
             found.append(Piece(heading[1] or heading[2], "heading", block))
         elif bullet := _BULLET.match(line):
-            found += [Piece(part, "item", block) for part in _split(line[bullet.end() :])]
+            found += [Piece(part, "item", block, not at) for at, part in enumerate(_split(line[bullet.end() :]))]
         elif line[0] == "|":
             found += [Piece(part, "item", block) for part in _bounded(" ".join(line.strip("| ").split()))]
         else:

@@ -50,11 +50,15 @@ def framed(text: str) -> str:
     return f"<{TAG}>\n{_inert(text)}\n</{TAG}>"
 
 
+def _indented(text: str) -> str:
+    """With every line but the first indented, so that stored text cannot pass for the start of another item."""
+    return "\n  ".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
+
+
 def _rendered(note: Note, now: datetime) -> str:
     about = ", ".join((source_of(note.item), age(said_at(note.item), now), *note.labels))
     lines = [f"[{note.item.label}] {note.title} ({about})", *(f"- {line}" for line in note.lines)]
-    # Each on one line, so that stored text cannot pass for the start of another item.
-    return "\n".join(" ".join(line.split()) for line in lines)
+    return "\n".join(map(_indented, lines))
 
 
 def shown(note: Note, now: datetime) -> str:

@@ -18,7 +18,7 @@ from hardwon.store.sessions import neighbours, timeline
 from hardwon.store.sessions.timeline import Span
 from hardwon.text.dates import Period
 from hardwon.text.english import sentence_kinds
-from hardwon.text.sentences import clip, leading_sentences
+from hardwon.text.sentences import clip
 
 MOST_CHARACTERS = 900
 _MOST_SESSIONS = 3
@@ -26,10 +26,14 @@ _LAST_EXCHANGES = 12
 # A reply with less prose than this only confirms a step.
 _REPORT = 150
 _DONE = 350
+# What the markers and indents of a list add to a quote.
+_LAYOUT = 20
 _OPEN = 160
 _LAST_SENTENCES = 5
 _REQUEST = 160
-_TELLING_TERMS = 3
+# A request more exchanges than this before a report was about something else.
+_REQUEST_WITHIN = 2
+_TELLING_TERMS = 4
 _MOST_COMMITS = 3
 _COMMITS_FOLLOW_FOR = timedelta(hours=1)
 _HASH = re.compile(
@@ -41,7 +45,7 @@ _OPENED = re.compile(r"(?:/pull/|/merge_requests/|\b(?:[Cc]reated|[Oo]pened) PR 
 _PULL_REQUEST_BRANCH = re.compile(r"(?:pr|pull|mr)[/-]?(\d{1,6})(?:/head)?", re.IGNORECASE)
 
 
-def _closing_quote(exchange: Excerpt, room: int) -> Quote | None:
+def _closing_quote(exchange: Item, room: int) -> Quote | None:
     """The start of the report that ends the reply: its last long stretch without narration."""
     sentences = quotes.sentences_of(exchange)
     start, stretch_start, length = None, None, 0
@@ -126,7 +130,7 @@ def _note(seen: Vetted, quote: Quote) -> Note:
 def _request(exchanges: Sequence[Excerpt], report: Item) -> str | None:
     """The start of the last request up to this report that names its subject. A report alone often does not."""
     earlier = takewhile(lambda exchange: exchange.time <= said_at(report), exchanges)
-    for exchange in reversed(list(earlier)):
+    for exchange in reversed(list(earlier)[-_REQUEST_WITHIN:]):
         said = [each for each in quotes.sentences_of(exchange) if each.part == "said"]
         if not said or said[0].piece.kind == "code" or said[0].leads_in or len(said[0].piece.text) > _REQUEST:
             continue
@@ -181,8 +185,10 @@ def _with_details(occasion: Occasion, note: Note, span: Span, exchanges: Sequenc
 def _cut_to_fit(occasion: Occasion, first: Note, second: Note) -> Note:
     """The second report with as many of its sentences as there is room for, if that still makes a report."""
     room = MOST_CHARACTERS - len(block.render([first, replace(second, title="")], occasion.tx.now, "left_off"))
-    kept = leading_sentences(second.title, room - 1)
-    return replace(second, title=kept) if len(kept) >= _REPORT and not kept.endswith(":") else second
+    quote = _closing_quote(second.item, min(room - _LAYOUT, _DONE))
+    if quote is None or quote.length < _REPORT:
+        return second
+    return replace(second, title=quotes.wording(second.item, quote.span))
 
 
 def for_session(occasion: Occasion) -> list[Note]:

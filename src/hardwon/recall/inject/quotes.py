@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
+from hardwon.model import Excerpt
 from hardwon.recall.items import Item
 from hardwon.recall.passages import Part, passages_of
-from hardwon.text.english import sentence_kinds
+from hardwon.text.english import rituals, sentence_kinds
 from hardwon.text.sentences import Piece
 
 # A quote takes further sentences until it is this long, and never grows past the second.
@@ -17,8 +19,8 @@ LONGEST = 450
 _LONGEST_LEAD = 90
 _LEAST_TERMS = 2
 _MARKUP = re.compile(r"\*\*|^> ?|^\[[ x]\] |[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff] ?")
-# A line of a drawing, or an address by itself.
-_NOT_WORDS = re.compile(r"[\u2500-\u259f]|^\W*https?://\S+$")
+# A line of a drawing or of a terminal, an address with at most a label, or the number of a list's item.
+_NOT_WORDS = re.compile(r"[\u2500-\u259f]|={4}|^(?:[$\u276f]|\[[\w:-]+\]) |^(?:\w+:)?\W*https?://\S+$|^\d+\.$")
 # More lines of code than this cannot be read when they are run together.
 _MOST_CODE_LINES = 3
 _NUMBERED = re.compile(r"^(?:\d{1,2}[.)]|[A-Z][.)]) +")
@@ -74,6 +76,13 @@ def _is_narration(piece: Piece, following: Piece | None) -> bool:
     return sentence_kinds.is_filler(text)
 
 
+def _is_passing_request(text: str) -> bool:
+    """Whether a person only asks, or orders a routine step. Quoted later, it would read like a new order."""
+    if text.startswith(">") or sentence_kinds.DENIES.search(text) or sentence_kinds.CONCLUDES.search(text):
+        return False
+    return text.endswith("?") or bool(rituals.started_by(text))
+
+
 @lru_cache(maxsize=48)
 def sentences_of(item: Item) -> tuple[Sentence, ...]:
     every = [
@@ -81,12 +90,17 @@ def sentences_of(item: Item) -> tuple[Sentence, ...]:
         for number, passage in enumerate(passages_of(item))
         for piece, terms in zip(passage.pieces, passage.piece_terms, strict=True)
     ]
+    is_exchange = isinstance(item, Excerpt) and item.kind == "exchange"
     code_lines = Counter((passage.part, piece.block) for piece, _, passage, _ in every if piece.kind == "code")
     found = []
     for place, (piece, terms, passage, number) in enumerate(every):
         following = every[place + 1][0] if place + 1 < len(every) else None
         is_prose = piece.kind != "code"
-        narrates = passage.part == "reply" and is_prose and _is_narration(piece, following)
+        narrates = False
+        if is_prose and passage.part == "reply":
+            narrates = _is_narration(piece, following)
+        elif is_prose and passage.part == "said" and is_exchange:
+            narrates = _is_passing_request(piece.text)
         is_row = piece.kind == "item" and " | " in piece.text
         is_listing = not is_prose and code_lines[passage.part, piece.block] > _MOST_CODE_LINES
         is_scrap = passage.part != "fact" and (is_row or is_listing or bool(_NOT_WORDS.search(piece.text)))
@@ -104,10 +118,10 @@ def _may_begin(sentences: Sequence[Sentence], at: int) -> bool:
     sentence = sentences[at]
     if not sentence.quotable or sentence.piece.kind == "code":
         return False
-    if not at or sentences[at - 1].part != sentence.part:
-        return True
     if sentence.part == "reply" and sentence_kinds.DANGLES.match(sentence.piece.text):
         return False
+    if not at or sentences[at - 1].part != sentence.part:
+        return True
     if not goes_on(sentences[at - 1], sentence):
         return True
     before = sentences[at - 1]
@@ -179,13 +193,23 @@ def _is_empty_heading(sentence: Sentence) -> bool:
     return sentence.piece.kind == "heading" and bool(sentence_kinds.SAYS_NOTHING.match(sentence.piece.text))
 
 
+def _between(before: Sentence, after: Sentence) -> str:
+    """A list keeps its lines. Run together, its items would read as one garbled sentence."""
+    if after.piece.kind == "item" and after.piece.opens_line:
+        return "\n- "
+    if after.piece.kind in ("heading", "code"):
+        return "\n"
+    return "\n" if before.piece.kind in ("item", "code") and after.piece.kind == "prose" else " "
+
+
 def wording(item: Item, span: range, after: range | None = None) -> str:
-    """These sentences of the item as one paragraph of plain text. `after` are those that are shown just before."""
+    """These sentences of the item as plain text. `after` are those that are shown just before."""
     sentences = sentences_of(item)
     lead = list(_lead_of(sentences, span.start))
     if after and lead in (list(_lead_of(sentences, after.start)), [sentences[after.start]]):
         lead = []
     shown = [*lead, *sentences[span.start : span.stop]]
     shown = [each for each in shown if not _is_empty_heading(each)] or shown
-    text = " ".join(map(as_prose, shown, [*shown[1:], None]))
+    text = "".join(as_prose(each, following) + _between(each, following) for each, following in pairwise(shown))
+    text += as_prose(shown[-1], None)
     return sentence_kinds.without_interjection(text) if shown[0].part == "reply" else text

@@ -63,7 +63,7 @@ _NARRATES = re.compile(
     r"(?:(?:now|first|next|then|ok(?:ay)?|good|great|perfect|excellent|alright|actually|wait|also|but|so)\W+)*"
     r"(?:let me|let['’]s|i(?:['’]ll| will| need to| should| can see| see|(?:['’]m| am) \w+ing)\b"
     r"|now (?!(?:the|it|they|this|that|we|you|every|all|each|both|only|when|if|a|an)\b)[a-z]"
-    r"|the user (?:wants|asked|is asking|chose)|<[a-z-]+>|(?:do you )?want me to"
+    r"|need to|the user (?:wants|asked|is asking|chose)|<[a-z-]+>|(?:do you )?want me to"
     r"|would you like|if you(?: want|['’]d like)|shall i|should i|let me know|my apolog|i apolog|sorry"
     r"|(?:reading|running|checking|looking at|updating|writing|fixing|verifying|adding|creating|committing|starting) )",
     re.IGNORECASE,
@@ -77,7 +77,10 @@ REPORTS_PROGRESS = re.compile(
 )
 
 _HANDS_IN = re.compile(
-    r"(?:committed|pushed|amended to|pr (?:created|opened)|(?:created|opened) (?:the )?(?:branch|pr))\b", re.I
+    r"(?:committed|pushed|amended|(?:pr|branch|worktree) (?:#\d+ )?(?:created|opened|updated|merged|removed|deleted|is)"
+    r"|(?:created|opened) (?:\w+ ){0,2}(?:branch|pr))\b|(?:pr|new commit|commit):|`[0-9a-f]{7,12}` `"
+    r"|(?:\w+ ){0,4}(?:done|complete|handled)\.$",
+    re.IGNORECASE,
 )
 
 LEAVES_OPEN = re.compile(
