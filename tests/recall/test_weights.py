@@ -74,13 +74,13 @@ QUOTES = [
     ("echoes", "were blurry", "tax office"),
     ("session", "were blurry", "wider margin"),
     ("age", "wider margin", "were blurry"),
+    ("last_word", "Posters too", "Customers print"),
     ("branch", "wider margin", "were blurry"),
     ("early", "were blurry", "tax office"),
     ("closes", "tax office", "were blurry"),
     ("opens", "were blurry", "Sharpening costs"),
     ("concludes", "were blurry", "wider margin"),
     ("specific", "scale_once", "wider margin"),
-    ("full", "were blurry", "wider margin"),
     ("remark", "Customers print", "Look at the gallery"),
     ("research", "were blurry", "nightly job"),
 ]
@@ -98,7 +98,8 @@ def test_every_signal_of_a_quote_counts(box):
         "Receipts go to the tax office on paper.",
     ]
     chat(ws, "Look at the gallery pictures please", "\n\n".join(paragraphs), days_ago=9)
-    chat(ws, "Hello", "Hello.", "Customers print the gallery thumbnails on mugs.", "Noted.", days_ago=8)
+    remarks = ["Customers print the gallery thumbnails on mugs.", "Posters too come out blurry from the gallery."]
+    chat(ws, "Hello", "Hello.", remarks[0], "Noted.", remarks[1], "Noted.", days_ago=8)
     facts = ("A nightly job feeds the gallery thumbnails to the resizer.", "Blurry uploads are kept for a week.")
     teach(ws, "How the gallery works.", "discovery", origin="finding", title="Gallery", facts=facts, days_ago=7)
     chat(ws, "Space them out", "The gallery thumbnails have a wider margin.", days_ago=1, branch="margins")

@@ -42,6 +42,8 @@ class QuoteSignals(NamedTuple):
     session: float = 0
     # The logarithm of how many sessions ago it was said.
     age: float = 0
+    # How late it comes among the matches of its session. Early attempts are often given up.
+    last_word: float = 0
     # It was said on the branch that is checked out, other than the default one.
     branch: float = 0
     # How near it is to the start of its message, and to the end of the reply that ends its topic.
@@ -53,8 +55,6 @@ class QuoteSignals(NamedTuple):
     concludes: float = 0
     # It names files, commands or identifiers.
     specific: float = 0
-    # Its length, up to that of a full quote.
-    full: float = 0
     # A person said it in a short message, other than the one that opened the session.
     remark: float = 0
     # It is a fact from research, which tells how things stood before the work.
@@ -130,19 +130,19 @@ FITTED = Weights(
         note=0.56,
     ),
     quotes=QuoteSignals(
-        meaning=2.47,
-        terms=1.81,
-        echoes=1.35,
-        session=2.82,
-        age=-0.32,
-        branch=1.03,
-        early=0.86,
-        closes=1.77,
-        opens=0.3,
-        concludes=0.73,
-        specific=0.86,
-        full=0.45,
-        remark=1.09,
-        research=-0.83,
+        meaning=2.23,
+        terms=1.88,
+        echoes=2.0,
+        session=2.26,
+        age=-0.33,
+        last_word=0.79,
+        branch=0.98,
+        early=0.88,
+        closes=1.26,
+        opens=0.34,
+        concludes=0.7,
+        specific=0.8,
+        remark=0.82,
+        research=-0.95,
     ),
 )

@@ -69,6 +69,7 @@ def test_when_unsure_it_points_in_one_line_with_the_gist_and_an_id(ws, past):
     assert pointer.form == "pointer" and len(pointer.text) <= POINTER_CHARACTERS
     [line] = pointer.text.splitlines()[2:-1]
     assert line.startswith("[X001] The thumbnails were blurry because the resizer scaled them twice")
+    assert last_firing(ws).reason.startswith("injected X001 as a pointer: the chance that it is needed is 0.")
 
 
 def test_a_pointer_to_a_long_rule_fits_and_is_given_once_but_the_note_may_follow(ws):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from hypothesis import given
@@ -60,3 +61,18 @@ def test_a_quote_is_a_run_of_whole_sentences_that_were_said(paragraphs):
     for text in worded("\n\n".join(paragraphs)):
         assert text in said
         assert text.replace(CAUSE, "").replace(CURE, "").strip() == ""
+
+
+def test_a_list_keeps_its_lines_in_a_note(ws):
+    steps = "The vendor import now does this:\n\n- Strips the byte order mark\n- Retries a late feed. It waits a minute"
+    chat(ws, "The vendor import hangs every morning", steps)
+    assert "this:\n  - Strips the byte order mark.\n  - Retries a late feed. It waits" in prompt(
+        ws, "Vendor import hangs"
+    )
+
+
+def test_a_persons_rule_is_quoted_but_not_their_passing_question_or_order():
+    said = "Is the vendor feed late? Commit the parser and open a PR. Never commit the vendor's sample files."
+    item = replace(exchange(""), said=said)
+    found = [quotes.wording(item, quote.span) for quote in quotes.quotes_of(item)]
+    assert found == ["Never commit the vendor's sample files."]

@@ -11,7 +11,7 @@ from hardwon.project.entries.add import add
 
 def command(
     text: Annotated[str, typer.Argument(help="The knowledge, in a sentence or a few; - reads standard input.")],
-    entry_type: Annotated[str, typer.Option("--type", "-t", help=f"One of: {', '.join(ENTRY_TYPES)}.")],
+    entry_type: Annotated[str, typer.Option("--type", "-t", help=f"Required. One of: {', '.join(ENTRY_TYPES)}.")],
     confidence: Annotated[float | None, typer.Option(help="From 0 to 1; 0.9 if left out.")] = None,
     title: Annotated[str | None, typer.Option(help="By default the first sentence.")] = None,
     tag: Annotated[list[str] | None, typer.Option(help="A topic; may be repeated.")] = None,

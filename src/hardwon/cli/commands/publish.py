@@ -13,7 +13,7 @@ def command(
     folder: Annotated[Path | None, typer.Argument(help=f"Where the copy is kept; by default {DEFAULT_FOLDER}.")] = None,
     json: JsonFlag = False,
 ) -> None:
-    """Run it again after a compile. It never replaces a file that somebody else wrote or edited."""
+    """Run it again when the wiki changes. It never replaces a file that somebody else wrote or edited."""
     done = publish(here(), folder)
     if json:
         print_json(done)

@@ -172,7 +172,10 @@ def _recalled(ws: Workspace, occasion: Occasion, call: HookCall, files: tuple[st
         return _Outcome(replace(choice, notes=(), reason=choice.reason or SHOWN), about)
     injected = tuple(note.item.label for note in notes)
     seen = choice.seen.union(*(note.covers for note in notes))
-    choice = replace(choice, notes=notes, reason=f"injected {', '.join(injected)}", seen=seen)
+    reason = f"injected {', '.join(injected)}"
+    if choice.form == "pointer":
+        reason = f"{reason} {choice.reason}".strip()
+    choice = replace(choice, notes=notes, reason=reason, seen=seen)
     return _Outcome(choice, about, block.render(notes, now, choice.form), block.notice(notes), injected)
 
 

@@ -28,7 +28,7 @@ from hardwon.text.tokens import terms
 from hardwon.text.wrappers import without_wrappers
 
 # Characters of quotes.
-_BUDGET = 1750
+_BUDGET = 1800
 _MOST_LOGGED = 8
 _ANY_TIME = Period()
 _ADDRESS = re.compile(r"https?://(?!localhost|127\.)\S+")
@@ -169,7 +169,12 @@ def _choose(occasion: Occasion, reading: Reading) -> Choice:
     verdicts = composed.left_out | dict.fromkeys(shown, SHOWN)
     verdicts |= {ref: objection.text for ref, (_, objection) in sources.refused.items()}
     logged = _log(reading, sources, verdicts, [ref_of(note.item) for note in notes])
-    if notes:
+    if notes and is_pointer:
+        surest = max((each for each in reading.weighed if each.is_related), key=lambda each: each.need)
+        reason = (
+            f"as a pointer: the chance that it is needed is {surest.need:.2f}, and notes take {surest.gate.note:.2f}"
+        )
+    elif notes:
         reason = ""
     elif not best.is_related:
         reason = f"the best match scored {best.chance:.2f}, under the floor of {best.gate.floor:.2f}"

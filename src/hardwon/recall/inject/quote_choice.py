@@ -13,7 +13,7 @@ from hardwon.recall.items import Item
 # A quote whose score is this far behind the best one's is left out, even if there is room.
 _BEHIND = 2.5
 # What a quote loses if all its terms have been said. An agent says things thrice: it plans, it acts and it reports.
-_REPEATED = 1
+_REPEATED = 2
 _MOST_TRIED = 40
 _PARAGRAPH = 1300
 # The characters of an item's id, source and age.

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from hardwon.model import Entry, Excerpt, Ref
-from hardwon.recall.inject.quotes import FULL, Quote, Sentence, quotes_of, sentences_of
+from hardwon.recall.inject.quotes import Quote, Sentence, quotes_of, sentences_of
 from hardwon.recall.inject.request import Occasion
 from hardwon.recall.inject.sources import Source, Sources
 from hardwon.recall.items import Item, said_at
@@ -25,7 +25,7 @@ _BEST_PASSAGES = 6
 # The characters over which nearness to the start or the end of a message fades.
 _FADES = 700
 _SHORT_MESSAGE = 400
-_PLENTY_OF_ECHOES = 12
+_PLENTY_OF_ECHOES = 7
 _PLENTY_OF_CUES = 2
 _PLENTY_OF_NAMES = 3
 
@@ -67,7 +67,6 @@ def _by_wording(item: Item) -> tuple[QuoteSignals, ...]:
                 opens=not before[start] or sentences[start - 1].piece.block != quote.first.piece.block,
                 concludes=min(1, sum(cues[start:stop]) / _PLENTY_OF_CUES),
                 specific=min(1, sum(names[start:stop]) / _PLENTY_OF_NAMES),
-                full=min(1, quote.length / FULL),
                 remark=is_remark and part == "said",
                 research=part == "fact",
             )
@@ -76,7 +75,7 @@ def _by_wording(item: Item) -> tuple[QuoteSignals, ...]:
 
 
 def _echoes(tx: Tx, sources: Sequence[Source]) -> dict[str, float]:
-    """The terms of the passages that match best, other than the prompt's own, weighed so that a dozen add up to 1."""
+    """The terms of the passages that match best, other than the prompt's own, weighed so that a few add up to 1."""
     passages = [
         (likeness + source.match.shared / 2, source.ref, passage)
         for source in sources
@@ -97,6 +96,13 @@ def _sessions_ago(tx: Tx, item: Item) -> int:
     history = timeline.of(tx)
     span = history.spans.get(item.session_id or "")
     return history.sessions_since(span.ended if span else said_at(item))
+
+
+def _place_in_session(item: Item, sources: Sources) -> float:
+    """From 0 for the first of its session's sources to 1 for the last. One that is alone has 0."""
+    items = (source.match.item for source in sources.allowed.values())
+    times = [said_at(each) for each in items if item.session_id and each.session_id == item.session_id]
+    return sum(time < said_at(item) for time in times) / max(len(times) - 1, 1)
 
 
 def _branch_of(item: Item) -> str | None:
@@ -127,6 +133,7 @@ def _by_item(occasion: Occasion, sources: Sources) -> dict[Ref, QuoteSignals]:
         found[ref] = QuoteSignals(
             session=sessions[match.item.session_id] if match.item.session_id else match.likeness,
             age=math.log1p(_sessions_ago(occasion.tx, match.item)),
+            last_word=_place_in_session(match.item, sources),
             branch=occasion.own_branch is not None and _branch_of(match.item) == occasion.own_branch,
             closes=ref in sources.closings,
         )
@@ -142,9 +149,10 @@ def _signals(source: Source, shared: QuoteSignals, echoes: Mapping[str, float]) 
         signals = wording._replace(
             meaning=(cosines[quote.first.passage] + cosines[quote.sentences[-1].passage]) / 2 if cosines else 0,
             terms=match.asked.overlap(match.asked.weight_in(quote.terms)),
-            echoes=sum(echoes[term] for term in echoes.keys() & quote.terms),
+            echoes=min(1, sum(echoes[term] for term in echoes.keys() & quote.terms)),
             session=shared.session,
             age=shared.age,
+            last_word=shared.last_word,
             branch=shared.branch,
             closes=wording.closes * shared.closes,
         )

@@ -14,7 +14,7 @@ from hardwon.text.english import rituals, sentence_kinds
 from hardwon.text.sentences import Piece
 
 # A quote takes further sentences until it is this long, and never grows past the second.
-FULL = 200
+_FULL = 200
 LONGEST = 450
 _LONGEST_LEAD = 90
 _LEAST_TERMS = 2
@@ -137,7 +137,7 @@ def _end_of(sentences: Sequence[Sentence], start: int) -> int:
         is_announced = last.leads_in or following.piece.kind == "code"
         if length + len(following.piece.text) > LONGEST:
             break
-        if not is_announced and (length >= FULL or following.piece.kind == "heading"):
+        if not is_announced and (length >= _FULL or following.piece.kind == "heading"):
             break
         length += len(following.piece.text)
         end += 1

@@ -78,7 +78,7 @@ class Occasion:
 
 @dataclass(frozen=True)
 class Choice:
-    """`reason` says why there are no notes. `seen` is what else counts as shown from now on."""
+    """`reason` says why there are no notes, or only a pointer. `seen` is what else counts as shown from now on."""
 
     notes: Sequence[Note] = ()
     candidates: Sequence[Candidate] = ()

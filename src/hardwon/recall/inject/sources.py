@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.recall.eligibility import Vetted
+from hardwon.recall.inject.quotes import sentences_of
 from hardwon.recall.inject.request import Objection, Occasion, objection_to
-from hardwon.recall.items import distinct_terms, is_research, load
+from hardwon.recall.items import Item, distinct_terms, is_research, load
 from hardwon.recall.match.amendments import amendment_of
 from hardwon.recall.match.gate import Weighed
 from hardwon.recall.match.relevance import Match, matches
@@ -29,7 +30,7 @@ _HALF_AS_LIKE = 0.5
 _WHOLE = 700
 # Feedback multiplies a search score by a few per cent. This turns that into log odds.
 _FEEDBACK = 5
-# A shorter reply acknowledges, and closes nothing.
+# A reply with less to quote than this only acknowledges or hands in, and closes nothing.
 _CLOSING_REPLY = 100
 
 
@@ -116,12 +117,19 @@ def vetted_sources(occasion: Occasion, weighed: Sequence[Weighed]) -> Sources:
     return sources
 
 
+def _could_close(item: Item) -> bool:
+    if not isinstance(item, Excerpt) or len(item.reply) < _CLOSING_REPLY:
+        return False
+    told = (each.piece.text for each in sentences_of(item) if each.part == "reply" and each.quotable)
+    return sum(map(len, told)) >= _CLOSING_REPLY
+
+
 def _add_topic(occasion: Occasion, sources: Sources, topic: Topic, known: Sequence[Match], depth: int = 0) -> None:
     """Add the topic's exchanges, and those of whatever amended it. An amendment may itself have been amended."""
     _admit(occasion, sources, [(member, None) for member in topic.members])
     sources.verdicts |= topic.verdicts
     for member in reversed(topic.members):
-        if isinstance(member.item, Excerpt) and len(member.item.reply) >= _CLOSING_REPLY:
+        if _could_close(member.item):
             sources.closings.add(member.ref)
             break
     seed = sources.allowed.get(topic.seed.ref)

@@ -54,7 +54,9 @@ DENIES = re.compile(r"\b(?:not|never|no|avoid|without|cannot)\b|n['’]t\b", re.
 REFERS_BACK = re.compile(r"(?:That|This|It|These|Those|They|So|But|Otherwise|Instead|Which)\b")
 
 # A pronoun with no noun after it, which cannot be understood without what came before.
-DANGLES = re.compile(r"(?:It|They|Both)\b|(?:That|This|These|Those)(?:['’]s| (?:are|were|will|would|should|\w+s))\b")
+DANGLES = re.compile(
+    r"(?:It|They|Both)\b|(?:That|This|These|Those)(?:['’]s| (?:are|were|will|would|should|now|also|just|only|\w+s))\b"
+)
 
 # Headings that any plan or report may have.
 SAYS_NOTHING = re.compile(r"(?:context|summary|overview|background|details|analysis|results?)\W*$", re.IGNORECASE)
@@ -70,7 +72,7 @@ _NARRATES = re.compile(
 )
 
 REPORTS_PROGRESS = re.compile(
-    r"\b(?:tests?|checks?|suite|builds?|lint)\b.{0,30}\b(?:pass(?:es|ed)?|green|succeeds?|clean)\b|\b\d+ passed\b"
+    r"\b(?:tests?|checks?|suite|builds?|lint)\b.{0,30}\b(?:pass(?:es|ed|ing)?|green|succeeds?|clean)\b|\b\d+ passed\b"
     r"|working tree is clean|^(?:all )?(?:done|applied|clean|passing|green)\b.{0,20}$"
     r"|^here(?:['’]s| is| are) (?:a |the |what|my ).{0,50}[:.]$",
     re.IGNORECASE,
