@@ -76,3 +76,12 @@ def test_a_persons_rule_is_quoted_but_not_their_passing_question_or_order():
     item = replace(exchange(""), said=said)
     found = [quotes.wording(item, quote.span) for quote in quotes.quotes_of(item)]
     assert found == ["Never commit the vendor's sample files."]
+
+
+def test_a_list_whose_lead_needs_an_earlier_sentence_is_not_quoted_by_itself():
+    assert worded("That means two things:\n\n- Polling the vendor feed hourly\n- Parsing the feed by hand") == []
+
+
+def test_what_an_agent_said_twice_is_quoted_once(ws):
+    chat(ws, "The vendor import hangs every morning", f"{CAUSE}\n\nLet me mend the parser.\n\n{CAUSE}")
+    assert prompt(ws, "The vendor feed's import stalls again").count("byte order mark") == 1

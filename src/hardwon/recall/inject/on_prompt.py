@@ -28,7 +28,7 @@ from hardwon.text.tokens import terms
 from hardwon.text.wrappers import without_wrappers
 
 # Characters of quotes.
-_BUDGET = 1800
+_BUDGET = 1750
 _MOST_LOGGED = 8
 _ANY_TIME = Period()
 _ADDRESS = re.compile(r"https?://(?!localhost|127\.)\S+")

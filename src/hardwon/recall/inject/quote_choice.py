@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from hardwon.model import Excerpt, Ref
-from hardwon.recall.inject.already_said import Statements
+from hardwon.recall.inject.already_said import Statement, Statements
 from hardwon.recall.inject.quote_scores import Scored
-from hardwon.recall.inject.quotes import goes_on, quote_of, sentences_of
+from hardwon.recall.inject.quotes import Sentence, goes_on, quote_of, sentences_of
 from hardwon.recall.inject.sources import Sources
 from hardwon.recall.items import Item
 
@@ -29,11 +29,14 @@ class Chosen:
     terms: set[str] = field(default_factory=set)
     length: int = 0
 
+    def new_in(self, each: Scored) -> list[Sentence]:
+        """The quote's sentences that have not been chosen yet."""
+        taken, quote = self.sentences.get(each.source.ref, []), each.quote
+        return [sentence for at, sentence in zip(quote.span, quote.sentences, strict=True) if at not in taken]
+
     def cost_of(self, each: Scored) -> int:
-        taken = self.sentences.get(each.source.ref, [])
-        quote = each.quote
-        new = (sentence for at, sentence in zip(quote.span, quote.sentences, strict=True) if at not in taken)
-        return sum(len(sentence.piece.text) + 1 for sentence in new) + (0 if taken else _HEADING)
+        heading = 0 if each.source.ref in self.sentences else _HEADING
+        return heading + sum(len(sentence.piece.text) + 1 for sentence in self.new_in(each))
 
     def add(self, each: Scored) -> None:
         self.length += self.cost_of(each)
@@ -43,10 +46,7 @@ class Chosen:
 
     def worth_of(self, each: Scored) -> float:
         """Its score, less for repeating what is chosen. To go on from chosen sentences is not to repeat them."""
-        taken = self.sentences.get(each.source.ref, [])
-        quote = each.quote
-        new = (sentence.terms for at, sentence in zip(quote.span, quote.sentences, strict=True) if at not in taken)
-        terms = frozenset[str]().union(*new)
+        terms = frozenset[str]().union(*(sentence.terms for sentence in self.new_in(each)))
         return each.score - _REPEATED * (len(terms & self.terms) / len(terms) if terms else 1)
 
     def spans(self, ref: Ref, item: Item) -> list[range]:
@@ -79,8 +79,8 @@ def _with_its_paragraph(each: Scored) -> Scored:
     return replace(each, quote=whole) if whole.length <= _PARAGRAPH and not sentences[end - 1].leads_in else each
 
 
-def _why_struck(each: Scored, said: Statements, instructions: Statements) -> str | None:
-    for sentence in each.quote.sentences:
+def _why_struck(each: Scored, new: Sequence[Sentence], said: Statements, instructions: Statements) -> str | None:
+    for sentence in new:
         if sentence.leads_in or len(sentence.terms) < 3:
             continue
         if other := said.repeated_by(sentence.piece.text, sentence.terms):
@@ -126,8 +126,10 @@ def choose(
             is_another_item = each.source.ref not in chosen.sentences
             if chosen.length + chosen.cost_of(each) > budget or len(chosen.sentences) + is_another_item > most_items:
                 break
-            if reason := _why_struck(each, said, instructions):
+            new, label = chosen.new_in(each), each.source.match.item.label
+            if reason := _why_struck(each, new, said, instructions):
                 chosen.struck.setdefault(each.source.ref, reason)
                 continue
+            said += Statements(tuple(Statement(sentence.piece.text, sentence.terms, label) for sentence in new))
             chosen.add(each)
     return chosen

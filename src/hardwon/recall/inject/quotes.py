@@ -118,7 +118,8 @@ def _may_begin(sentences: Sequence[Sentence], at: int) -> bool:
     sentence = sentences[at]
     if not sentence.quotable or sentence.piece.kind == "code":
         return False
-    if sentence.part == "reply" and sentence_kinds.DANGLES.match(sentence.piece.text):
+    opening = next(_lead_of(sentences, at), sentence)
+    if sentence.part == "reply" and any(sentence_kinds.DANGLES.match(each.piece.text) for each in (opening, sentence)):
         return False
     if not at or sentences[at - 1].part != sentence.part:
         return True

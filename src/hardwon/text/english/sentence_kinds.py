@@ -65,7 +65,7 @@ _NARRATES = re.compile(
     r"(?:(?:now|first|next|then|ok(?:ay)?|good|great|perfect|excellent|alright|actually|wait|also|but|so)\W+)*"
     r"(?:let me|let['’]s|i(?:['’]ll| will| need to| should| can see| see|(?:['’]m| am) \w+ing)\b"
     r"|now (?!(?:the|it|they|this|that|we|you|every|all|each|both|only|when|if|a|an)\b)[a-z]"
-    r"|need to|the user (?:wants|asked|is asking|chose)|<[a-z-]+>|(?:do you )?want me to"
+    r"|need to|please (?:re)?run|the user (?:wants|asked|is asking|chose)|<[a-z-]+>|(?:do you )?want me to"
     r"|would you like|if you(?: want|['’]d like)|shall i|should i|let me know|my apolog|i apolog|sorry"
     r"|(?:reading|running|checking|looking at|updating|writing|fixing|verifying|adding|creating|committing|starting) )",
     re.IGNORECASE,
