@@ -16,6 +16,8 @@ _BEHIND = 2.5
 _REPEATED = 2
 _MOST_TRIED = 40
 _PARAGRAPH = 1300
+# An item of at most this many passages states one thing, so its paragraphs belong together.
+_SHORT_ITEM = 5
 # The characters of an item's id, source and age.
 _HEADING = 60
 
@@ -121,7 +123,8 @@ def choose(
         for each in _with_overruling(best, ranked, sources, chosen):
             whole = _with_its_paragraph(each)
             is_central = not chosen.sentences or each.signals.closes
-            if is_central and chosen.length + chosen.cost_of(whole) <= budget:
+            is_short = len(each.source.match.passages) <= _SHORT_ITEM
+            if is_central and is_short and chosen.length + chosen.cost_of(whole) <= budget:
                 each = whole
             is_another_item = each.source.ref not in chosen.sentences
             if chosen.length + chosen.cost_of(each) > budget or len(chosen.sentences) + is_another_item > most_items:

@@ -20,7 +20,10 @@ _LONGEST_LEAD = 90
 _LEAST_TERMS = 2
 _MARKUP = re.compile(r"\*\*|^> ?|^\[[ x]\] |[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff] ?")
 # A line of a drawing or of a terminal, an address with at most a label, or the number of a list's item.
-_NOT_WORDS = re.compile(r"[\u2500-\u259f]|={4}|^(?:[$\u276f]|\[[\w:-]+\]) |^(?:\w+:)?\W*https?://\S+$|^\d+\.$")
+_NOT_WORDS = re.compile(
+    r"[\u2500-\u259f]|={4}|^(?:[$\u276f]|\[[\w:-]+\]|---|===) |^(?:PASS|FAIL)\b|\d\.\d+m?s\)?$"
+    r"|^(?:\w+:)?\W*https?://\S+$|^\d+\.$"
+)
 # More lines of code than this cannot be read when they are run together.
 _MOST_CODE_LINES = 3
 _NUMBERED = re.compile(r"^(?:\d{1,2}[.)]|[A-Z][.)]) +")
