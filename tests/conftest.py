@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -81,3 +82,9 @@ def box(tmp_path, engine, request):
 @pytest.fixture
 def ws(box):
     return box.open()
+
+
+def pytest_collection_finish():
+    """The collector would otherwise walk every imported module and collected test, again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
