@@ -6,6 +6,7 @@ from hardwon.knowledge.deliberate import text_digest
 from hardwon.project import settings
 from hardwon.project.entries import add, forget, lifecycle, review
 from hardwon.project.sessions import search
+from hardwon.project.team import pull
 from hardwon.project.wiki import health, pages
 from hardwon.project.wiki.compile import compile_, preview
 from hardwon.team import server_side
@@ -89,13 +90,30 @@ def test_changes_to_different_parts_both_hold(crew, pair):
     assert level(crew, ana, ben)["claims"] == {uid: (BY_ANA, True, False, 0.9, None)}
 
 
-def test_superseding_two_claims_by_each_other_leaves_one_standing(crew, pair):
+@pytest.mark.parametrize("ana_loses", [True, False])
+def test_superseding_two_claims_by_each_other_leaves_one_standing(crew, pair, ana_loses):
     ana, ben = pair
-    one, other = ana.publish(RETRIES), ana.publish(LEDGER)
+    one, other = sorted([ana.publish(RETRIES), ana.publish(LEDGER)], reverse=ana_loses)
     level(crew, ana, ben)
     ana.do("supersede", one, ana.entry(other).id, "Mine.")
     ben.do("supersede", other, ben.entry(one).id, "No, mine.")
     assert [claim[4] for claim in level(crew, ana, ben)["claims"].values()].count(None) == 1
+
+
+def test_a_node_does_not_bring_back_a_supersession_that_a_teammate_undid(crew, pair):
+    ana, ben = pair
+    old, new = ana.publish(RETRIES), ana.publish(LEDGER)
+    ana.do("supersede", old, ana.entry(new).id, "Mine.")
+    level(crew, ana, ben)
+    ben.do("unsupersede", old)
+    assert level(crew, ana, ben)["claims"][old][4] is None
+
+    ana.node(new).write_text(ana.node(new).read_text() + "\n")
+    assert level(crew, ana, ben)["claims"][old][4] is None
+    assert "superseded_by" in ana.node(old).read_text()
+    pull.pull(ana.open())
+    assert "superseded_by" not in ana.node(old).read_text()
+    assert level(crew, ana, ben)["claims"][old][4] is None
 
 
 @pytest.mark.parametrize("git_first", [True, False])

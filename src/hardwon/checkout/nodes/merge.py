@@ -10,7 +10,7 @@ from hardwon.checkout.nodes.fields import TEXT_FIELDS, Says, changes_text, diffe
 from hardwon.checkout.nodes.folder import commit_times
 from hardwon.checkout.nodes.format import Node
 from hardwon.checkout.nodes.ids import uid_for, unused_id
-from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims
+from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims, undone_successors
 from hardwon.checkout.repository import Checkout
 from hardwon.knowledge import conflicts, receive
 from hardwon.knowledge.deliberate import FROM_NODE
@@ -241,9 +241,13 @@ def newly_superseded(tx: Tx, checkout: Checkout) -> list[Entry]:
     known = entries.get_many(tx, wanted) | {entry.id: entry for entry in successors.values()}
     links = {entry.id: entry.superseded_by for entry in known.values()}
     pending = nodes.pending_among(tx, wanted)
+    unlinked = {entry_id: successor for entry_id, successor in wanted.items() if links[entry_id] != successor}
+    undone = undone_successors(tx, [known[entry_id] for entry_id in unlinked])
     linked = []
-    for entry_id, successor in wanted.items():
-        if links[entry_id] != successor and entry_id not in pending and not _leads_to(links, successor, entry_id):
+    for entry_id, successor in unlinked.items():
+        if entry_id in pending or successor in undone.get(entry_id, ()):
+            continue
+        if not _leads_to(links, successor, entry_id):
             links[entry_id] = successor
             linked.append(replace(known[entry_id], superseded_by=successor))
     return linked

@@ -70,6 +70,19 @@ def team_claims(tx: Tx, claims: Collection[Entry]) -> dict[int, TeamClaim]:
     return found
 
 
+def undone_successors(tx: Tx, claims: Collection[Entry]) -> dict[int, set[int]]:
+    """By id, what each shared claim was once superseded by and is no longer. Its node may still name that."""
+    agreed = _shared_among(tx, claims)
+    shared = [entry for entry in claims if entry.uid in agreed]
+    history = entry_history.of_entries(tx, (entry.id for entry in shared))
+    found = {}
+    for entry in shared:
+        *earlier, last = deliberate.states(entry, history.get(entry.id, ()))
+        once = {state.superseded_by for state in earlier if state.superseded_by}
+        found[entry.id] = once - {last.superseded_by}
+    return found
+
+
 def without_nodes(tx: Tx, claims: Collection[Entry]) -> dict[int, Entry]:
     """By id, those that are shared, as they are without anything that a node file has made of them."""
     agreed = _shared_among(tx, claims)

@@ -9,7 +9,7 @@ from hardwon.checkout.nodes.fields import TEXT_FIELDS, changes_text, claim_in, d
 from hardwon.checkout.nodes.folder import digest_of, ever_committed, read_node_text, stem_of
 from hardwon.checkout.nodes.format import Node, parse
 from hardwon.checkout.nodes.read import position_of
-from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims, without_nodes
+from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims, undone_successors, without_nodes
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import BadInput
 from hardwon.knowledge import clean_text, lifecycle
@@ -97,7 +97,12 @@ def _with_succession(tx: Tx, checkout: Checkout, entry: Entry, file: NodeFile) -
     """The entry, superseded or not as this checkout has it; nothing if its node names an unknown successor."""
     if file.successor and entry.superseded_by is None:
         successor = entries.by_node_id(tx, [file.successor]).get(file.successor)
-        return [replace(entry, superseded_by=successor.id)] if successor else []
+        if successor is None:
+            return []
+        is_undone = successor.id in undone_successors(tx, [entry]).get(entry.id, ())
+        if is_undone or successor.superseded_by == entry.id:
+            return [entry]
+        return [replace(entry, superseded_by=successor.id)]
     if entry.superseded_by is not None and not file.successor:
         successor = entries.get(tx, entry.superseded_by)
         if successor and successor.origin == "node" and not held(tx, checkout, [successor.id]):
