@@ -22,8 +22,9 @@ from hardwon.project.replay import labels as labelled
 from hardwon.project.replay.run import moments, past_of
 from hardwon.project.sessions import embed, inject
 from hardwon.project.workspace import open_workspace
-from hardwon.recall.inject import on_prompt, quotes
+from hardwon.recall.inject import on_prompt
 from hardwon.recall.inject.quote_scores import scored_quotes
+from hardwon.recall.inject.quote_wording import wording
 from hardwon.recall.inject.sources import vetted_sources, widen
 from hardwon.recall.match.calibration import PROBES
 from hardwon.recall.weights import FITTED, Gate, MatchSignals, QuoteSignals, Regression, Weights, chance
@@ -35,7 +36,7 @@ NOISE, ANYTHING = 0.08, 0.16
 FALSE_ALARMS = 0.005
 GATE_PENALTY, QUOTE_PENALTY = 3, 8
 RELATED = ("meaning", "terms", "support", "unknown")
-NEEDED = ("news", "support", "brief", "follows", "supplies", "symptom", "release")
+NEEDED = ("news", "support", "brief", "follows", "supplies", "release")
 STEPS = 12
 # Nothing is turned away while signals are gathered.
 OPEN = replace(FITTED, gate=replace(FITTED.gate, floor=0.05, pointer=0))
@@ -62,7 +63,7 @@ def answers_in(scored, label):
     """How much of the rule each quote holds. Rare patterns count most, and so do items that hold the whole rule."""
     if not scored:
         return np.zeros(0)
-    texts = [quotes.wording(each.source.match.item, each.quote.span) for each in scored]
+    texts = [wording(each.source.match.item, each.quote.span) for each in scored]
     hits = np.array([[bool(re.search(pattern, text, re.IGNORECASE)) for pattern in label.rule] for text in texts])
     whole = {
         source: label.is_served_by(index.text_of(source.match.item)) for source in {each.source for each in scored}

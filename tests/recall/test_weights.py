@@ -4,8 +4,9 @@ import pytest
 
 from hardwon.agents.hooks import HookCall
 from hardwon.project.sessions import embed, inject
-from hardwon.recall.inject import on_prompt, quotes
+from hardwon.recall.inject import on_prompt
 from hardwon.recall.inject.quote_scores import scored_quotes
+from hardwon.recall.inject.quote_wording import as_prose
 from hardwon.recall.inject.sources import vetted_sources, widen
 from hardwon.recall.weights import FITTED, MatchSignals, QuoteSignals
 from tests.support.recall import chat, teach
@@ -37,7 +38,6 @@ MATCHES = [
     ("needed", "follows", ASKED, ("on invoices", ASKED)),
     ("needed", "news", ("on invoices", ASKED), ("on thumbnails", ASKED)),
     ("needed", "supplies", ASKED, f"{ASKED} @docs/notes.md"),
-    ("needed", "symptom", f"{ASKED} fails", ASKED),
     ("needed", "release", f"{ASKED}, then cut a release", ASKED),
 ]
 
@@ -78,10 +78,9 @@ QUOTES = [
     ("branch", "wider margin", "were blurry"),
     ("early", "were blurry", "tax office"),
     ("closes", "tax office", "were blurry"),
-    ("opens", "were blurry", "Sharpening costs"),
     ("concludes", "were blurry", "wider margin"),
     ("specific", "scale_once", "wider margin"),
-    ("remark", "Customers print", "Look at the gallery"),
+    ("taught", "Customers print", "Posters too"),
     ("research", "were blurry", "nightly job"),
 ]
 
@@ -98,7 +97,10 @@ def test_every_signal_of_a_quote_counts(box):
         "Receipts go to the tax office on paper.",
     ]
     chat(ws, "Look at the gallery pictures please", "\n\n".join(paragraphs), days_ago=9)
-    remarks = ["Customers print the gallery thumbnails on mugs.", "Posters too come out blurry from the gallery."]
+    remarks = [
+        "Customers print the gallery thumbnails on mugs, so they must be sharp.",
+        "Posters too come out blurry from the gallery.",
+    ]
     chat(ws, "Hello", "Hello.", remarks[0], "Noted.", remarks[1], "Noted.", days_ago=8)
     facts = ("A nightly job feeds the gallery thumbnails to the resizer.", "Blurry uploads are kept for a week.")
     teach(ws, "How the gallery works.", "discovery", origin="finding", title="Gallery", facts=facts, days_ago=7)
@@ -112,7 +114,7 @@ def test_every_signal_of_a_quote_counts(box):
         scored = scored_quotes(occasion, sources)
 
     def signals(words):
-        return next(each.signals for each in scored if words in quotes.as_prose(each.quote.first, None))
+        return next(each.signals for each in scored if words in as_prose(each.quote.first, None))
 
     leads = {signal: lead(signal, FITTED.quotes, signals(better), signals(worse)) for signal, better, worse in QUOTES}
     assert {signal: each for signal, each in leads.items() if each < NOTICEABLE} == {}

@@ -24,8 +24,6 @@ class MatchSignals(NamedTuple):
     follows: float = 0
     # The prompt opens the session and brings its own material: a file as @name, or text in quotes.
     supplies: float = 0
-    # It reports that something fails.
-    symptom: float = 0
     # It starts a release. That is done seldom, and in the same way as last time.
     release: float = 0
 
@@ -49,14 +47,12 @@ class QuoteSignals(NamedTuple):
     # How near it is to the start of its message, and to the end of the reply that ends its topic.
     early: float = 0
     closes: float = 0
-    # It begins a paragraph.
-    opens: float = 0
     # It has words of cause, rule or summing up.
     concludes: float = 0
     # It names files, commands or identifiers.
     specific: float = 0
-    # A person said it in a short message, other than the one that opened the session.
-    remark: float = 0
+    # It is from an exchange in which a person briefly said how a thing must be done.
+    taught: float = 0
     # It is a fact from research, which tells how things stood before the work.
     research: float = 0
 
@@ -111,9 +107,7 @@ FITTED = Weights(
         related=Regression(weights=MatchSignals(meaning=6.43, terms=5.94, support=10.05, unknown=-7.84), bias=-7.01),
         floor=0.51,
         needed=Regression(
-            weights=MatchSignals(
-                news=4.02, support=5.53, brief=4.53, follows=-2.15, supplies=-2.14, symptom=0.64, release=3.53
-            ),
+            weights=MatchSignals(news=4.02, support=5.53, brief=4.53, follows=-2.15, supplies=-2.14, release=3.53),
             bias=-3.96,
         ),
         pointer=0.48,
@@ -123,26 +117,25 @@ FITTED = Weights(
         related=Regression(weights=MatchSignals(terms=14.17, unknown=-6.85), bias=-5.26),
         floor=0.76,
         needed=Regression(
-            weights=MatchSignals(news=4.93, brief=3.78, follows=-1.88, supplies=-1.8, symptom=1.08, release=3.93),
+            weights=MatchSignals(news=4.93, brief=3.78, follows=-1.88, supplies=-1.8, release=3.93),
             bias=-1.86,
         ),
         pointer=0.33,
         note=0.56,
     ),
     quotes=QuoteSignals(
-        meaning=2.23,
-        terms=1.88,
-        echoes=2.0,
-        session=2.26,
-        age=-0.33,
-        last_word=0.79,
-        branch=0.98,
-        early=0.88,
-        closes=1.26,
-        opens=0.34,
-        concludes=0.7,
-        specific=0.8,
-        remark=0.82,
-        research=-0.95,
+        meaning=2.11,
+        terms=1.66,
+        echoes=2.05,
+        session=1.45,
+        age=-0.3,
+        last_word=0.73,
+        branch=1.16,
+        early=0.72,
+        closes=1.08,
+        concludes=0.52,
+        specific=0.64,
+        taught=0.31,
+        research=-1.17,
     ),
 )

@@ -2,13 +2,19 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from hardwon.text import fences
 
 MAX_SENTENCE = 500
 PASSAGE = 400
+# An agent writes several messages in one turn. Two empty lines part them, where one parts paragraphs.
+BETWEEN_MESSAGES = "\n\n\n"
 
+Kind = Literal["prose", "heading", "item", "code"]
+
+_FENCE = "```"
+_LONGEST_HEADING = 120
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]+)\*\*:?")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
 # Each begins with one cheap test that nearly every character fails.
@@ -23,15 +29,18 @@ _WORDY = re.compile(r"[^\W_]")
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A sentence, a heading, a list item's sentence or a line of code. `block` counts the paragraphs.
+    """A sentence, a heading, a list item's sentence or a line of code.
 
-    Of the sentences of a list's item, the first `opens_line`.
+    `block` counts the paragraphs, and `message` the messages. Of the sentences of a list's item, the first
+    `opens_line`. `is_indented` marks an item of an inner list, and further text of an item.
     """
 
     text: str
-    kind: Literal["prose", "heading", "item", "code"]
+    kind: Kind
     block: int
     opens_line: bool = False
+    message: int = 0
+    is_indented: bool = False
 
 
 def clip(text: str, most: int) -> str:
@@ -64,44 +73,66 @@ def _split(line: str) -> list[str]:
     return [piece for sentence in found for piece in _bounded(sentence)]
 
 
-def _unwrapped(text: str) -> list[tuple[str, bool]]:
-    """Lines with whether each is code. Prose that was wrapped by hand, as in a commit message, is joined again."""
-    lines: list[tuple[list[str], bool]] = []
+class _Line(NamedTuple):
+    text: str
+    is_code: bool
+    is_indented: bool
+
+
+def _unwrapped(text: str) -> list[_Line]:
+    """Prose that was wrapped by hand, as in a commit message, is joined again."""
+    lines: list[tuple[list[str], bool, bool]] = []
     in_code, open_ended = False, False
     for raw in text.splitlines():
         line = raw.strip()
         if fences.is_fence(raw):
-            in_code, line = not in_code, ""
-        if open_ended and line and not in_code and not _BULLET.match(line) and line[0] not in "#|>":
+            in_code, line, open_ended = not in_code, _FENCE, False
+        if open_ended and line and not _BULLET.match(line) and line[0] not in "#|>":
             lines[-1][0].append(line)
         else:
-            lines.append(([line], in_code))
+            lines.append(([line], in_code, raw.startswith(("  ", "\t"))))
         open_ended = not in_code and 45 <= len(line) <= 100 and line[-1] not in ".!?:|*" and line[0] != "#"
-    return [(" ".join(parts), code) for parts, code in lines]
+    return [_Line(" ".join(parts), is_code, is_indented) for parts, is_code, is_indented in lines]
+
+
+def _read_line(line: str, is_code: bool) -> tuple[Kind, list[str]]:
+    """What a line is, and its sentences without their markers."""
+    if is_code:
+        return "code", _bounded(line)
+    if len(line) < _LONGEST_HEADING and (heading := _HEADING.fullmatch(line)):
+        return "heading", [heading[1] or heading[2]]
+    if bullet := _BULLET.match(line):
+        return "item", _split(line[bullet.end() :])
+    if line[0] == "|":
+        return "item", _bounded(" ".join(line.strip("| ").split()))
+    return "prose", _split(line)
 
 
 def pieces(text: str) -> list[Piece]:
     found: list[Piece] = []
-    block = 0
-    for line, code in _unwrapped(text):
-        heading = _HEADING.fullmatch(line) if len(line) < 120 else None
+    block, message, empty_lines = 0, 0, 0
+    for line, code, is_indented in _unwrapped(text):
         if not line:
             if not code:
                 block += 1
-        elif not _WORDY.search(line):
+                empty_lines += 1
             continue
-        elif code:
-            found += [Piece(part, "code", block) for part in _bounded(line)]
-        elif heading:
+        if empty_lines > 1:
+            message += 1
+        empty_lines = 0
+        if line == _FENCE:
+            # A block of code belongs to the paragraph that it follows, and ends it.
+            if not code:
+                block += 1
+            continue
+        kind, parts = _read_line(line, code)
+        if kind == "heading":
             block += 1
-            found.append(Piece(heading[1] or heading[2], "heading", block))
-        elif bullet := _BULLET.match(line):
-            found += [Piece(part, "item", block, not at) for at, part in enumerate(_split(line[bullet.end() :]))]
-        elif line[0] == "|":
-            found += [Piece(part, "item", block) for part in _bounded(" ".join(line.strip("| ").split()))]
-        else:
-            found += [Piece(part, "prose", block) for part in _split(line)]
-    return [piece for piece in found if _WORDY.search(piece.text)]
+        is_listed = kind == "item" and line[0] != "|"
+        for at, part in enumerate(parts):
+            if _WORDY.search(part):
+                found.append(Piece(part, kind, block, is_listed and at == 0, message, is_indented))
+    return found
 
 
 def sentences(text: str) -> list[str]:

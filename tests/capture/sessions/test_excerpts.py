@@ -15,7 +15,7 @@ def test_an_excerpt_holds_the_prompt_the_agents_prose_and_the_files_it_edited(bo
     [excerpt] = stored_excerpts(box)
     assert (excerpt.said, excerpt.reply) == (
         "Why do uploads stall?",
-        "The pool in src/pool.py has one slot.\n\nIt has four now.",
+        "The pool in src/pool.py has one slot.\n\n\nIt has four now.",
     )
     assert (excerpt.files, excerpt.branch, excerpt.session_id) == (("src/pool.py",), "retry", session.id)
 
@@ -24,7 +24,10 @@ def test_an_excerpt_grows_under_its_id(box):
     session = ClaudeSession(box).user("Why do uploads stall?").agent("The pool is small.")
     synced(box)
     session.agent("It has four slots now.").user("Thanks")
-    assert exchanges(box) == [("Why do uploads stall?", "The pool is small.\n\nIt has four slots now."), ("Thanks", "")]
+    assert exchanges(box) == [
+        ("Why do uploads stall?", "The pool is small.\n\n\nIt has four slots now."),
+        ("Thanks", ""),
+    ]
     assert [(excerpt.id, excerpt.position) for excerpt in stored_excerpts(box)] == [(1, 0), (2, 1)]
 
 
@@ -34,7 +37,7 @@ def test_a_long_exchange_is_split_and_loses_nothing(box):
         session.agent(reply)
     found = exchanges(box)
     assert len(found) > 2
-    assert "\n\n".join(reply for _, reply in found) == "\n\n".join(replies)
+    assert "\n\n\n".join(reply for _, reply in found) == "\n\n\n".join(replies)
 
 
 @given(st.lists(st.sampled_from(["word ", "\n", "\n\n", "x" * 7000, "部" * 300]), max_size=14).map("".join))

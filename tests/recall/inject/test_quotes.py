@@ -1,11 +1,14 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.model import Excerpt
 from hardwon.recall.inject import quotes
+from hardwon.recall.inject.quote_wording import wording
+from hardwon.text.sentences import BETWEEN_MESSAGES
 from tests.support.recall import chat, prompt
 
 CAUSE = "The import stalls because the vendor's feed sends a byte order mark before its header."
@@ -22,7 +25,7 @@ def exchange(reply):
 
 def worded(reply):
     item = exchange(reply)
-    return [quotes.wording(item, quote.span) for quote in quotes.quotes_of(item)]
+    return [wording(item, quote.span) for quote in quotes.quotes_of(item)]
 
 
 def test_a_note_is_headed_by_the_conclusion_and_has_no_narration_or_table(ws):
@@ -48,7 +51,7 @@ def test_what_announced_a_list_is_said_once():
     item = exchange(
         "We turned down these options:\n\n- Polling the feed\n- Mailing the feed\n- Parsing the feed by hand"
     )
-    assert quotes.wording(item, range(3, 4), after=range(2)) == "Parsing the feed by hand."
+    assert wording(item, range(3, 4), after=range(2)) == "Parsing the feed by hand."
 
 
 def test_markup_and_an_opening_interjection_are_left_out():
@@ -74,7 +77,7 @@ def test_a_list_keeps_its_lines_in_a_note(ws):
 def test_a_persons_rule_is_quoted_but_not_their_passing_question_or_order():
     said = "Is the vendor feed late? Commit the parser and open a PR. Never commit the vendor's sample files."
     item = replace(exchange(""), said=said)
-    found = [quotes.wording(item, quote.span) for quote in quotes.quotes_of(item)]
+    found = [wording(item, quote.span) for quote in quotes.quotes_of(item)]
     assert found == ["Never commit the vendor's sample files."]
 
 
@@ -85,3 +88,61 @@ def test_a_list_whose_lead_needs_an_earlier_sentence_is_not_quoted_by_itself():
 def test_what_an_agent_said_twice_is_quoted_once(ws):
     chat(ws, "The vendor import hangs every morning", f"{CAUSE}\n\nLet me mend the parser.\n\n{CAUSE}")
     assert prompt(ws, "The vendor feed's import stalls again").count("byte order mark") == 1
+
+
+STEPS = [
+    f"Step {name} of the import checks the vendor's feed for a row that is missing or doubled" for name in "ABCDEFGH"
+]
+REPORT = f"{CAUSE} {CURE} Feeds from the other vendors never had such a mark, so nothing changes for them."
+REPORT += " A test with a marked feed keeps the parser from losing this again, whoever changes it in the years to come."
+
+
+def test_a_paragraph_is_quoted_whole_and_no_sentence_is_in_two_quotes():
+    assert worded(f"{REPORT}\n\n{STEPS[0]}. {STEPS[1]}.") == [REPORT, f"{STEPS[0]}. {STEPS[1]}."]
+
+
+def test_a_list_that_is_too_long_says_how_much_is_left_out_and_each_part_has_its_lead():
+    first, second = worded("The import checks this:\n\n" + "\n".join(f"- {step}" for step in STEPS))
+    assert first.startswith("The import checks this:\n- Step A") and first.endswith("\n- (and 4 more)")
+    assert second.startswith("The import checks this:\n- Step E") and "more)" not in second
+
+
+def test_an_inner_list_stays_with_its_item(ws):
+    chat(
+        ws, "The vendor import hangs", "The vendor import has two parts:\n- The parser\n  - Strips marks\n- The loader"
+    )
+    text = prompt(ws, "Vendor import hangs")
+    assert "\n  - The parser.\n    - Strips marks.\n  - The loader.\n  (claude-code session" in text
+
+
+def test_a_list_that_nothing_announced_is_called_one():
+    assert worded("- Polling the vendor feed\n- Parsing the feed by hand") == [
+        "From a list:\n- Polling the vendor feed.\n- Parsing the feed by hand."
+    ]
+
+
+def test_of_the_notes_between_steps_only_what_states_something_is_quoted():
+    notes = ["Only one error left in the importer.", "The folder `feeds/raw` is ignored by git.", REPORT]
+    assert worded(BETWEEN_MESSAGES.join(notes)) == notes[1:]
+
+
+def test_no_quote_joins_two_messages():
+    assert worded(BETWEEN_MESSAGES.join([CAUSE, CURE])) == [CAUSE, CURE]
+
+
+@pytest.mark.parametrize(
+    "statement", ["Keep the gateway timeout at 2.5s", "[x] Retries reuse the idempotency key", "Refunds are handled."]
+)
+def test_a_statement_is_not_taken_for_a_log_or_for_handing_in(statement):
+    assert len(worded(statement)) == 1
+
+
+def test_output_that_a_person_pasted_is_not_quoted_as_their_words():
+    said = "The vendor import must never skip a row.\n\nPASS feed.test.ts (2.5s)\n\n12:30:01 INFO read the vendor feed"
+    item = replace(exchange(""), said=said)
+    assert [wording(item, quote.span) for quote in quotes.quotes_of(item)] == [said.partition("\n")[0]]
+
+
+def test_a_quote_that_does_not_name_its_subject_comes_with_the_request(ws):
+    chat(ws, "The vendor import hangs every Monday morning", "The parser choked on a byte order mark, so it strips it.")
+    assert '- The request began: "The vendor import hangs every Monday morning"' in prompt(ws, "Vendor import hangs")

@@ -10,6 +10,7 @@ from msgspec import Struct
 from hardwon.agents.events import At
 from hardwon.capture.sessions.harvest import Retraction
 from hardwon.model import Excerpt
+from hardwon.text.sentences import BETWEEN_MESSAGES
 
 LONGEST_PART = 12_000
 # Beyond this a message is a pasted file or log, and only its two ends are kept.
@@ -83,7 +84,7 @@ class Exchanges:
             if last is None or (last.reply and len(last.reply) + len(part) > LONGEST_PART):
                 self._open(at, said="", reply=part)
             elif not last.reply.endswith(part):
-                self._keep(replace(last, reply=f"{last.reply}\n\n{part}" if last.reply else part))
+                self._keep(replace(last, reply=f"{last.reply}{BETWEEN_MESSAGES}{part}" if last.reply else part))
 
     def edited(self, file: str) -> None:
         last = self._last

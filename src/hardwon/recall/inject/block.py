@@ -52,13 +52,21 @@ def framed(text: str) -> str:
 
 def _indented(text: str) -> str:
     """With every line but the first indented, so that stored text cannot pass for the start of another item."""
-    return "\n  ".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
+    lines = []
+    for line in text.splitlines():
+        if words := line.split():
+            is_inner_item = line.startswith("  - ")
+            lines.append(("  " if is_inner_item else "") + " ".join(words))
+    return "\n  ".join(lines)
 
 
 def _rendered(note: Note, now: datetime) -> str:
+    """What is known of the item follows its title, or stands below if the title has several lines."""
     about = ", ".join((source_of(note.item), age(said_at(note.item), now), *note.labels))
-    lines = [f"[{note.item.label}] {note.title} ({about})", *(f"- {line}" for line in note.lines)]
-    return "\n".join(map(_indented, lines))
+    title, lines = f"[{note.item.label}] {note.title}", [f"- {line}" for line in note.lines]
+    if "\n" in note.title:
+        return "\n".join(map(_indented, [title, *lines])) + f"\n  ({' '.join(about.split())})"
+    return "\n".join(map(_indented, [f"{title} ({about})", *lines]))
 
 
 def shown(note: Note, now: datetime) -> str:

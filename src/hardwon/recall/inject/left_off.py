@@ -10,6 +10,8 @@ from hardwon.model import Excerpt
 from hardwon.recall.eligibility import Vetted
 from hardwon.recall.inject import block, quotes
 from hardwon.recall.inject.block import Note
+from hardwon.recall.inject.quote_sentences import goes_on, request_of, sentences_of
+from hardwon.recall.inject.quote_wording import wording
 from hardwon.recall.inject.quotes import Quote
 from hardwon.recall.inject.request import Choice, Occasion, labels_of, objection_to
 from hardwon.recall.items import Item, load, ref_of, said_at
@@ -30,10 +32,8 @@ _DONE = 350
 _LAYOUT = 20
 _OPEN = 160
 _LAST_SENTENCES = 5
-_REQUEST = 160
 # A request more exchanges than this before a report was about something else.
 _REQUEST_WITHIN = 2
-_TELLING_TERMS = 4
 _MOST_COMMITS = 3
 _COMMITS_FOLLOW_FOR = timedelta(hours=1)
 _HASH = re.compile(
@@ -46,39 +46,33 @@ _PULL_REQUEST_BRANCH = re.compile(r"(?:pr|pull|mr)[/-]?(\d{1,6})(?:/head)?", re.
 
 
 def _closing_quote(exchange: Item, room: int) -> Quote | None:
-    """The start of the report that ends the reply: its last long stretch without narration."""
-    sentences = quotes.sentences_of(exchange)
-    start, stretch_start, length = None, None, 0
-    beginnings = {quote.span.start for quote in quotes.quotes_of(exchange) if quote.first.part == "reply"}
-    for at, sentence in enumerate(sentences):
-        if sentence.narrates:
-            stretch_start, length = None, 0
-        if stretch_start is None and at in beginnings:
-            stretch_start = at
-        if stretch_start is not None and sentence.quotable:
-            length += len(sentence.piece.text)
-            if length >= _REPORT:
-                start = stretch_start
-    if start is None:
-        start = min(beginnings, default=None)
-    if start is None:
+    """The start of the reply's last message that reports something, or else of its first that can be quoted."""
+    by_message: dict[int, list[Quote]] = {}
+    for quote in quotes.quotes_of(exchange):
+        if quote.first.part == "reply":
+            by_message.setdefault(quote.first.piece.message, []).append(quote)
+    if not by_message:
         return None
+    reports = [each for each in by_message.values() if sum(quote.length for quote in each) >= _REPORT]
+    message = reports[-1] if reports else by_message[min(by_message)]
+    # A line or two by itself, before narration or a table, only leads up to the report.
+    first = next((quote for quote in message if quote.length >= _REPORT), message[0])
+    sentences, start = sentences_of(exchange), first.span.start
     end, length = start + 1, len(sentences[start].piece.text)
-    while end < len(sentences) and quotes.goes_on(sentences[end - 1], sentences[end]):
+    while end < len(sentences) and goes_on(sentences[end - 1], sentences[end]):
         length += len(sentences[end].piece.text) + 1
         if length > room:
             break
         end += 1
-    while end > start and sentences[end - 1].leads_in:
-        end -= 1
-    return quotes.quote_of(sentences, range(start, end)) if end > start else None
+    span = quotes.without_last_lead(sentences, range(start, end))
+    return quotes.quote_of(sentences, span) if span else None
 
 
 def _left_open(exchanges: Sequence[Excerpt], told: str) -> str | None:
     last = exchanges[-1]
     if not last.reply:
         return f'the request "{clip(last.said, _OPEN)}" got no answer.' if len(last.said.split()) > 3 else None
-    sentences = quotes.sentences_of(last)
+    sentences = sentences_of(last)
     for at in reversed(range(len(sentences))[-_LAST_SENTENCES:]):
         sentence = sentences[at]
         if (
@@ -88,7 +82,7 @@ def _left_open(exchanges: Sequence[Excerpt], told: str) -> str | None:
         ):
             continue
         end = at + 2 if sentence.leads_in and at + 1 < len(sentences) and sentences[at + 1].quotable else at + 1
-        text = quotes.wording(last, range(at, end))
+        text = wording(last, range(at, end))
         is_whole = not sentences[end - 1].leads_in and (sentence.quotable or text.endswith("?"))
         if is_whole and len(text) <= _OPEN and text not in told:
             return text
@@ -123,7 +117,7 @@ def _reports(occasion: Occasion, exchanges: Sequence[Excerpt]) -> list[tuple[Vet
 
 
 def _note(seen: Vetted, quote: Quote) -> Note:
-    text = quotes.wording(seen.item, quote.span)
+    text = wording(seen.item, quote.span)
     return Note(seen.item, text, labels_of(seen), (), frozenset())
 
 
@@ -131,11 +125,8 @@ def _request(exchanges: Sequence[Excerpt], report: Item) -> str | None:
     """The start of the last request up to this report that names its subject. A report alone often does not."""
     earlier = takewhile(lambda exchange: exchange.time <= said_at(report), exchanges)
     for exchange in reversed(list(earlier)[-_REQUEST_WITHIN:]):
-        said = [each for each in quotes.sentences_of(exchange) if each.part == "said"]
-        if not said or said[0].piece.kind == "code" or said[0].leads_in or len(said[0].piece.text) > _REQUEST:
-            continue
-        if len(said[0].terms - sentence_kinds.EVERYDAY - sentence_kinds.STEERING) >= _TELLING_TERMS:
-            return said[0].piece.text
+        if request := request_of(exchange):
+            return request.piece.text
     return None
 
 
@@ -188,7 +179,7 @@ def _cut_to_fit(occasion: Occasion, first: Note, second: Note) -> Note:
     quote = _closing_quote(second.item, min(room - _LAYOUT, _DONE))
     if quote is None or quote.length < _REPORT:
         return second
-    return replace(second, title=quotes.wording(second.item, quote.span))
+    return replace(second, title=wording(second.item, quote.span))
 
 
 def for_session(occasion: Occasion) -> list[Note]:

@@ -10,6 +10,8 @@ from hardwon.recall.inject.already_said import Statements
 from hardwon.recall.inject.block import Note, pointer_room
 from hardwon.recall.inject.quote_choice import Chosen, choose
 from hardwon.recall.inject.quote_scores import Scored
+from hardwon.recall.inject.quote_sentences import request_of, sentences_of
+from hardwon.recall.inject.quote_wording import wording
 from hardwon.recall.inject.request import Occasion, labels_of, whole_note, with_conflicting
 from hardwon.recall.inject.sources import Source, Sources
 from hardwon.recall.items import Item, ref_of, said_at
@@ -19,6 +21,8 @@ from hardwon.text.sentences import clip, leading_sentences
 _TRAILS = 2.5
 # About what a pointer has room for beside its frame.
 _POINTER_QUOTE = 260
+# Quotes that hold this share of a request's terms name its subject.
+_NAMED = 0.4
 _MAY_CHANGE = "a later note may change this"
 
 
@@ -75,8 +79,8 @@ def _add_whole(occasion: Occasion, sources: Sources, composed: Composed, said: S
 
 
 def _line(source: Source, span: range, after: range | None = None) -> str:
-    item, first = source.match.item, quotes.sentences_of(source.match.item)[span.start]
-    text = quotes.wording(item, span, after)
+    item, first = source.match.item, sentences_of(source.match.item)[span.start]
+    text = wording(item, span, after)
     if first.fact is not None:
         warning = " (its code has changed since)" if first.fact in source.vetted.changed_facts else ""
         return f"{Ref('entry', item.id, first.fact)}{warning}: {text}"
@@ -93,11 +97,22 @@ def _heading(finding: Entry, lines: Sequence[str]) -> str:
     return finding.title
 
 
+def _unnamed_request(item: Item, quoted: Sequence[quotes.Quote]) -> str | None:
+    """What was asked, if the quotes do not say what they are about. A reply seldom names its subject again."""
+    request = request_of(item) if isinstance(item, Excerpt) else None
+    if request is None or any(quote.first.part == "said" for quote in quoted):
+        return None
+    named = request.terms & frozenset[str]().union(*(quote.terms for quote in quoted))
+    return request.piece.text if len(named) < _NAMED * len(request.terms) else None
+
+
 def _quoted_note(source: Source, chosen: Chosen) -> Note:
     """A finding is headed by its title, and anything else by its likeliest quote."""
     item = source.match.item
-    lines = [_line(source, span, after) for after, span in pairwise([None, *chosen.spans(source.ref, item)]) if span]
+    lines = [_line(source, span, after) for after, span in pairwise([None, *chosen.spans(source.ref)]) if span]
     title = _heading(item, lines) if isinstance(item, Entry) and item.facts else lines.pop(0)
+    if request := _unnamed_request(item, chosen.quotes[source.ref]):
+        lines.append(f'The request began: "{request}"')
     return Note(item, title, labels_of(source.vetted), tuple(lines), frozenset({item.label}))
 
 
@@ -117,7 +132,7 @@ def compose(occasion: Occasion, sources: Sources, ranked: Sequence[Scored], budg
     room = occasion.settings.max_injected_entries - len(composed.notes)
     budget -= sum(len(note.title) + sum(map(len, note.lines)) for note in composed.notes) // 2
     chosen = choose(ranked, sources, budget, room, said, occasion.instructions)
-    composed.notes += (_quoted_note(sources.allowed[ref], chosen) for ref in chosen.sentences)
+    composed.notes += (_quoted_note(sources.allowed[ref], chosen) for ref in chosen.quotes)
     composed.left_out |= chosen.struck
     shown = {ref_of(note.item) for note in composed.notes}
     warned = (_with_warning(note, sources, shown) for note in composed.notes)
@@ -138,16 +153,14 @@ def point(occasion: Occasion, sources: Sources, ranked: Sequence[Scored]) -> Com
         note = composed.notes[0]
         text = " ".join(note.lines) or note.title
     else:
-        # An earlier request only says the prompt again.
-        answers = [each for each in ranked if each.quote.first.part != "said" or each.signals.remark] or ranked
-        fitting = [each for each in answers if each.quote.length <= _POINTER_QUOTE] or answers
+        fitting = [each for each in ranked if each.quote.length <= _POINTER_QUOTE] or ranked
         chosen = choose(fitting, sources, quotes.LONGEST + 100, 1, said, occasion.instructions)
         composed.left_out |= chosen.struck
-        if not chosen.sentences:
+        if not chosen.quotes:
             return composed
-        source = sources.allowed[next(iter(chosen.sentences))]
+        source = sources.allowed[next(iter(chosen.quotes))]
         note = _quoted_note(source, chosen)
-        text = " ".join(_line(source, span) for span in chosen.spans(source.ref, note.item))
+        text = " ".join(_line(source, span) for span in chosen.spans(source.ref))
     room = pointer_room(note, occasion.tx.now)
     gist = leading_sentences(text, room) or clip(text, room)
     is_all = isinstance(note.item, Entry) and len(gist) >= len(" ".join(note.item.content.split()))

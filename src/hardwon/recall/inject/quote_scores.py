@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import accumulate
 
 from hardwon.model import Entry, Excerpt, Ref
-from hardwon.recall.inject.quotes import Quote, Sentence, quotes_of, sentences_of
+from hardwon.recall.inject.quote_sentences import Sentence, sentences_of
+from hardwon.recall.inject.quotes import Quote, quotes_of
 from hardwon.recall.inject.request import Occasion
 from hardwon.recall.inject.sources import Source, Sources
 from hardwon.recall.items import Item, said_at
@@ -18,13 +19,14 @@ from hardwon.recall.weights import QuoteSignals, weighted
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import timeline
-from hardwon.text.english import sentence_kinds
+from hardwon.text.english import corrections, sentence_kinds
 
-_MOST_READ = 11
+_MOST_READ = 10
+_MOST_TAUGHT = 2
 _BEST_PASSAGES = 6
 # The characters over which nearness to the start or the end of a message fades.
 _FADES = 700
-_SHORT_MESSAGE = 400
+SHORT_MESSAGE = 400
 _PLENTY_OF_ECHOES = 7
 _PLENTY_OF_CUES = 2
 _PLENTY_OF_NAMES = 3
@@ -56,7 +58,6 @@ def _by_wording(item: Item) -> tuple[QuoteSignals, ...]:
     offsets = [0, *accumulate(len(sentence.piece.text) for sentence in sentences)]
     cues = [len(sentence_kinds.CONCLUDES.findall(sentence.piece.text)) for sentence in sentences]
     names = [sentence.piece.text.count("`") / 2 for sentence in sentences]
-    is_remark = isinstance(item, Excerpt) and item.position > 0 and len(item.said) < _SHORT_MESSAGE
     found = []
     for quote in quotes_of(item):
         start, stop, part = quote.span.start, quote.span.stop, quote.first.part
@@ -64,10 +65,8 @@ def _by_wording(item: Item) -> tuple[QuoteSignals, ...]:
             QuoteSignals(
                 early=math.exp(-before[start] / _FADES),
                 closes=math.exp((offsets[stop] - offsets[-1]) / _FADES) if part == "reply" else 0,
-                opens=not before[start] or sentences[start - 1].piece.block != quote.first.piece.block,
                 concludes=min(1, sum(cues[start:stop]) / _PLENTY_OF_CUES),
                 specific=min(1, sum(names[start:stop]) / _PLENTY_OF_NAMES),
-                remark=is_remark and part == "said",
                 research=part == "fact",
             )
         )
@@ -111,6 +110,13 @@ def _branch_of(item: Item) -> str | None:
     return item.branch
 
 
+def _was_taught(item: Item) -> bool:
+    """Whether a person, in a short message after the one that opened the session, said how a thing must be done."""
+    if not isinstance(item, Excerpt) or not item.position or len(item.said) >= SHORT_MESSAGE:
+        return False
+    return bool(corrections.TEACHES.search(item.said.lower()))
+
+
 def _adds_nothing(source: Source, quote: Quote) -> bool:
     """Whether it only says the prompt again, or is a fact that no longer holds."""
     if quote.first.fact in source.vetted.lost_facts or (quote.first.part == "said" and source.match.repeats_prompt):
@@ -136,6 +142,7 @@ def _by_item(occasion: Occasion, sources: Sources) -> dict[Ref, QuoteSignals]:
             last_word=_place_in_session(match.item, sources),
             branch=occasion.own_branch is not None and _branch_of(match.item) == occasion.own_branch,
             closes=ref in sources.closings,
+            taught=_was_taught(match.item),
         )
     return found
 
@@ -155,6 +162,7 @@ def _signals(source: Source, shared: QuoteSignals, echoes: Mapping[str, float]) 
             last_word=shared.last_word,
             branch=shared.branch,
             closes=wording.closes * shared.closes,
+            taught=shared.taught,
         )
         yield quote, signals
 
@@ -166,7 +174,9 @@ def _worth_reading(occasion: Occasion, sources: Sources, by_item: Mapping[Ref, Q
         match = sources.allowed[ref].match
         return weighted(occasion.weights.quotes, by_item[ref]._replace(meaning=match.meaning or 0, terms=match.shared))
 
-    wanted = heapq.nlargest(_MOST_READ, (ref for ref, each in sources.allowed.items() if not each.is_whole), promise)
+    ordered = sorted((ref for ref, each in sources.allowed.items() if not each.is_whole), key=promise, reverse=True)
+    # What a person laid down holds for all the work that followed, although that work has the last word.
+    wanted = ordered[:_MOST_READ] + [ref for ref in ordered[_MOST_READ:] if by_item[ref].taught][:_MOST_TAUGHT]
     # The list grows as it is read, because an amendment may itself have been amended.
     for ref in wanted:
         companions = (*sources.amendments.get(ref, ()), sources.verdicts.get(ref))

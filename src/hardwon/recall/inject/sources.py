@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.recall.eligibility import Vetted
-from hardwon.recall.inject.quotes import sentences_of
+from hardwon.recall.inject.quote_sentences import sentences_of
 from hardwon.recall.inject.request import Objection, Occasion, objection_to
 from hardwon.recall.items import Item, distinct_terms, is_research, load
 from hardwon.recall.match.amendments import amendment_of

@@ -14,8 +14,9 @@ from hardwon.text.embeddings import Embedder
 from hardwon.text.english.sentence_kinds import EVERYDAY, STEERING
 from hardwon.text.error_lines import complains
 from hardwon.text.languages import says_nothing
+from hardwon.text.pasted import is_prose
 from hardwon.text.sentences import sentences
-from hardwon.text.tokens import STOP_WORDS, terms
+from hardwon.text.tokens import terms
 
 if TYPE_CHECKING:
     from hardwon.store.index.vectors import Vector
@@ -25,7 +26,6 @@ _VIEW = 420
 _READ = 60_000
 _MAX_TERMS = 120
 _NUMBERS = re.compile(r"[0-9a-f]*[0-9][0-9a-f]*")
-_STAMPED = re.compile(r"\W{0,2}(?:\d\d[:/-]\d\d|\d{4}-|(?:INFO|DEBUG|WARN\w*|ERROR|TRACE)\b|at \S+ \(|File \")")
 _NAME = re.compile(r"\w[_./]\w\w|[a-z][A-Z]")
 _WORD = re.compile(r"[^\W\d_]+")
 _EMBEDDED = 320
@@ -116,14 +116,6 @@ def query(tx: Tx, text: str, embedder: Embedder | None) -> Query:
     """What someone searches for, by its terms and, with a model, by its meaning."""
     asked = by_words(tx, text)
     return embedded(asked, embedder) if embedder else asked
-
-
-def is_prose(line: str) -> bool:
-    words = line[:_VIEW].lower().split()
-    plain = sum(word.rstrip(",.?!:").isalpha() for word in words)
-    if _STAMPED.match(line) or plain < 0.65 * len(words):
-        return False
-    return not line.isascii() or any(word in STOP_WORDS for word in words)
 
 
 def _sorted_lines(prompt: str) -> tuple[list[str], list[str]]:

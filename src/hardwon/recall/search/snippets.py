@@ -4,7 +4,8 @@ from itertools import groupby
 
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.recall.eligibility import Vetted
-from hardwon.recall.inject.quotes import Sentence, as_prose, sentences_of
+from hardwon.recall.inject.quote_sentences import Sentence, sentences_of
+from hardwon.recall.inject.quote_wording import as_prose
 from hardwon.recall.items import title_of
 from hardwon.recall.match.query import Query
 from hardwon.recall.match.relevance import Match, matches

@@ -51,7 +51,9 @@ SUMS_UP = re.compile(
 
 DENIES = re.compile(r"\b(?:not|never|no|avoid|without|cannot)\b|n['’]t\b", re.IGNORECASE)
 
-REFERS_BACK = re.compile(r"(?:That|This|It|These|Those|They|So|But|Otherwise|Instead|Which)\b")
+REFERS_BACK = re.compile(
+    r"(?:That|This|It|These|Those|They|Both|So|But|And|Also|Then|However|Otherwise|Instead|Which|For example)\b"
+)
 
 # A pronoun with no noun after it, which cannot be understood without what came before.
 DANGLES = re.compile(
@@ -80,8 +82,7 @@ REPORTS_PROGRESS = re.compile(
 
 _HANDS_IN = re.compile(
     r"(?:committed|pushed|amended|(?:pr|branch|worktree) (?:#\d+ )?(?:created|opened|updated|merged|removed|deleted|is)"
-    r"|(?:created|opened) (?:\w+ ){0,2}(?:branch|pr))\b|(?:pr|new commit|commit):|`[0-9a-f]{7,12}` `"
-    r"|(?:\w+ ){0,4}(?:done|complete|handled)\.$",
+    r"|(?:created|opened) (?:\w+ ){0,2}(?:branch|pr))\b|(?:pr|new commit|commit):|`[0-9a-f]{7,12}` `",
     re.IGNORECASE,
 )
 
