@@ -64,6 +64,10 @@ def test_marking_up_adds_only_its_own_tags_and_loses_no_words(text, other):
     assert re.sub("</?mark>", "", with_own_words_marked(text, other)) == escape(text)
 
 
+def test_bold_text_may_hold_code_and_code_holds_no_bold_text():
+    assert inline("**on `main`**, `**a**`") == "<strong>on <code>main</code></strong>, <code>**a**</code>"
+
+
 def test_a_diff_tells_a_removed_list_item_from_an_unchanged_one():
     lines = changed_lines("- kept\n- gone\n", "- kept\n++ new\n")
     assert [(line.tone, line.text) for line in lines] == [("", "- kept"), ("bad", "- gone"), ("good", "++ new")]

@@ -19,7 +19,8 @@ _TAGS = {
     *("h1", "h2", "h3", "h4", "h5", "h6", "table", "tbody", "td", "th", "thead", "tr"),
 }
 _REFERENCE = re.compile(r"(\[\[[^\[\]\n]{1,600}\]\]|\b[Kk][0-9]{3,9}(?:\.[0-9]{1,6})?\b)")
-_CODE_OR_BOLD = re.compile(r"`([^`\n]+)`|\*\*(?=\S)([^*`\n]+)\*\*")
+_CODE = re.compile(r"`([^`\n]+)`")
+_CODE_OR_BOLD = re.compile(r"`([^`\n]+)`|\*\*(?=\S)((?:[^*`\n]|`[^`\n]+`)+)\*\*")
 
 
 @cache
@@ -90,6 +91,8 @@ def inline(text: str) -> Markup:
     """A title or a snippet, with only its code spans and bold text marked up. It may stand inside a link."""
 
     def marked(match: re.Match[str]) -> str:
-        return f"<code>{match[1]}</code>" if match[1] else f"<strong>{match[2]}</strong>"
+        if match[1]:
+            return f"<code>{match[1]}</code>"
+        return f"<strong>{_CODE.sub(marked, match[2])}</strong>"
 
     return Markup(_CODE_OR_BOLD.sub(marked, str(escape(text))))
