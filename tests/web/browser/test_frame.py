@@ -83,6 +83,12 @@ def test_the_chosen_theme_lasts(page):
     expect(page.locator("body")).not_to_have_css("background-color", light)
 
 
+def test_every_tab_is_in_sight_on_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("settings")
+    expect(page.get_by_role("link", name="Forget a text")).to_be_in_viewport(ratio=1)
+
+
 def test_no_page_is_wider_than_a_narrow_window(page, every_page):
     page.set_viewport_size({"width": 360, "height": 700})
     first_page = page.url
