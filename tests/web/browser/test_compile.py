@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hardwon.project import settings
-from hardwon.project.entries import lifecycle
+from hardwon.project.entries import add, lifecycle
 from hardwon.project.wiki.compile import compile_
 from tests.support.browser import follow, listed, press, told, undo
 from tests.support.drafts import finding, take
@@ -41,6 +41,29 @@ def test_only_what_the_preview_showed_and_was_left_ticked_is_published_and_that_
     undo(page)
     told(page, "unpublished K001")
     assert shown(box) == "" and not list(box.repo.rglob("practice-*.md"))
+
+
+def test_what_was_unticked_stays_so_after_an_edit_until_the_list_is_sent(visit, box):
+    for text in (MONEY, TIMES):
+        evidence(box, text)
+    page = visit("/compile")
+    page.get_by_label("Publish K002").uncheck()
+    follow(page.locator("#entry-1"), "Edit")
+    follow(page, "Cancel")
+    expect(page.get_by_text("1 of 2 ticked")).to_be_visible()
+    follow(page.locator("#entry-2"), "Edit")
+    page.get_by_label("Text").fill(SAFARI)
+    press(page, "Save")
+    press(page, "Publish")
+    told(page, "Published K001.")
+    press(page, "Compile now")
+    expect(page.get_by_label("Publish K002")).to_be_checked()
+
+
+def test_the_preview_marks_a_claim_that_is_disputed(visit, ws):
+    for word in ("Always", "Never"):
+        add.add(ws, f"{word} squash commits before merging.", "convention")
+    expect(visit("/compile").locator("#entry-1")).to_contain_text("conflict")
 
 
 def test_compiling_clears_the_banner_and_shows_in_the_history(page):

@@ -60,7 +60,6 @@ function showFirstMarker(textarea) {
 function showPage(page, url) {
   const samePlace = placeOf(url) === placeOf(location.href);
   const focused = document.activeElement.closest("li[id]")?.id;
-  const unticked = [...document.querySelectorAll(".ticked > input:not(:checked)")].map((box) => box.value);
   find("#page").replaceWith(page.querySelector("#page"));
   // The live region stays in the document, or a screen reader would not announce what enters it.
   find("#toast").replaceChildren(...page.querySelector("#toast").childNodes);
@@ -68,10 +67,9 @@ function showPage(page, url) {
   if (!samePlace) {
     moveTo(url, "pushState");
     scrollTo(0, 0);
-  } else {
-    for (const box of document.querySelectorAll(".ticked > input")) box.checked = !unticked.includes(box.value);
-    countTicks();
   }
+  restoreTicks();
+  countTicks();
   const alert = find("main [role=alert]");
   if (alert) {
     document.querySelectorAll("textarea").forEach(showFirstMarker);
@@ -90,6 +88,7 @@ async function post(form, submitter) {
     const page = await pageOf(response);
     if (!page) return;
     if (response.redirected && form.dataset.draft) dropDraft(form);
+    if (response.redirected && form.querySelector(".ticked")) dropTicks();
     showPage(page, response.redirected ? response.url : location.href);
     unsaved = !response.redirected;
   } catch {
@@ -127,7 +126,7 @@ const preview = afterPause(async (form, signal) => {
 });
 
 function countTicks() {
-  const boxes = [...document.querySelectorAll(".ticked > input")];
+  const boxes = tickBoxes();
   const ticked = boxes.filter((box) => box.checked).length;
   if (!find("[data-ticked]")) return;
   find("[data-ticked]").textContent = ticked;
@@ -157,6 +156,8 @@ function discard(form, leave) {
 }
 
 document.addEventListener("DOMContentLoaded", () => {
+  restoreTicks();
+  countTicks();
   const form = find("[data-draft]");
   if (!form || !restoreDraft(form)) return;
   unsaved = true;
@@ -173,7 +174,8 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("input", ({ target }) => {
   const form = target.form;
-  if (target.matches("[data-tick-all]")) for (const box of form.querySelectorAll(".ticked > input")) box.checked = target.checked;
+  if (target.matches("[data-tick-all]")) for (const box of tickBoxes()) box.checked = target.checked;
+  if (form?.querySelector(".ticked")) keepTicks();
   countTicks();
   if (form?.matches("[data-editor]")) unsaved = true;
   if (form?.dataset.draft) keepDraft(form);

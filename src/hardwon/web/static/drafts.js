@@ -24,3 +24,18 @@ function restoreDraft(form) {
   }
   return true;
 }
+
+// The rows that were unticked in a list for a bulk action stay so until it is sent, also after a visit to an editor.
+const ticksKey = () => `unticked ${location.pathname}${location.search}`;
+const tickBoxes = () => [...document.querySelectorAll(".ticked > input")];
+const dropTicks = () => sessionStorage.removeItem(ticksKey());
+
+function keepTicks() {
+  const rows = tickBoxes().filter((box) => !box.checked).map((box) => box.parentElement.id);
+  sessionStorage.setItem(ticksKey(), JSON.stringify(rows));
+}
+
+function restoreTicks() {
+  const rows = JSON.parse(sessionStorage.getItem(ticksKey()) ?? "[]");
+  for (const box of tickBoxes()) box.checked = !rows.includes(box.parentElement.id);
+}

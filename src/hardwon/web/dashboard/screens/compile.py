@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from hardwon.project.entries import lifecycle
 from hardwon.project.entries.grounds import grounds_of
+from hardwon.project.entries.review import doubts
 from hardwon.project.wiki.compile import Compiled, compile_, fingerprint, preview
 from hardwon.project.wiki.undo_compile import undo_compile
 from hardwon.text.plain import counted
@@ -28,6 +29,7 @@ def preview_page(request: Request, visit: Reading, afresh: bool = False) -> Resp
         coming=coming,
         afresh=afresh,
         offered=[(fingerprint(about.entry), about) for about in grounds_of(visit.ws, coming.entries)],
+        doubts=doubts(visit.ws),
         lines=changed_lines(coming.context_before, coming.context_after),
         evidence=lifecycle.count_entries(visit.ws, lifecycle.entry_filter(claim_class="evidence", live=True)),
     )
