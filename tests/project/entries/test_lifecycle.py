@@ -196,6 +196,12 @@ def test_detail_serves_entries_facts_excerpts_and_pages_by_section(ws):
             detail(ws, name)
 
 
+def test_repeating_a_disputed_entry_does_not_promise_that_compiling_takes_it(ws):
+    add(ws, THIRTY, "decision")
+    add(ws, SIXTY, "decision")
+    assert add(ws, SIXTY, "decision").next_step.startswith("It is served as disputed")
+
+
 def test_words_are_found_in_facts_tags_and_ids_in_any_case(ws):
     take(ws, finding(ws, "How sessions work", "A session lasts 30 minutes.", 'Cookies are "signed" by Ωmega.'))
     add(ws, "Über den Wolken: the mascot's name is never translated.", "convention", tags=("branding",))
@@ -207,6 +213,8 @@ def test_words_are_found_in_facts_tags_and_ids_in_any_case(ws):
         "K2 mascot": [2],
         f"[[{node_id}]]": [2],
         "BRANDING": [2],
+        '"mascot", translated?': [2],
+        "?": [],
         "über": [2],
         "u\u0308ber": [2],
         "number": [],

@@ -11,6 +11,7 @@ from hardwon.knowledge import clean_text, lookup
 from hardwon.knowledge.add import Added, AddOptions, Outcome
 from hardwon.model import ClaimClass, Draft, Entry, Source, entry_type_of
 from hardwon.project.workspace import Workspace
+from hardwon.store import conflicts
 from hardwon.store.entry_lists import MIN_CONFIDENCE, MIN_LENGTH
 from hardwon.text.plain import fair_length
 from hardwon.text.redaction.redactor import warm
@@ -49,15 +50,16 @@ def claim_class_of(name: str) -> ClaimClass:
     return cast(ClaimClass, one_of(name, get_args(ClaimClass), "a class", "claim_class"))
 
 
-def _next_step(added: Added, entry: Entry) -> str:
+def _next_step(added: Added, entry: Entry, is_disputed: bool) -> str:
     if entry.dismissed:
         return f"{entry.label} was dismissed and stays so, unless a person runs `hardwon dismiss {entry.label} --undo`."
     if entry.superseded_by:
         return f"{entry.label} is superseded by {entry.label_of(entry.superseded_by)}."
+    until_settled = f"as disputed until a person runs `hardwon resolve {entry.label} replace|reject|keep-both`."
     if added.conflicts:
-        return (
-            f"Both are served as disputed until a person runs `hardwon resolve {entry.label} replace|reject|keep-both`."
-        )
+        return f"Both are served {until_settled}"
+    if is_disputed:
+        return f"It is served {until_settled}"
     if entry.claim_class == "note":
         return "A note is kept for audit, and never compiled or injected."
     if entry.personal and entry.claim_class == "claim":
@@ -129,7 +131,8 @@ def add(
         if strict and added.exact:
             raise Refused(f"This is already {added.entry.label}.", entry_id=added.entry.id)
         entry = lookup.entry(tx, added.entry.id)
-    step = _next_step(added, entry)
+        is_disputed = bool(conflicts.open_of(tx, [entry.id]).get(entry.id))
+    step = _next_step(added, entry, is_disputed)
     return AddResult(
         entry, added.outcome, added.reason, step, added.exact, added.conflicts, added.superseded, added.redactions
     )

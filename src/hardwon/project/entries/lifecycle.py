@@ -23,11 +23,17 @@ from hardwon.text.plain import storable
 
 Id = str | int
 
+_QUOTES = "\"'`“”"
 _MOST_WORDS = 20
 
 
 def _freshness_of(name: str) -> Freshness:
     return cast(Freshness, one_of(name, get_args(Freshness), "a freshness", "freshness"))
+
+
+def _without_punctuation(word: str) -> str:
+    """Drop the quotes around a word of a search, and the marks after it. One that is all punctuation stays whole."""
+    return word.lstrip(_QUOTES).rstrip(_QUOTES + ",;:.?!") or word
 
 
 def entry_filter(
@@ -51,7 +57,7 @@ def entry_filter(
         live=live,
         dismissed=dismissed,
         superseded=superseded,
-        words=tuple(word[:200] for word in words[:_MOST_WORDS]),
+        words=tuple(_without_punctuation(word)[:200] for word in words[:_MOST_WORDS]),
     )
 
 
