@@ -63,6 +63,15 @@ def test_a_finding_opens_as_its_facts_and_each_can_be_named(run, ws, editing):
     assert "it said: A session lasts 30 minutes." in run("detail", "K1", "--section", "history")
 
 
+@pytest.mark.parametrize("flag", ["--title", "--type", "--tag"])
+def test_naming_one_fact_changes_nothing_of_the_whole_finding(run, ws, flag):
+    take(ws, finding(ws, "How sessions work", *FACTS))
+    before = lifecycle.get_entry(ws, 1)
+    with pytest.raises(BadInput, match="is one fact"):
+        run("edit", "K1.2", flag, "bug")
+    assert lifecycle.get_entry(ws, 1) == before
+
+
 @pytest.mark.parametrize("typed", ["Stray words.\\nK001.1 One.", "K001.1 One.\\nK001.1 Two.", "K001.9 New."])
 def test_a_list_of_facts_that_cannot_be_read_saves_nothing_and_keeps_the_draft(run, ws, editing, typed):
     take(ws, finding(ws, "How sessions work", *FACTS))

@@ -194,6 +194,10 @@ def edit_entry(
         if not content.strip():
             raise BadInput("A fact needs some text.", f"To drop it, dismiss {old.label}.{number}.", field="content")
         facts[number], content = content, None
+    changes_the_whole = any(value is not None for value in (title, kind, tags, confidence))
+    if number is not None and changes_the_whole:
+        hint = f"Name {old.label} to change the title, type, tags or confidence of all its facts."
+        raise BadInput(f"{old.label}.{number} is one fact, and has only a text.", hint)
     if old.facts and content is not None and content.strip() != old.content:
         hint = f"Name the one to change, such as {old.label}.{old.facts[0].number}."
         raise BadInput(f"{old.label} is a list of facts.", hint, field="content")
