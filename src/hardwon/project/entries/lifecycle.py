@@ -23,11 +23,17 @@ from hardwon.text.plain import storable
 
 Id = str | int
 
+_QUOTES = "\"'`“”"
 _MOST_WORDS = 20
 
 
 def _freshness_of(name: str) -> Freshness:
     return cast(Freshness, one_of(name, get_args(Freshness), "a freshness", "freshness"))
+
+
+def _without_punctuation(word: str) -> str:
+    """Drop the quotes around a word of a search, and the marks after it. One that is all punctuation stays whole."""
+    return word.lstrip(_QUOTES).rstrip(_QUOTES + ",;:.?!") or word
 
 
 def entry_filter(
@@ -51,7 +57,7 @@ def entry_filter(
         live=live,
         dismissed=dismissed,
         superseded=superseded,
-        words=tuple(word[:200] for word in words[:_MOST_WORDS]),
+        words=tuple(_without_punctuation(word)[:200] for word in words[:_MOST_WORDS]),
     )
 
 
@@ -188,6 +194,10 @@ def edit_entry(
         if not content.strip():
             raise BadInput("A fact needs some text.", f"To drop it, dismiss {old.label}.{number}.", field="content")
         facts[number], content = content, None
+    changes_the_whole = any(value is not None for value in (title, kind, tags, confidence))
+    if number is not None and changes_the_whole:
+        hint = f"Name {old.label} to change the title, type, tags or confidence of all its facts."
+        raise BadInput(f"{old.label}.{number} is one fact, and has only a text.", hint)
     if old.facts and content is not None and content.strip() != old.content:
         hint = f"Name the one to change, such as {old.label}.{old.facts[0].number}."
         raise BadInput(f"{old.label} is a list of facts.", hint, field="content")
