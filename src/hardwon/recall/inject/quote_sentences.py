@@ -9,7 +9,7 @@ from functools import lru_cache
 from hardwon.model import Excerpt
 from hardwon.recall.items import Item
 from hardwon.recall.passages import Part, Passage, passages_of
-from hardwon.text.english import rituals, sentence_kinds
+from hardwon.text.english import lesson_signs, rituals, sentence_kinds
 from hardwon.text.pasted import is_prose
 from hardwon.text.sentences import Piece
 
@@ -68,7 +68,7 @@ def _working_notes(passages: Sequence[Passage]) -> set[int]:
 
 def _states_something(piece: Piece) -> bool:
     """Whether it names code or gives a reason. Any other sentence of a working note only says how the work goes."""
-    return piece.kind != "prose" or "`" in piece.text or bool(sentence_kinds.CONCLUDES.search(piece.text))
+    return piece.kind != "prose" or "`" in piece.text or bool(lesson_signs.CAUSE.pattern.search(piece.text.lower()))
 
 
 def _is_narration(piece: Piece, following: Piece | None) -> bool:
