@@ -1,8 +1,8 @@
 import pytest
 
-from hardwon.errors import NotFound
+from hardwon.errors import BadInput, NotFound
 from hardwon.project import personal
-from hardwon.project.entries import add, lifecycle, review
+from hardwon.project.entries import add, import_export, lifecycle, review
 from hardwon.project.entries.forget_personal import forget_everywhere
 from hardwon.project.wiki.compile import compile_
 from tests.support import hooks, recall
@@ -37,6 +37,14 @@ def test_a_rule_is_added_listed_edited_exported_forgotten_and_imported_from_any_
     elsewhere = {"HARDWON_HOME": str(box.root / "new machine")}
     box.must("import", "--personal", exported, env=elsewhere)
     assert "commit titles" in box.must("detail", "P001", env=elsewhere)
+
+
+def test_their_export_cannot_be_imported_into_a_project(box, ws):
+    add.add(personal.beside(ws), RULE, "convention")
+    import_export.export_file(personal.beside(ws), box.root / "mine.jsonl")
+    with pytest.raises(BadInput, match="holds personal rules"):
+        import_export.import_file(ws, box.root / "mine.jsonl")
+    assert is_only_in_the_personal_store(box, "imperative mood")
 
 
 def test_an_agent_records_one_and_opens_it_by_its_id(box):

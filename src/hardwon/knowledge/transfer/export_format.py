@@ -31,6 +31,7 @@ _LARGEST_NUMBER = 999_999_999
 @dataclass(frozen=True)
 class Header:
     schema_version: int
+    personal: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

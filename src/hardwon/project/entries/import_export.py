@@ -16,7 +16,7 @@ from hardwon.knowledge.transfer import export_format, import_records
 from hardwon.knowledge.transfer.export_format import End, Header, WholeEntry
 from hardwon.knowledge.transfer.import_lines import read_lines
 from hardwon.knowledge.transfer.import_records import Numbers
-from hardwon.model import Draft, Progress, no_progress
+from hardwon.model import PERSONAL, Draft, Progress, no_progress
 from hardwon.project.entries import import_notes, old_history
 from hardwon.project.wiki.handwritten import Record, Text, hand_written, import_history, import_text
 from hardwon.project.workspace import Workspace
@@ -44,7 +44,7 @@ _RESTORERS: dict[str, Callable[[Tx, Any, Numbers], int]] = {
 def export_to(ws: Workspace, out: BinaryIO) -> dict[str, int]:
     """Write the project as it is at one moment, and return the number of records of each kind."""
     counts: Counter[str] = Counter()
-    out.write(export_format.line_of(Header(export_format.VERSION)))
+    out.write(export_format.line_of(Header(export_format.VERSION, personal=ws.db.project_id == PERSONAL)))
     with ws.db.read() as tx:
         for record in export_format.every(tx, hand_written(tx, ws.checkout)):
             out.write(export_format.line_of(record))
@@ -99,6 +99,7 @@ class _Survey:
     lines: int
     uids: set[str]
     ignored: set[str]
+    personal: bool
 
 
 def _survey(path: Path, name: str) -> _Survey:
@@ -107,11 +108,14 @@ def _survey(path: Path, name: str) -> _Survey:
     kinds: Counter[type] = Counter()
     uids: set[str] = set()
     ignored: set[str] = set()
+    personal = False
     for line in read_lines(path, name):
         value = line.value
         kinds[type(value)] += 1
         ignored.update(line.ignored)
-        if isinstance(value, WholeEntry):
+        if isinstance(value, Header):
+            personal = value.personal
+        elif isinstance(value, WholeEntry):
             uids.add(value.uid)
         elif isinstance(value, Text | Record) and value.slug:
             checked_slug(value.slug)
@@ -129,7 +133,7 @@ def _survey(path: Path, name: str) -> _Survey:
         raise BadInput(f"{name}: holds several exports.", "Import them one at a time.", file=name)
     if kinds[Header] != kinds[End]:
         raise BadInput(f"{name}: the export is cut short.", "Export it again. Nothing was imported.", file=name)
-    return _Survey(kinds.total(), uids, ignored)
+    return _Survey(kinds.total(), uids, ignored, personal)
 
 
 def _add_drafts(ws: Workspace, drafts: Sequence[Draft], tally: _Tally) -> None:
@@ -198,6 +202,9 @@ def import_file(ws: Workspace, path: Path, progress: Progress = no_progress, *, 
     name = name or str(path)
     progress("Checking", 0, None)
     survey = _survey(path, name)
+    if survey.personal and ws.db.project_id != PERSONAL:
+        message = f"{name}: holds personal rules, which a project would publish."
+        raise BadInput(message, "Import it with --personal. Nothing was imported.", file=name)
     progress("Checking", 1, 1)
     numbers, tally, done = Numbers(survey.uids), _Tally(), 0
     stones: list[tombstones.Tombstone] = []
