@@ -70,6 +70,16 @@ def test_an_override_cannot_link_out_of_the_repository_and_only_known_names_ejec
         calibrate.eject(box.open(), "../x")
 
 
+def test_an_override_may_link_to_markdown_but_not_to_a_private_file(box):
+    (box.repo / OVERRIDE).parent.mkdir(parents=True)
+    (box.repo / OVERRIDE).symlink_to(box.write("docs/prompt.md", "Keep only rules."))
+    assert prompts.load(box.open().checkout, "proposal-extract").text == "Keep only rules."
+    (box.repo / OVERRIDE).unlink()
+    (box.repo / OVERRIDE).symlink_to(box.write(".env", "HOST=internal.example"))
+    with pytest.raises(BadInput, match="not Markdown"):
+        prompts.load(box.open().checkout, "proposal-extract")
+
+
 def test_each_skill_is_named_for_its_folder_and_says_when_to_use_it():
     skills = {name: frontmatter.parse(text, name).values for name, text in pipelines.skills().items()}
     assert [values["name"] for values in skills.values()] == ["kb-add", "kb-bootstrap", "kb-curate", "assist-logs"]

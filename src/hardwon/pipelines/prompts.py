@@ -1,5 +1,6 @@
 """The prompts: bundled with hardwon, or overridden by a file in the repository."""
 
+import os
 import re
 from dataclasses import dataclass
 from importlib.resources import files
@@ -58,6 +59,9 @@ class Prompt:
 def _override_path(checkout: Checkout, name: str) -> Path:
     path = checkout.knowledge_base / ".config" / "prompts" / f"{name}.md"
     refuse_links_out(checkout.root, path)
+    # A prompt is sent to a model, and a link could lead to a private file of the repository, such as `.env`.
+    if Path(os.path.realpath(path)).suffix.lower() != ".md":
+        raise BadInput(f"{path}: is a link to a file that is not Markdown.", "Replace the link.")
     return path
 
 
