@@ -29,6 +29,12 @@ def test_a_persons_home_becomes_a_tilde(path):
     assert without_homes(f"Read ({path}/.netrc) first.", "/srv/people/Dev One/") == "Read (~/.netrc) first."
 
 
+@pytest.mark.parametrize("home", ["-home-zoe", "-Users-zoe", "C--Users-zoe", "-srv-people-Dev-One"])
+def test_so_does_a_home_in_the_name_of_an_agents_folder(home):
+    text = "Notes are in ~/.claude/projects/{}-shop/memory, and the style in css/my-home-page-links.css."
+    assert without_homes(text.format(home), "/srv/people/Dev One") == text.format("~")
+
+
 def test_a_root_is_only_taken_from_the_start_of_a_path():
     kept = "src/app/page.tsx, https://example.com/app/a.js, /app/settings, /app and /application/x.py"
     assert Place.of(["/app"], "").portable(f"/app/src/a.py. But {kept}") == f"src/a.py. But {kept}"

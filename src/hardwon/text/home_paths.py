@@ -19,6 +19,8 @@ _HOME = re.compile(
     _NOT_WITHIN_A_PATH + r"(?:(?:/mnt/[a-z]|/[a-z]|/var)?/(?:home|Users)/(?P<unix>[^\W\d_][\w.@-]{0,63})(?=/)"
     r"|[A-Za-z]:[\\/]+Users[\\/]+(?P<windows>[^\W\d_][\w.@'-]{0,63}(?: [\w.'-]{1,30}){0,3})(?=[\\/]))"
 )
+# Claude Code names a project's folder after its path, as in `.claude/projects/-home-zoe-shop`.
+_DASHED_HOME = re.compile(r"(?<=[/\\])(?:[A-Z]-)?-(?:home|Users)-[A-Za-z][A-Za-z0-9]{0,63}(?=-)")
 _SPOKEN_AS_A_ROUTE = re.compile(r"(?:\b(?:GET|POST|PUT|PATCH|DELETE)|(?i:\b(?:route|endpoint|url)s?:?))[ `'\"]+$")
 _IDENTIFIER = re.compile(r"[0-9a-f]{8}-[0-9a-f-]+|.*[a-z](?:Id|ID|_id|-id)|id")
 
@@ -30,7 +32,14 @@ def without_homes(text: str, own_home: str = "") -> str:
     own_home = own_home.rstrip("/\\")
     if own_home in text and _names_somebody(re.split(r"[/\\]", own_home)[-1]):
         text = re.sub(rf"{_NOT_WITHIN_A_PATH}{re.escape(own_home)}(?![\w-]|\.\w)", "~", text)
-    return _HOME.sub(_shortened, text)
+    return _HOME.sub(_shortened, _without_dashed_homes(text, own_home))
+
+
+def _without_dashed_homes(text: str, own_home: str) -> str:
+    dashed = re.sub(r"[^A-Za-z0-9]", "-", own_home)
+    if dashed and dashed in text:
+        text = re.sub(rf"(?<=[/\\]){dashed}(?=-)", "~", text)
+    return _DASHED_HOME.sub("~", text)
 
 
 def _names_somebody(name: str) -> bool:
