@@ -1,6 +1,7 @@
-"""InjectionRecord the hook as an agent does, and waiting for the worker."""
+"""Running the hook as an agent does, and waiting for the worker."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -21,17 +22,27 @@ def command(box, agent="claude-code", script=hook.__file__):
     return [sys.executable, "-I", "-S", str(script), agent, str(box.data)]
 
 
+def patient_hook(box, seconds=30):
+    """A copy of the hook that waits this long for the worker, so that a crowded machine cannot make it give up."""
+    source = Path(hook.__file__).read_text(encoding="utf-8")
+    for name, value in (("PATIENCE_SECONDS", seconds), ("DEADLINE_SECONDS", seconds + 20)):
+        source, count = re.subn(rf"(?m)^{name} = .*$", f"{name} = {value}", source)
+        assert count == 1
+    script = box.root / "patient_hook.py"
+    script.write_text(source, encoding="utf-8")
+    return script
+
+
 def payload(box, event="UserPromptSubmit", session=None, **fields):
     common = {"session_id": session or str(uuid.uuid4()), "cwd": str(box.repo), "hook_event_name": event}
     return json.dumps(common | fields).encode()
 
 
-def fire(box, data, env=None, **options):
+def fire(box, data, env=None, agent="claude-code", patience=30):
     """The hook's reply. Whatever else happens, it must exit 0 and print a JSON object or nothing."""
     set_up(box)
-    done = subprocess.run(
-        command(box, **options), input=data, cwd=box.repo, env=box.env | (env or {}), capture_output=True, timeout=60
-    )
+    running = command(box, agent, patient_hook(box, patience))
+    done = subprocess.run(running, input=data, cwd=box.repo, env=box.env | (env or {}), capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout) if done.stdout else {}
 

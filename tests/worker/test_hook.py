@@ -16,10 +16,11 @@ from hypothesis import strategies as st
 
 import hardwon
 from hardwon import hook
+from hardwon.agents.setup.hook_files import HOOK_SECONDS
 from hardwon.project.entries import add
 from hardwon.worker import client
 from hardwon.worker.requests import Requests
-from tests.support.hooks import command, eventually, failures, fire, injected, is_alive, payload, set_up
+from tests.support.hooks import command, eventually, failures, fire, injected, is_alive, patient_hook, payload, set_up
 from tests.support.sandbox import Sandbox
 
 RULE = "Invoices are rounded half to even in billing/rounding.py, because the auditors require banker's rounding."
@@ -38,8 +39,12 @@ def test_the_hook_has_the_packages_version():
     assert hardwon.__version__ == hook.VERSION
 
 
+def test_the_hook_gives_up_in_time_to_report_it_and_leaves_before_the_agent_ends_it():
+    assert hook.PATIENCE_SECONDS < hook.DEADLINE_SECONDS < HOOK_SECONDS
+
+
 def test_a_warm_call_imports_only_what_is_built_in(box, warm):
-    traced = [*command(box)[:1], "-X", "importtime", *command(box)[1:]]
+    traced = [*command(box)[:1], "-X", "importtime", *command(box, script=patient_hook(box))[1:]]
     done = subprocess.run(traced, input=payload(box, prompt=QUESTION), env=box.env, capture_output=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "half to even" in done.stdout.decode()
@@ -108,8 +113,9 @@ def test_a_frozen_worker_is_reported_once_and_then_replaced(box, warm):
     long_ago = time.time() - 2 * hook.WARM_UP_SECONDS
     os.utime(box.data / "run" / "worker.lock", (long_ago, long_ago))
     os.kill(warm, signal.SIGSTOP)
-    assert "did not answer" in fire(box, payload(box, session="s", prompt=QUESTION))["systemMessage"]
-    assert fire(box, payload(box, session="s", prompt=QUESTION)) == {}
+    asked = payload(box, session="s", prompt=QUESTION)
+    assert "did not answer" in fire(box, asked, patience=0.2)["systemMessage"]
+    assert fire(box, asked, patience=0.2) == {}
     eventually(lambda: not is_alive(warm))
     assert "did not answer" in failures(box)
     eventually(lambda: "half to even" in injected(box, QUESTION))
@@ -118,7 +124,7 @@ def test_a_frozen_worker_is_reported_once_and_then_replaced(box, warm):
 def test_a_worker_that_cannot_start_is_reported(box):
     bare = box.root / "bare"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", bare], check=True)
-    without_hardwon = [bare / "bin" / "python", *command(box)[1:]]
+    without_hardwon = [bare / "bin" / "python", *command(box, script=patient_hook(box))[1:]]
     done = subprocess.run(without_hardwon, input=payload(box, prompt=QUESTION), env=box.env, capture_output=True)
     assert done.returncode == 0
     assert "stops as soon as it starts" in json.loads(done.stdout)["systemMessage"]

@@ -180,9 +180,12 @@ def test_a_worker_whose_folder_was_deleted_leaves_the_next_ones_socket_alone(box
 def test_a_lane_runs_jobs_as_they_fall_due_and_a_waiting_one_once():
     lane, ran, held = Lane("test"), [], threading.Event()
     lane.add("first", held.wait)
-    lane.add("late", lambda: ran.append("late"), delay=0.2)
+    lane.add("late", lambda: ran.append("late"), delay=3600)
     for number in range(3):
         lane.add("same", lambda number=number: ran.append(number))
     held.set()
+    eventually(lambda: ran)
+    assert ran == [2] and lane.busy
+    lane.add("late", lambda: ran.append("late"), delay=0.01)
     eventually(lambda: not lane.busy)
     assert ran == [2, "late"]
