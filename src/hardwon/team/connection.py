@@ -1,5 +1,6 @@
 """Talking to a team server, and naming the cause when that fails."""
 
+import ssl
 from typing import Any, TypeVar
 from urllib.parse import quote, urlsplit
 
@@ -55,11 +56,18 @@ def is_in_the_clear(url: str) -> bool:
     return url.startswith("http:") and not is_loopback(urlsplit(url).hostname or "")
 
 
+def _direct_transport(url: str) -> httpx2.HTTPTransport:
+    """Plain HTTP gets a TLS context that trusts nobody, since loading the certificates takes as long as an exchange."""
+    if url.startswith("http:"):
+        return httpx2.HTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+    return httpx2.HTTPTransport()
+
+
 def _client_for(login: Login) -> httpx2.Client:
     headers = {"Authorization": f"Bearer {login.token}"}
     if is_loopback(urlsplit(login.url).hostname or ""):
         # Given a transport, the client takes no proxy from the environment.
-        return httpx2.Client(headers=headers, timeout=_TIMEOUT, transport=httpx2.HTTPTransport())
+        return httpx2.Client(headers=headers, timeout=_TIMEOUT, transport=_direct_transport(login.url))
     prepare_proxies()
     return httpx2.Client(headers=headers, timeout=_TIMEOUT)
 
