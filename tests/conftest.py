@@ -6,9 +6,11 @@ from hypothesis import HealthCheck, settings
 from sqlalchemy import Engine, event
 
 from hardwon.settings import Settings
+from hardwon.store.engine import schema
 from hardwon.store.engine.database import Store
 from hardwon.text.embeddings import require_embedder
 from hardwon.worker import client
+from tests.support import new_stores
 from tests.support.postgres import scratch_database
 from tests.support.sandbox import MODEL_CACHE, Sandbox, scratch_environment
 
@@ -37,6 +39,13 @@ def scratch_home(tmp_path, monkeypatch):
     yield
     for lock in tmp_path.rglob("run/worker.lock"):
         client.stop({"HARDWON_HOME": str(lock.parent.parent)})
+
+
+@pytest.fixture(autouse=True, scope="session")
+def quick_new_stores():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(schema, "upgrade", new_stores.upgrade)
+        yield
 
 
 @pytest.fixture(autouse=True)
