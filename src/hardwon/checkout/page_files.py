@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hardwon.checkout import frontmatter
 from hardwon.checkout.git import file_changes
-from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout, refuse_links_out
+from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout, refuse_links
 from hardwon.checkout.yaml_text import refuse_merge_markers
 from hardwon.errors import BadInput, Unavailable
 from hardwon.files import decode, read_text, write_atomically
@@ -98,20 +98,6 @@ def name_of(checkout: Checkout, path: Path) -> str:
     return path.relative_to(checkout.root).as_posix()
 
 
-def _refuse_links(checkout: Checkout, path: Path) -> None:
-    """Raise if the file, or a folder above it in the knowledge base, is a link.
-
-    A link could make any file a page, such as an ignored `.env`, to be shown, sent and overwritten.
-    """
-    refuse_links_out(checkout.root, path)
-    for part in (path, *path.parents):
-        if part == checkout.knowledge_base:
-            return
-        if part.is_symlink():
-            name = name_of(checkout, part)
-            raise BadInput(f"{name}: is a link, and links are not followed.", "Put the text itself there.", file=name)
-
-
 def _checked(raw: str, name: str) -> str:
     if "\0" in raw:
         raise BadInput(f"{name}: is not text.", "Save the file as UTF-8.", file=name)
@@ -120,7 +106,7 @@ def _checked(raw: str, name: str) -> str:
 
 
 def _raw(checkout: Checkout, path: Path) -> str:
-    _refuse_links(checkout, path)
+    refuse_links(checkout, path)
     name = name_of(checkout, path)
     if not path.is_file():
         raise BadInput(f"{name}: is not a file.", "Remove or replace it.", file=name)
@@ -201,7 +187,7 @@ def committed_texts(checkout: Checkout, slug: str, limit: int = _COMMITS_READ) -
 def write(checkout: Checkout, text: Text) -> None:
     """Save or delete the file. Front matter that is there stays, and is added only where the text needs it."""
     path = path_of(checkout, text.slug)
-    _refuse_links(checkout, path)
+    refuse_links(checkout, path)
     if text.deleted:
         try:
             path.unlink(missing_ok=True)

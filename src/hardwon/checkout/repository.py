@@ -188,6 +188,20 @@ def refuse_links_out(root: Path, path: Path) -> None:
         raise BadInput(f"{name}: leads out of the repository through a link.", "Replace the link.", file=name)
 
 
+def refuse_links(checkout: Checkout, path: Path) -> None:
+    """Raise if a path in the knowledge base, or a folder above it there, is a link.
+
+    A link could make any file a page or a claim, such as an ignored `.env`, to be shown, sent and overwritten.
+    """
+    refuse_links_out(checkout.root, path)
+    for part in (path, *path.parents):
+        if part == checkout.knowledge_base:
+            return
+        if part.is_symlink():
+            name = part.relative_to(checkout.root).as_posix()
+            raise BadInput(f"{name}: is a link, and links are not followed.", "Put the text itself there.", file=name)
+
+
 def private_folder(checkout: Checkout, name: str) -> Path:
     """One of `PRIVATE_FOLDERS`, made if need be. Each holds its own ignore file, so nothing has to be committed."""
     folder = checkout.private_base / name

@@ -13,7 +13,7 @@ from hardwon.checkout.nodes.format import parse, render, rewritten
 from hardwon.checkout.nodes.from_entry import Publisher
 from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims, undone_successors
 from hardwon.checkout.nodes.write import saved_like
-from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout, refuse_links_out
+from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout, refuse_links
 from hardwon.errors import BadInput, Unavailable
 from hardwon.files import write_atomically
 from hardwon.knowledge import deliberate
@@ -160,7 +160,7 @@ class TreeUpdate:
         if path not in self._committed and not is_as_written:
             return FileUpdate(path, "kept", _UNCOMMITTED)
         target = self._checkout.root / path
-        refuse_links_out(self._checkout.root, target.parent)
+        refuse_links(self._checkout, target.parent)
         if not self._dry_run:
             try:
                 target.unlink()
@@ -170,7 +170,7 @@ class TreeUpdate:
 
     def _write(self, path: str, content: bytes) -> None:
         target = self._checkout.root / path
-        refuse_links_out(self._checkout.root, target.parent)
+        refuse_links(self._checkout, target.parent)
         if not self._dry_run:
             # The store has it all, so a file that a power cut loses can be written again.
             write_atomically(target, content, durable=False)

@@ -109,6 +109,17 @@ def test_nothing_is_written_through_a_link_or_to_an_id_that_leaves_the_folder(bo
     assert not (box.home / "knowledge-base").exists()
 
 
+@pytest.mark.parametrize("link", [NODES, f"{NODES}/practice"])
+def test_a_folder_that_links_to_another_of_the_repository_is_neither_read_nor_written(box, link):
+    private = box.write("private/salaries.md", "Salaries are reviewed in March, and nobody may know.").parent
+    (box.repo / link).parent.mkdir(parents=True)
+    (box.repo / link).symlink_to(private)
+    compile_then_crash(box)
+    assert "link" in box.open().problems[0].message
+    assert [entry.content for entry in stored(box)] == [RULE]
+    assert [path.name for path in private.iterdir()] == ["salaries.md"]
+
+
 @pytest.mark.both_engines
 def test_dismissing_removes_the_node_and_undoing_brings_it_back_whole(box):
     file = write_node(box, "practice-cents", RULE, "owner: billing  # ask first\n")

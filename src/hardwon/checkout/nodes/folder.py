@@ -11,7 +11,7 @@ from hardwon.checkout.git.commands import git, git_paths, is_ancestor, time_of, 
 from hardwon.checkout.git.refs import stamp_of
 from hardwon.checkout.git.slow_lookups import Lookups
 from hardwon.checkout.problems import Problem, bad_file, problem_of
-from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout, refuse_links_out
+from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout, refuse_links
 from hardwon.errors import BadInput
 from hardwon.files import read_text
 from hardwon.model import MAX_ENTRY_BYTES
@@ -50,7 +50,7 @@ def list_nodes(checkout: Checkout) -> Listing:
     listing.folders[NODES] = stamp_of(f"{checkout.root}/{NODES}")
     if listing.folders[NODES]:
         try:
-            refuse_links_out(checkout.root, checkout.root / NODES)
+            refuse_links(checkout, checkout.root / NODES)
             _list(str(checkout.root), NODES, listing, 0)
         except BadInput as error:
             listing.problems.append(problem_of(error, NODES))

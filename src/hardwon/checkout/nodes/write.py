@@ -16,7 +16,7 @@ from hardwon.checkout.nodes.merge import with_version
 from hardwon.checkout.nodes.read import BATCH, position_of
 from hardwon.checkout.nodes.team_claims import fields_to_spare
 from hardwon.checkout.problems import bad_file
-from hardwon.checkout.repository import Checkout, refuse_links_out
+from hardwon.checkout.repository import Checkout, refuse_links
 from hardwon.errors import BadInput, Unavailable
 from hardwon.files import encoding_of, write_atomically
 from hardwon.model import ENTRY_TYPES, Entry
@@ -233,7 +233,7 @@ class _Writer:
     def _check_folder(self, folder: Path) -> None:
         if folder not in self._safe_folders:
             try:
-                refuse_links_out(self._checkout.root, folder)
+                refuse_links(self._checkout, folder)
             except BadInput as error:
                 raise Unavailable(error.message) from None
             self._safe_folders.add(folder)
