@@ -57,6 +57,17 @@ def test_a_claim_called_wrong_before_a_compile_gets_no_node(box):
     assert compile_(box.open()).entries_compiled == 2
 
 
+def test_a_claim_whose_code_has_gone_gets_no_node_that_check_would_refuse(box):
+    add.add(box.open(), REFUNDS, "decision")
+    box.git("rm", "-q", "pay/refunds.py")
+    box.commit()
+    done = compile_(box.open())
+    assert (done.entries_compiled, "K004 waits because pay/refunds.py is gone" in done.notices[0]) == (3, True)
+    lifecycle.refresh(box.open(), 4)
+    assert compile_(box.open()).entries_compiled == 1
+    box.must("check")
+
+
 @pytest.mark.parametrize("writer", [None, ScriptedWriter()])
 def test_a_claim_whose_code_has_changed_says_so_in_every_place(box, writer):
     add.add(box.open(), REFUNDS, "decision")

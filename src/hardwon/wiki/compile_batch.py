@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from hardwon.checkout.anchors.check import anchoring
 from hardwon.checkout.nodes.ids import with_node_ids
 from hardwon.checkout.repository import Checkout
 from hardwon.knowledge import conflicts, duplicate_or_conflict, lifecycle
@@ -33,6 +34,7 @@ class Batch:
     """`again` are compiled claims that a rebuild takes afresh; `retired` counts those that have left the context.
 
     `on_branches` has the ids of the entries that wait for a branch to be merged, each with that branch.
+    `code_gone` has those that wait for code to return, each with its name.
     With `shown`, a person has seen what is pending.
     """
 
@@ -42,6 +44,7 @@ class Batch:
     retired: int
     rebuild: bool
     on_branches: Mapping[int, str] = field(default_factory=dict)
+    code_gone: Mapping[int, str] = field(default_factory=dict)
     shown: bool = False
 
     @property
@@ -86,10 +89,22 @@ def waiting_for_branches(checkout: Checkout | None, pending: Sequence[Entry]) ->
     return {number: branch for number, branch in found.items() if branch}
 
 
+def _waiting_for_code(checkout: Checkout | None, pending: Sequence[Entry]) -> dict[int, str]:
+    """The entries that cite code which is gone, by id, with the name of that code. `check` would refuse their nodes."""
+    found = {}
+    for entry in pending:
+        gone = [one.name for one in anchoring(checkout, entry).checked if one.state == "gone"]
+        if gone:
+            found[entry.id] = gone[0]
+    return found
+
+
 def plan(tx: Tx, checkout: Checkout | None, rebuild: bool = False) -> Batch:
     pending = entry_lists.matching(tx, entry_lists.PENDING)
     on_branches = waiting_for_branches(checkout, pending)
     pending = [entry for entry in pending if entry.id not in on_branches]
+    code_gone = _waiting_for_code(checkout, pending)
+    pending = [entry for entry in pending if entry.id not in code_gone]
     kept_back = _kept_back(tx, [entry for entry in pending if entry.claim_class == "evidence"])
     kept_ids = {kept.evidence.id for kept in kept_back}
     return Batch(
@@ -99,6 +114,7 @@ def plan(tx: Tx, checkout: Checkout | None, rebuild: bool = False) -> Batch:
         retired_since(tx, compilations.latest(tx)),
         rebuild,
         on_branches,
+        code_gone,
     )
 
 

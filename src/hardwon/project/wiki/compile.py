@@ -121,6 +121,9 @@ def _kept_back_notices(batch: Batch, verb: str) -> list[str]:
         f"{Ref('entry', number)} waits until the branch {branch} is merged. `hardwon pin` says that it holds anyway."
         for number, branch in batch.on_branches.items()
     ]
+    for number, code in batch.code_gone.items():
+        label = Ref("entry", number)
+        notices.append(f"{label} waits because {code} is gone. `hardwon refresh` says that it holds anyway.")
     for kept in batch.kept_back:
         if kept.contradicts:
             why = f"it contradicts {kept.claim.label}; see `hardwon review`"
