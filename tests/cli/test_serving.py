@@ -1,12 +1,12 @@
 import re
 import socket
 import subprocess
-import time
 from contextlib import contextmanager
 
 import httpx2
 
 from hardwon.project.sessions.embed import unindexed
+from tests.support.hooks import eventually
 from tests.support.sandbox import PROGRAM
 from tests.support.web import PROJECTS
 
@@ -20,11 +20,6 @@ def running(box, *args, env=None):
             yield re.search(r"http://\S+", process.stdout.readline())[0]
         finally:
             process.terminate()
-
-
-def eventually(condition):
-    while not condition():
-        time.sleep(0.1)
 
 
 def test_serve_takes_a_token_until_it_is_revoked_and_embeds_with_no_worker(box):

@@ -53,10 +53,12 @@ def injected(box, prompt, env=None, **fields):
 
 
 def eventually(condition, seconds=90):
-    deadline = time.monotonic() + seconds
+    """The condition's value, once it is true. The pauses grow, since asking takes time from what is waited for."""
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
+        pause = min(2 * pause, 0.3)
     return value
 
 
