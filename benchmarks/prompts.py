@@ -21,14 +21,15 @@ from made_sessions import MEGABYTE, Scratch, Writer, scratch
 
 from hardwon import hook
 
+PROGRAM = Path(sys.executable).with_name("hardwon")
 RUNS = 41
 MOST_BUSY_TO_IDLE = 2
 MOST_GROWTH = 1.05
 
 
 class Installed:
-    def __init__(self, place: Scratch) -> None:
-        self.place = place
+    def __init__(self, place: Scratch, program: Path = PROGRAM) -> None:
+        self.place, self.program = place, program
         self.run("init", "--yes", "--agent", "claude-code")
         settings = json.loads((place.repo / ".claude/settings.local.json").read_text(encoding="utf-8"))
         self.hook = settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]
@@ -39,15 +40,15 @@ class Installed:
         return done.stdout.decode()
 
     def run(self, *arguments: object) -> str:
-        return self._call([Path(sys.executable).with_name("hardwon"), *arguments])
+        return self._call([self.program, *arguments])
 
-    def payload(self, prompt: str, session: str = "") -> bytes:
-        common = {"session_id": session or str(uuid.uuid4()), "cwd": str(self.place.repo)}
-        return json.dumps(common | {"hook_event_name": "UserPromptSubmit", "prompt": prompt}).encode()
+    def payload(self, prompt: str, **fields: str) -> bytes:
+        common = {"session_id": str(uuid.uuid4()), "cwd": str(self.place.repo)}
+        return json.dumps(common | {"hook_event_name": "UserPromptSubmit", "prompt": prompt} | fields).encode()
 
-    def say(self, prompt: str, session: str = "") -> str:
-        """What the hook prints for this prompt, by default in a new session."""
-        return self._call(["sh", "-c", self.hook], self.payload(prompt, session))
+    def say(self, prompt: str, **fields: str) -> str:
+        """What the hook prints for this prompt, in a new session unless the payload's `fields` name one."""
+        return self._call(["sh", "-c", self.hook], self.payload(prompt, **fields))
 
     def prompt(self, fact: Fact) -> str:
         return self.say(fact.prompt)

@@ -3,9 +3,9 @@
     python benchmarks/speed.py FOLDER --first-release PROGRAM
 
 FOLDER holds the transcripts, as .jsonl or .jsonl.gz, at any depth. They are copied into a scratch home as the sessions
-of one scratch repository, but for a fifth, whose prompts are put to the hook. PROGRAM is the `hardwon` of the first
-release, installed elsewhere: the first sync is timed against it. All else is timed against `python -I -S -c pass`, in
-turn. It exits 1 if a target is missed.
+of one scratch repository, but for a fifth, which are then played turn by turn with their hooks. PROGRAM is the
+`hardwon` of the first release, installed elsewhere: the first sync is timed against it, and its hook is timed too.
+All else is timed against `python -I -S -c pass`, in turn. It exits 1 if a target is missed.
 """
 
 import argparse
@@ -19,21 +19,23 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from made_facts import made_facts, write_import
 from made_sessions import MEGABYTE, Scratch, scratch
-from prompts import RUNS, Installed
+from prompts import PROGRAM, RUNS, Installed
 
 from hardwon.agents.events import Cursor, Prompt
 from hardwon.agents.records import head_of
 from hardwon.capture.sessions.reader import readers
 
-PROGRAM = Path(sys.executable).with_name("hardwon")
 COMMAND_RUNS = 15
 COLD_RUNS = 5
 MOST_PROMPTS = 400
+# A person reads the answer and types. The worker reads the turn meanwhile.
+PAUSE_SECONDS = 0.4
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
 
 
@@ -57,13 +59,27 @@ def copy_sessions(folder: Path, place: Scratch) -> None:
         (place.sessions / path.name.removesuffix(".gz")).write_bytes(data)
 
 
-def set_aside(place: Scratch) -> list[tuple[str, str]]:
-    """Take a fifth of the sessions away, and give their prompts, each with its session. So none is in the store."""
+@dataclass(frozen=True)
+class Turn:
+    """A prompt, and the transcript's lines `before` it that came since the last one."""
+
+    transcript: Path
+    before: bytes
+    prompt: str
+
+
+def set_aside(place: Scratch) -> list[Turn]:
+    """Take a fifth of the sessions away, so that they are not in the store, and give their turns."""
     reader, paths, found = readers()["claude-code"], sorted(place.sessions.iterdir()), []
     for path in random.Random(1).sample(paths, len(paths) // 5):
+        data, written = path.read_bytes(), 0
         for transcript in reader.recognise(path, head_of(path)):
-            for events in reader.read(transcript, Cursor()):
-                found += [(path.stem, event.text) for event in events if isinstance(event, Prompt)]
+            events = (event for batch in reader.read(transcript, Cursor()) for event in batch)
+            for prompt in (event for event in events if isinstance(event, Prompt)):
+                if record := re.compile(rb'"uuid": ?"%s"' % re.escape(prompt.at.id.encode())).search(data, written):
+                    start = data.rfind(b"\n", 0, record.start()) + 1
+                    found.append(Turn(path, data[written:start], prompt.text))
+                    written = start
         path.unlink()
     return found[:MOST_PROMPTS]
 
@@ -121,16 +137,45 @@ def wait_until_idle(program: Installed) -> None:
         time.sleep(2)
 
 
-def with_real_sessions(place: Scratch, prompts: list[tuple[str, str]], table: Table) -> None:
+def played(program: Installed, turns: list[Turn]) -> list[float]:
+    """The ratio of each prompt's hook. Before it the transcript grows, and the hook for the turn's end fires."""
+    program.run("compile", "--yes")
+    program.run("start")
+    wait_until_idle(program)
+    found = []
+    for turn in turns:
+        session = {"session_id": turn.transcript.stem, "transcript_path": str(turn.transcript)}
+        with turn.transcript.open("ab") as file:
+            file.write(turn.before)
+        program.say("", hook_event_name="Stop", **session)
+        time.sleep(PAUSE_SECONDS)
+        found += ratios([partial(program.say, turn.prompt, **session)])
+    return found
+
+
+def with_first_release(program: Path, folder: Path) -> float:
+    """The seconds of its first sync. Its hook's figures are only printed."""
+    with scratch() as place:
+        copy_sessions(folder, place)
+        turns = set_aside(place)
+        seconds, installed = first_sync(program, place), Installed(place, program)
+        try:
+            hook = played(installed, turns)
+            median, slow = statistics.median(hook), statistics.quantiles(hook, n=20)[-1]
+            print(f"Its hook: median {median:.2f}x, p95 {slow:.2f}x; its worker: {installed.megabytes():.0f} MB")
+        finally:
+            installed.run("stop")
+    return seconds
+
+
+def with_real_sessions(place: Scratch, turns: list[Turn], table: Table) -> None:
     program = Installed(place)
     try:
-        program.run("compile", "--yes")
-        program.run("start")
-        wait_until_idle(program)
-        hook = ratios(partial(program.say, text, session) for session, text in prompts)
+        hook = played(program, turns)
         table.row(f"Prompt hook on {len(hook)} real prompts, median", statistics.median(hook), 2)
         table.row("  and p95", statistics.quantiles(hook, n=20)[-1], 5)
-        queries = [text for _, text in prompts if 30 < len(text) < 200 and text[0].isalpha()][:COMMAND_RUNS]
+        queries = [turn.prompt for turn in turns if 30 < len(turn.prompt) < 200 and turn.prompt[0].isalpha()]
+        queries = queries[:COMMAND_RUNS]
         table.row("search", statistics.median(ratios(partial(program.run, "search", text) for text in queries)), 10)
         for command in (["status"], ["entries"], ["show"], ["detail", "K001"]):
             table.row(command[0], statistics.median(ratios([partial(program.run, *command)] * COMMAND_RUNS)), 25)
@@ -178,19 +223,16 @@ def main() -> bool:
     print(f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     with scratch() as place:
         copy_sessions(args.folder, place)
-        prompts = set_aside(place)
+        turns = set_aside(place)
         sizes = [path.stat().st_size for path in place.sessions.iterdir()]
-        if len(prompts) < 2:
+        if len(turns) < 2:
             parser.error(f"{args.folder} holds too few transcripts")
         print(f"{len(sizes)} sessions, {sum(sizes) / MEGABYTE:.0f} MB; a bare Python: {bare_python() * 1000:.0f} ms")
         ours = first_sync(PROGRAM, place)
         if args.first_release:
-            with scratch() as other:
-                copy_sessions(args.folder, other)
-                set_aside(other)
-                theirs = first_sync(args.first_release.absolute(), other)
+            theirs = with_first_release(args.first_release.absolute(), args.folder)
             table.row("First sync, against the first release", ours / theirs, 1 / 3)
-        with_real_sessions(place, prompts, table)
+        with_real_sessions(place, turns, table)
     with scratch() as place:
         with_many_entries(place, table)
     print(f"Load average: {os.getloadavg()[0]:.1f}")

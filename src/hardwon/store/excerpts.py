@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
+from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, delete, select, update
 
 from hardwon.model import Excerpt, Ref
 from hardwon.store import index
@@ -12,18 +13,31 @@ from hardwon.store.engine.sql import in_batches, upsert
 from hardwon.store.tables.excerpts import excerpts
 from hardwon.store.tables.projects import projects
 
-_COLUMNS = [field.name for field in fields(Excerpt)]
+# With the columns in the order of `Excerpt`'s fields, of which `files` is the last.
+OF_PROJECT = select(*(excerpts.c[field.name] for field in fields(Excerpt))).where(
+    excerpts.c.project_id == bindparam("project")
+)
+_BY_ID = OF_PROJECT.where(excerpts.c.id.in_(bindparam("ids", expanding=True))).order_by(excerpts.c.id)
+
+
+def from_row(row: Row[Any]) -> Excerpt:
+    """A row of `OF_PROJECT`."""
+    *values, files = row
+    return Excerpt(*values, files=tuple(files))  # type: ignore[misc]
 
 
 def where(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Excerpt]:
     """The excerpts that meet the conditions, in order of id. For the store's other query modules."""
-    query = select(*(excerpts.c[name] for name in _COLUMNS)).filter_by(project_id=tx.project_id).where(*conditions)
-    rows = tx.conn.execute(query.order_by(excerpts.c.id).limit(limit))
-    return [replace(Excerpt(*row), files=tuple(row.files)) for row in rows]
+    query = OF_PROJECT.where(*conditions).order_by(excerpts.c.id).limit(limit)
+    return [from_row(row) for row in tx.conn.execute(query, {"project": tx.project_id}).all()]
 
 
 def get_many(tx: Tx, ids: Iterable[int]) -> dict[int, Excerpt]:
-    return {excerpt.id: excerpt for batch in in_batches(ids) for excerpt in where(tx, excerpts.c.id.in_(batch))}
+    found = {}
+    for batch in in_batches(ids):
+        for row in tx.conn.execute(_BY_ID, {"project": tx.project_id, "ids": batch}).all():
+            found[row.id] = from_row(row)
+    return found
 
 
 def get(tx: Tx, excerpt_id: int) -> Excerpt | None:

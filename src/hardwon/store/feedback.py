@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, insert, select, update
+from sqlalchemy import ColumnElement, Row, Select, bindparam, insert, select, update
 
 from hardwon.model import FeedbackType, Ref
 from hardwon.store.engine.database import Tx
@@ -34,6 +34,13 @@ class Feedback:
 
 
 _PLAIN = [name for name in Feedback.__annotations__ if name != "about"]
+_ABOUT = {
+    kind: select(feedback)
+    .where(feedback.c.project_id == bindparam("project"))
+    .where(feedback.c[f"{kind}_id"].in_(bindparam("ids", expanding=True)))
+    .order_by(feedback.c.id)
+    for kind in ("entry", "excerpt")
+}
 
 
 def _from_row(row: Row[Any]) -> Feedback:
@@ -52,7 +59,7 @@ def about(tx: Tx, refs: Iterable[Ref]) -> list[Feedback]:
     found = []
     for kind in ("entry", "excerpt"):
         for batch in in_batches({ref.id for ref in refs if ref.kind == kind}):
-            found += _where(tx, feedback.c[f"{kind}_id"].in_(batch))
+            found += map(_from_row, tx.conn.execute(_ABOUT[kind], {"project": tx.project_id, "ids": batch}))
     return found
 
 

@@ -13,12 +13,10 @@ from hardwon.recall.inject.quote_scores import Scored
 from hardwon.recall.inject.quote_sentences import request_of, sentences_of
 from hardwon.recall.inject.quote_wording import wording
 from hardwon.recall.inject.request import Occasion, labels_of, whole_note, with_conflicting
-from hardwon.recall.inject.sources import Source, Sources
+from hardwon.recall.inject.sources import TRAILS, Source, Sources
 from hardwon.recall.items import Item, ref_of, said_at
 from hardwon.text.sentences import clip, leading_sentences
 
-# An entry whose log odds are this far behind the best one's adds more to read than to know.
-_TRAILS = 2.5
 # About what a pointer has room for beside its frame.
 _POINTER_QUOTE = 260
 # Quotes that hold this share of a request's terms name its subject.
@@ -54,7 +52,7 @@ def _wanted_whole(sources: Sources) -> list[Source]:
     def is_wanted(source: Source) -> bool:
         if source.ref in amending:
             return True
-        return bool(source.weighed and source.weighed.earns_pointer and source.weighed.odds >= best - _TRAILS)
+        return bool(source.weighed and source.weighed.earns_pointer and source.weighed.odds >= best - TRAILS)
 
     return sorted(filter(is_wanted, whole), key=lambda source: (source.ref not in amending, not source.vetted.reviewed))
 

@@ -2,9 +2,11 @@
 
 import heapq
 import math
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from itertools import accumulate
 
@@ -97,11 +99,17 @@ def _sessions_ago(tx: Tx, item: Item) -> int:
     return history.sessions_since(span.ended if span else said_at(item))
 
 
-def _place_in_session(item: Item, sources: Sources) -> float:
-    """From 0 for the first of its session's sources to 1 for the last. One that is alone has 0."""
-    items = (source.match.item for source in sources.allowed.values())
-    times = [said_at(each) for each in items if item.session_id and each.session_id == item.session_id]
-    return sum(time < said_at(item) for time in times) / max(len(times) - 1, 1)
+def _places_in_sessions(sources: Sources) -> dict[Ref, float]:
+    """From 0 for the first of a session's sources to 1 for the last. One that is alone has 0."""
+    by_session: dict[str, list[tuple[datetime, Ref]]] = defaultdict(list)
+    for ref, source in sources.allowed.items():
+        if session := source.match.item.session_id:
+            by_session[session].append((said_at(source.match.item), ref))
+    found = dict.fromkeys(sources.allowed, 0.0)
+    for own in by_session.values():
+        times = sorted(time for time, _ in own)
+        found |= {ref: bisect_left(times, time) / max(len(own) - 1, 1) for time, ref in own}
+    return found
 
 
 def _branch_of(item: Item) -> str | None:
@@ -133,13 +141,13 @@ def _by_item(occasion: Occasion, sources: Sources) -> dict[Ref, QuoteSignals]:
     for source in sources.allowed.values():
         session = source.match.item.session_id
         sessions[session] = max(sessions[session], source.match.likeness)
-    found = {}
+    places, found = _places_in_sessions(sources), {}
     for ref, source in sources.allowed.items():
         match = source.match
         found[ref] = QuoteSignals(
             session=sessions[match.item.session_id] if match.item.session_id else match.likeness,
             age=math.log1p(_sessions_ago(occasion.tx, match.item)),
-            last_word=_place_in_session(match.item, sources),
+            last_word=places[ref],
             branch=occasion.own_branch is not None and _branch_of(match.item) == occasion.own_branch,
             closes=ref in sources.closings,
             taught=_was_taught(match.item),

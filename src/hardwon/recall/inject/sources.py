@@ -19,6 +19,8 @@ from hardwon.store.sessions import neighbours, timeline
 
 # An item whose log odds are this far behind the best one's is about something else.
 MARGIN = 3.5
+# One that is this far behind adds more to read than to know.
+TRAILS = 2.5
 _MOST_WEIGHED = 12
 _MOST_TOPICS = 2
 _MOST_AMENDMENTS = 2
@@ -70,6 +72,12 @@ class Sources:
 
     def __contains__(self, ref: Ref) -> bool:
         return ref in self.allowed or ref in self.refused
+
+    def leading(self) -> list[Source]:
+        """Those that passed the gate, and do not trail the surest."""
+        passed = [(each, each.weighed) for each in self.allowed.values() if each.weighed and each.weighed.earns_pointer]
+        best = max((weighed.odds for _, weighed in passed), default=0)
+        return [each for each, weighed in passed if weighed.odds >= best - TRAILS]
 
 
 def _successor(occasion: Occasion, found: Weighed) -> Weighed | None:
@@ -161,14 +169,13 @@ def _add_latest(occasion: Occasion, sources: Sources, surest: Match) -> None:
 def widen(occasion: Occasion, sources: Sources, weighed: Sequence[Weighed]) -> None:
     """Add the topics of the surest sources: a prompt resembles the start of a talk, and the answer is at its end."""
     known = [each.match for each in weighed]
-    seeds = [source.match for source in sources.allowed.values() if source.weighed and source.weighed.earns_pointer]
-    passed = [source.match for source in sources.allowed.values()]
+    seeds = [source.match for source in sources.leading()]
     covered: set[Ref] = set()
     topics = 0
     for seed in seeds:
         if seed.ref in covered or topics == _MOST_TOPICS:
             continue
-        topic = topic_of(occasion.tx, seed, [match for match in passed if match in seeds])
+        topic = topic_of(occasion.tx, seed, seeds)
         covered.update(member.ref for member in topic.members)
         topics += 1
         _add_topic(occasion, sources, topic, known)

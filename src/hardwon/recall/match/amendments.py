@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from hardwon.model import Entry, Excerpt
-from hardwon.recall.items import is_research, load, said_at, terms_of
+from hardwon.recall.items import Item, is_research, load, said_at, terms_of
 from hardwon.recall.match.relevance import Match, matches, nearest
 from hardwon.recall.match.topics import Subject, Topic
 from hardwon.store import index
@@ -32,6 +32,8 @@ _BRIEF = 120
 _REVISITS = 0.64
 _NAMED = 0.2
 _AROUND = 3
+# Of a long exchange, only this many characters at the start of the request and at the end of the reply can amend.
+_AN_END = 800
 _ONE_LINE = 16
 _SAME_REMARK = 0.4
 _SAME_BREATH = timedelta(minutes=10)
@@ -53,6 +55,18 @@ def _concluded(topic: Topic) -> Subject:
         return Subject(None, terms)
     blend = topic.subject.vector + 0.6 * last.vectors[-1]
     return Subject(blend / math.sqrt(blend @ blend), terms)
+
+
+def _could_amend(item: Item) -> bool:
+    """A quick look at the text, which spares most items from being cut into passages."""
+    if is_research(item):
+        return False
+    if isinstance(item, Entry):
+        return bool(TAKES_BACK.search(item.content) or NOW.search(item.content))
+    if item.kind == "commit" or len(item.said) + len(item.reply) <= 2 * _AN_END:
+        return True
+    closing = item.reply[-_AN_END:]
+    return bool(TAKES_BACK.search(item.said, 0, _AN_END) or (TAKES_BACK.search(closing) and SUMS_UP.search(closing)))
 
 
 def _takes_back(later: Match, subject: Subject, ties: Set[str]) -> bool:
@@ -108,9 +122,9 @@ def _revisited(tx: Tx, later: Match, subject: Subject, told: Set[str], rare: Set
     return Amendment(best, closeness, tuple(each for _, each in found if rare & each.terms))
 
 
-def _comes_after(later: Match, topic: Topic) -> bool:
-    session, gap = topic.seed.item.session_id, said_at(later.item) - topic.time
-    return gap > (_SAME_BREATH if session and later.item.session_id == session else timedelta(0))
+def _comes_after(later: Item, topic: Topic) -> bool:
+    session, gap = topic.seed.item.session_id, said_at(later) - topic.time
+    return gap > (_SAME_BREATH if session and later.session_id == session else timedelta(0))
 
 
 def amendment_of(tx: Tx, topic: Topic, known: Sequence[Match], only: index.Filter) -> Amendment | None:
@@ -127,15 +141,17 @@ def amendment_of(tx: Tx, topic: Topic, known: Sequence[Match], only: index.Filte
     later = replace(only, since=topic.time + timedelta(seconds=1), standings=index.Filter.standings)
     hits = index.matching(tx, counts if subject.vector is None else rare, later, _LOOKED_AT, postings=1000)
     hits += nearest(tx, asked, subject.vector, later, _LOOKED_AT, SAME_SUBJECT)
-    unseen = {hit.ref for hit in hits} - {each.ref for each in known}
-    found = [
-        amendment
-        for each in (*known, *matches(tx, asked, load(tx, unseen).values()))
-        if _comes_after(each, topic) and not is_research(each.item)
-        if (
-            amendment := _revisited(tx, each, subject, told or subject.terms, rare.keys())
-            or _announced(each, topic, subject, rare.keys())
-        )
-        and _comes_after(amendment.match, topic)
-    ]
+    unseen = load(tx, {hit.ref for hit in hits} - {each.ref for each in known}).values()
+
+    def is_candidate(item: Item) -> bool:
+        return _comes_after(item, topic) and _could_amend(item)
+
+    candidates = [each for each in known if is_candidate(each.item)] + matches(tx, asked, filter(is_candidate, unseen))
+    found = []
+    for each in candidates:
+        amendment = _revisited(tx, each, subject, told or subject.terms, rare.keys())
+        if amendment is None:
+            amendment = _announced(each, topic, subject, rare.keys())
+        if amendment and _comes_after(amendment.match.item, topic):
+            found.append(amendment)
     return max(found, key=lambda amendment: amendment.closeness, default=None)

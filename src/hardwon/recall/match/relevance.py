@@ -1,7 +1,7 @@
 """Finding the items that resemble a prompt, in meaning or in telling terms."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -33,7 +33,7 @@ class Match:
     terms: frozenset[str]
     vectors: "Vector | None" = None
 
-    @property
+    @cached_property
     def ref(self) -> Ref:
         return ref_of(self.item)
 
@@ -75,12 +75,14 @@ class Match:
     @cached_property
     def shared(self) -> float:
         """From 0 to 1: how much of the query's telling terms the item holds."""
-        return self.shared_beyond(frozenset())
+        return self._shared_of(self.asked.weights.keys())
 
     def shared_beyond(self, known: frozenset[str]) -> float:
         """The same, but a term that is `known` counts as one that the item lacks."""
+        return self._shared_of(self.asked.weights.keys() - known) if known else self.shared
+
+    def _shared_of(self, new: Set[str]) -> float:
         asked, item = self.asked, self.item
-        new = asked.weights.keys() - known
         weight = asked.weight_in(new & self.terms)
         if isinstance(item, Excerpt) and item.kind == "exchange" and (self.is_routine or asked.language):
             answered = asked.weight_in(new & distinct_terms(item.reply))
@@ -158,7 +160,11 @@ def by_terms(tx: Tx, text: str, language: str | None, only: index.Filter) -> tup
 
 def with_meaning(tx: Tx, asked: Query, only: index.Filter, found: Iterable[Match]) -> list[Match]:
     """What was found by its terms, and the items that are closest in meaning, all with their vectors."""
-    items = {each.ref: each.item for each in found}
+    known = {each.ref: each for each in found}
     close = nearest(tx, asked, asked.vector, only, _EACH_LIST + asked.askings)
-    items |= load(tx, (hit.ref for hit in close if hit.ref not in items))
-    return matches(tx, asked, items.values())
+    others = load(tx, (hit.ref for hit in close if hit.ref not in known))
+    terms, vectors = terms_of(tx, others.values()), _vectors_of(tx, asked, [*known, *others])
+    return [
+        *(Match(each.item, asked, each.terms, vectors.get(ref)) for ref, each in known.items()),
+        *(Match(item, asked, terms[ref], vectors.get(ref)) for ref, item in others.items()),
+    ]

@@ -1,16 +1,14 @@
 """The exchanges on either side of one, within its session."""
 
-from dataclasses import fields, replace
-
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam
 
 from hardwon.model import Excerpt
 from hardwon.store.engine.database import Tx
+from hardwon.store.excerpts import OF_PROJECT, from_row
 from hardwon.store.tables.excerpts import excerpts
 
 _AROUND = (
-    select(*(excerpts.c[field.name] for field in fields(Excerpt)))
-    .where(excerpts.c.project_id == bindparam("project"), excerpts.c.session_id == bindparam("session"))
+    OF_PROJECT.where(excerpts.c.session_id == bindparam("session"))
     .where(excerpts.c.position.between(bindparam("first"), bindparam("last")))
     .order_by(excerpts.c.position)
 )
@@ -19,7 +17,7 @@ _AROUND = (
 def between(tx: Tx, session_id: str, first: int, last: int) -> list[Excerpt]:
     """The session's exchanges from one position to another, both included, in order."""
     rows = tx.conn.execute(_AROUND, {"project": tx.project_id, "session": session_id, "first": first, "last": last})
-    return [replace(Excerpt(*row), files=tuple(row.files)) for row in rows]
+    return [from_row(row) for row in rows.all()]
 
 
 def around(tx: Tx, excerpt: Excerpt, before: int, after: int) -> list[Excerpt]:
