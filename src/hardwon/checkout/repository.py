@@ -93,9 +93,10 @@ class Checkout:
         """The commit of `HEAD`, or of a full name such as `refs/heads/main`."""
         if self.common_dir is None:
             return None
-        if (head := self._head_file()) == _REFTABLE:
+        commit = refs.resolve(self.common_dir, self._head_file() if ref == "HEAD" else ref)
+        if commit is None and self._has_reftable():
             return self._ask_reftable("rev-parse", "-q", "--verify", ref)
-        return refs.resolve(self.common_dir, head if ref == "HEAD" else ref)
+        return commit
 
     def tips_of(self, branch: str) -> tuple[str, ...]:
         """A branch's last commit here and on origin, where it has them."""
@@ -115,6 +116,9 @@ class Checkout:
 
     def _head_file(self) -> str:
         return refs.first_line(f"{self.git_dir}/HEAD") if self.git_dir else ""
+
+    def _has_reftable(self) -> bool:
+        return os.access(f"{self.common_dir}/reftable", os.F_OK)
 
     def _ask_reftable(self, *arguments: str) -> str | None:
         tables = (refs.stamp_of(f"{folder}/reftable/tables.list") for folder in (self.git_dir, self.common_dir))

@@ -22,8 +22,9 @@ _BY_ID = OF_PROJECT.where(excerpts.c.id.in_(bindparam("ids", expanding=True))).o
 
 def from_row(row: Row[Any]) -> Excerpt:
     """A row of `OF_PROJECT`."""
-    *values, files = row
-    return Excerpt(*values, files=tuple(files))  # type: ignore[misc]
+    values: list[Any] = list(row)
+    values[-1] = tuple(values[-1])
+    return Excerpt(*values)
 
 
 def where(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Excerpt]:

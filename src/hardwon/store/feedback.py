@@ -56,7 +56,7 @@ def _where(tx: Tx, *conditions: ColumnElement[bool]) -> list[Feedback]:
 def about(tx: Tx, refs: Iterable[Ref]) -> list[Feedback]:
     """All feedback on these entries, with their facts, and on these excerpts."""
     refs = list(refs)
-    found = []
+    found: list[Feedback] = []
     for kind in ("entry", "excerpt"):
         for batch in in_batches({ref.id for ref in refs if ref.kind == kind}):
             found += map(_from_row, tx.conn.execute(_ABOUT[kind], {"project": tx.project_id, "ids": batch}))

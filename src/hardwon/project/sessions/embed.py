@@ -16,7 +16,7 @@ from hardwon.project.workspace import Workspace
 from hardwon.recall.eligibility import vet
 from hardwon.recall.items import Item, load
 from hardwon.recall.match import calibration
-from hardwon.recall.match.query import embedded
+from hardwon.recall.match.query import query
 from hardwon.recall.match.relevance import by_terms, with_meaning
 from hardwon.recall.passage_vectors import vectors_for
 from hardwon.store import index
@@ -176,8 +176,8 @@ def warm(ws: Workspace) -> None:
     embedder = embedder_of(ws)
     with ws.db.read() as tx:
         timeline.of(tx)
-        asked, found = by_terms(tx, "Why does this fail?", None, index.Filter())
+        asked, found = by_terms(tx, query(tx, "Why does this fail?", embedder), index.Filter())
         if embedder:
-            found = with_meaning(tx, embedded(asked, embedder), index.Filter(), found)
+            found = with_meaning(tx, asked, index.Filter(), found)
         vet(tx, ws.checkout, (each.item for each in found))
     redactor.warm()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from hardwon.model import Ref
@@ -14,7 +15,7 @@ from hardwon.recall.items import ref_of, title_of
 from hardwon.recall.match import gate
 from hardwon.recall.match.conversation import conversation_of
 from hardwon.recall.match.gate import Weighed
-from hardwon.recall.match.query import embedded, views
+from hardwon.recall.match.query import Query, by_words, vector_of, views
 from hardwon.recall.match.relevance import by_terms, with_meaning
 from hardwon.settings import Settings
 from hardwon.store import index
@@ -87,15 +88,26 @@ def read(occasion: Occasion, prompt: str, embedder: Embedder | None, period: Per
     if not index.size(tx):
         return Reading(reason="this project has no knowledge yet")
     only = replace(only, outside_sessions=occasion.sessions_left_out, since=period.since, until=period.until)
-    asked, found = by_terms(tx, text, language, only)
-    if not found and "excerpt" not in only.standings:
-        return Reading(reason="the prompt is routine or a plan, and no rule shares a word with it")
-    conversation = conversation_of(tx, occasion.session_id, occasion.uncaptured(), PROMPTED in occasion.shown)
-    situation = gate.situation_of(tx, asked, conversation)
-    if embedder and not (language and embedder.name == _ENGLISH_ONLY_MODEL):
+    if embedder and language and embedder.name == _ENGLISH_ONLY_MODEL:
+        embedder = None
+    return _look_up(occasion, by_words(tx, text, language), only, embedder)
+
+
+def _look_up(occasion: Occasion, asked: Query, only: index.Filter, embedder: Embedder | None) -> Reading:
+    tx, is_first = occasion.tx, PROMPTED not in occasion.shown
+    with ThreadPoolExecutor(1) as other_core:
+        # A first prompt nearly always needs its vector, so that is made while its terms are looked up.
+        early = other_core.submit(vector_of, asked, embedder) if embedder and is_first else None
+        asked, found = by_terms(tx, asked, only)
+        if not found and "excerpt" not in only.standings:
+            return Reading(reason="the prompt is routine or a plan, and no rule shares a word with it")
+        conversation = conversation_of(tx, occasion.session_id, occasion.uncaptured(), not is_first)
+        situation = gate.situation_of(tx, asked, conversation)
+    if embedder:
         if not gate.may_speak(found, situation, occasion.weights.gate):
             return Reading(reason="the prompt rests on this conversation")
-        found = with_meaning(tx, embedded(asked, embedder), only, found)
+        vector = early.result() if early else vector_of(asked, embedder)
+        found = with_meaning(tx, replace(asked, model=embedder.name, vector=vector), only, found)
     return Reading(gate.weigh(tx, found, situation, occasion.weights), "" if found else "nothing matched")
 
 

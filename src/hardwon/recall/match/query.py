@@ -97,8 +97,8 @@ def by_words(tx: Tx, text: str, language: str | None = None, askings: int = 0) -
     return Query(text, counts, weights, sum(weights.values()), frozenset(names), language, askings)
 
 
-def embedded(asked: Query, embedder: Embedder) -> Query:
-    """With one vector, of the sentences that tell most. Embedding takes time by the word, so it is bounded."""
+def vector_of(asked: Query, embedder: Embedder) -> "Vector":
+    """One vector, of the sentences that tell most. Embedding takes time by the word, so it is bounded."""
     text = asked.text
     if len(text) > _EMBEDDED:
         every = sentences(text) or [text]
@@ -109,13 +109,14 @@ def embedded(asked: Query, embedder: Embedder) -> Query:
                 kept.add(sentence)
                 room -= len(sentence)
         text = " ".join(sentence for sentence in dict.fromkeys(every) if sentence in kept)[:_EMBEDDED]
-    return replace(asked, model=embedder.name, vector=embedder.embed([text])[0])
+    vector: Vector = embedder.embed([text])[0]
+    return vector
 
 
 def query(tx: Tx, text: str, embedder: Embedder | None) -> Query:
     """What someone searches for, by its terms and, with a model, by its meaning."""
     asked = by_words(tx, text)
-    return embedded(asked, embedder) if embedder else asked
+    return replace(asked, model=embedder.name, vector=vector_of(asked, embedder)) if embedder else asked
 
 
 def _sorted_lines(prompt: str) -> tuple[list[str], list[str]]:

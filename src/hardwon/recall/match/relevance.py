@@ -144,17 +144,16 @@ def _sharing_terms(tx: Tx, asked: Query, only: index.Filter, limit: int) -> list
     return matches(tx, asked, (items[hit.ref] for hit in hits if hit.ref in items))
 
 
-def by_terms(tx: Tx, text: str, language: str | None, only: index.Filter) -> tuple[Query, list[Match]]:
-    """The text as a query, and the items that share most terms with it. This needs no vector.
+def by_terms(tx: Tx, asked: Query, only: index.Filter) -> tuple[Query, list[Match]]:
+    """The query, and the items that share most terms with it. This needs no vector.
 
     Earlier askings of the same prompt would fill the list, so it is lengthened by their number.
     """
-    asked = by_words(tx, text, language)
     found = _sharing_terms(tx, asked, only, _EACH_LIST)
     if sum(each.repeats_prompt for each in found) < 2:
         return asked, found
     found = _sharing_terms(tx, asked, only, _EACH_LIST + _MOST_ASKINGS)
-    asked = by_words(tx, text, language, askings=sum(each.repeats_prompt for each in found))
+    asked = by_words(tx, asked.text, asked.language, askings=sum(each.repeats_prompt for each in found))
     return asked, [Match(each.item, asked, each.terms) for each in found[: _EACH_LIST + asked.askings]]
 
 

@@ -33,7 +33,7 @@ from hardwon.store.tables.index import documents
 MAX_TERMS = 48
 _MAX_REMEMBERED = 50_000
 # Counting a term reads all its postings. From this many on, the count is kept until the project grows by a tenth.
-_COMMON = 200
+_COMMON = 40
 
 _keywords = table("keywords", column("rowid"), column("terms"))
 _SIZE = select(func.count()).where(documents.c.project_id == bindparam("project"))
