@@ -19,7 +19,7 @@ from pathlib import Path
 from made_facts import Fact, made_facts, write_import
 from made_sessions import MEGABYTE, Scratch, Writer, scratch
 
-from hardwon import hook
+from hardwon import hook_client
 
 PROGRAM = Path(sys.executable).with_name("hardwon")
 RUNS = 41
@@ -85,7 +85,7 @@ def growth(program: Installed, facts: list[Fact], prompts: int) -> float:
     for count in (prompts // 10, prompts):
         for _ in range(count):
             request = {"op": "hook", "agent": "claude-code", "payload": program.payload(pick(facts).prompt), "env": env}
-            hook.ask(env["HARDWON_HOME"], env, request, 60)
+            hook_client.ask(env["HARDWON_HOME"], env, request, 60)
         sizes.append(program.megabytes())
     print(f"worker: {sizes[0]:.0f} MB, and {sizes[1]:.0f} MB after {prompts:,} more prompts")
     return sizes[1] / sizes[0]

@@ -8,7 +8,7 @@ import time
 import uuid
 from pathlib import Path
 
-from hardwon import hook
+from hardwon import hook, hook_client
 from hardwon.project.install import init
 
 
@@ -24,12 +24,12 @@ def command(box, agent="claude-code", script=hook.__file__):
 
 def patient_hook(box, seconds=30):
     """A copy of the hook that waits this long for the worker, so that a crowded machine cannot make it give up."""
-    source = Path(hook.__file__).read_text(encoding="utf-8")
+    source = Path(hook_client.__file__).read_text(encoding="utf-8")
     for name, value in (("PATIENCE_SECONDS", seconds), ("DEADLINE_SECONDS", seconds + 20)):
         source, count = re.subn(rf"(?m)^{name} = .*$", f"{name} = {value}", source)
         assert count == 1
     script = box.root / "patient_hook.py"
-    script.write_text(source, encoding="utf-8")
+    script.write_text(f"{source}\nmain()\n", encoding="utf-8")
     return script
 
 

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hardwon
-from hardwon import hook
+from hardwon import hook_client
 from hardwon.agents.setup.hook_files import HOOK_SECONDS
 from hardwon.project.entries import add
 from hardwon.worker import client
@@ -36,11 +36,11 @@ def warm(box):
 
 
 def test_the_hook_has_the_packages_version():
-    assert hardwon.__version__ == hook.VERSION
+    assert hardwon.__version__ == hook_client.VERSION
 
 
 def test_the_hook_gives_up_in_time_to_report_it_and_leaves_before_the_agent_ends_it():
-    assert hook.PATIENCE_SECONDS < hook.DEADLINE_SECONDS < HOOK_SECONDS
+    assert hook_client.PATIENCE_SECONDS < hook_client.DEADLINE_SECONDS < HOOK_SECONDS
 
 
 def test_a_warm_call_imports_only_what_is_built_in(box, warm):
@@ -110,7 +110,7 @@ def test_a_corrupt_store_is_logged_and_the_user_is_told_once_a_session(box):
 
 
 def test_a_frozen_worker_is_reported_once_and_then_replaced(box, warm):
-    long_ago = time.time() - 2 * hook.WARM_UP_SECONDS
+    long_ago = time.time() - 2 * hook_client.WARM_UP_SECONDS
     os.utime(box.data / "run" / "worker.lock", (long_ago, long_ago))
     os.kill(warm, signal.SIGSTOP)
     asked = payload(box, session="s", prompt=QUESTION)
@@ -160,7 +160,7 @@ def test_a_long_home_with_accents_and_a_legacy_encoding_works(tmp_path):
     box.must("start")
     assert "Zoë 部署" in injected(box, QUESTION)
     assert "Zoë 部署" in box.must("search", "rounding")
-    elsewhere = Path(hook.socket_address(str(box.data))).parent
+    elsewhere = Path(hook_client.socket_address(str(box.data))).parent
     assert elsewhere.stat().st_mode & 0o777 == 0o700
     box.must("stop")
     assert not elsewhere.exists()

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hardwon import hook
+from hardwon import hook_client
 from hardwon.project.entries import add
 from hardwon.worker import client
 from hardwon.worker.listener import listening
@@ -22,7 +22,7 @@ RULE = "Invoice totals are rounded half to even in billing/round.py, because the
 
 @pytest.fixture(autouse=True)
 def no_unix_sockets(monkeypatch):
-    monkeypatch.setattr(hook, "HAS_UNIX_SOCKETS", False)
+    monkeypatch.setattr(hook_client, "HAS_UNIX_SOCKETS", False)
 
 
 def test_one_worker_answers_hooks_hears_no_stranger_and_is_replaced_when_killed(box):
@@ -30,18 +30,18 @@ def test_one_worker_answers_hooks_hears_no_stranger_and_is_replaced_when_killed(
     add.add(box.open(), RULE, "decision")
     with ThreadPoolExecutor(3) as pool:
         [pid] = set(pool.map(lambda _: client.start(box.env, box.repo), range(3)))
-    port_file = box.data / "run" / hook.PORT_FILE
+    port_file = box.data / "run" / hook_client.PORT_FILE
     assert (port_file.stat().st_mode & 0o777, (box.data / "run" / "worker.sock").exists()) == (0o600, False)
 
-    script = "import _socket; del _socket.AF_UNIX; from hardwon import hook; hook.DEADLINE_SECONDS = 60; "
-    script += "hook.PATIENCE_SECONDS = 50; hook.main()"
+    script = "import _socket; del _socket.AF_UNIX; from hardwon import hook_client; hook_client.DEADLINE_SECONDS = 60; "
+    script += "hook_client.PATIENCE_SECONDS = 50; hook_client.main()"
     asked = payload(box, prompt="How are invoice totals rounded?")
     done = subprocess.run([sys.executable, "-c", script, "claude-code"], input=asked, env=box.env, capture_output=True)
     assert "half to even" in json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
 
     with socket.create_connection(("127.0.0.1", int(port_file.read_text().split()[0]))) as stranger:
-        request = marshal.dumps({"op": "ping", "directory": str(box.repo), "version": hook.VERSION})
-        stranger.sendall(request[: hook.SECRET_BYTES])
+        request = marshal.dumps({"op": "ping", "directory": str(box.repo), "version": hook_client.VERSION})
+        stranger.sendall(request[: hook_client.SECRET_BYTES])
         assert stranger.recv(100) == b""
 
     os.kill(pid, signal.SIGKILL)
@@ -54,14 +54,14 @@ def test_one_worker_answers_hooks_hears_no_stranger_and_is_replaced_when_killed(
 def test_a_program_that_has_the_port_but_not_the_secret_is_sent_no_request(box):
     def pretend(server):
         with server.accept()[0] as caller:
-            hook.receive_secret(caller)
-            caller.sendall(b"0" * hook.SECRET_BYTES)
+            hook_client.receive_secret(caller)
+            caller.sendall(b"0" * hook_client.SECRET_BYTES)
             return caller.recv(1000)
 
-    lock = hook.take_lock(str(box.data))
+    lock = hook_client.take_lock(str(box.data))
     with listening(box.data, on_loopback=True) as listener, ThreadPoolExecutor() as pool:
         heard = pool.submit(pretend, listener.server)
-        assert hook.send(str(box.data), {"op": "ping", "env": {"API_KEY": "made up"}}, 30) is None
+        assert hook_client.send(str(box.data), {"op": "ping", "env": {"API_KEY": "made up"}}, 30) is None
         assert heard.result() == b""
     os.close(lock)
 

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 
-from hardwon import hook
+from hardwon import hook_client
 from hardwon.project.install import init
 from hardwon.project.sessions import embed
 from hardwon.worker import client
@@ -19,7 +19,7 @@ from tests.support.hooks import command, eventually, failures, fire, is_alive, p
 
 
 def test_twenty_hooks_at_once_start_one_worker(box):
-    counted = "import sys; from hardwon import hook; print(hook.start_worker(sys.argv[1], dict(hook.os.environ)))"
+    counted = "from hardwon.hook_client import *; print(start_worker(sys.argv[1], dict(os.environ)))"
     crowd = [
         subprocess.Popen([sys.executable, "-c", counted, box.data], env=box.env, stdout=subprocess.PIPE, text=True)
         for _ in range(20)
@@ -38,7 +38,7 @@ def test_twenty_hooks_at_once_start_one_worker(box):
 
 def test_the_worker_gets_none_of_its_callers_secrets():
     env = {"PATH": "/bin", "ANTHROPIC_API_KEY": "k", "HF_TOKEN": "t", "GIT_DIR": "/x", "PYTHONPATH": "/y"}
-    assert env.keys() & hook.worker_environment("/data", env).keys() == {"PATH"}
+    assert env.keys() & hook_client.worker_environment("/data", env).keys() == {"PATH"}
 
 
 def test_it_leaves_when_idle(box):
@@ -51,10 +51,10 @@ def test_it_leaves_when_idle(box):
 def test_it_leaves_when_a_newer_version_calls_and_stays_for_an_older(box, monkeypatch):
     pid = client.start(box.env, box.repo)
     ping = {"op": "ping", "env": box.env, "directory": str(box.repo)}
-    monkeypatch.setattr(hook, "VERSION", "0.0.1")
-    assert json.loads(hook.send(str(box.data), ping, 60)) == {"result": pid}
-    monkeypatch.setattr(hook, "VERSION", "999.0.0")
-    assert hook.send(str(box.data), ping, 60) is None
+    monkeypatch.setattr(hook_client, "VERSION", "0.0.1")
+    assert json.loads(hook_client.send(str(box.data), ping, 60)) == {"result": pid}
+    monkeypatch.setattr(hook_client, "VERSION", "999.0.0")
+    assert hook_client.send(str(box.data), ping, 60) is None
     eventually(lambda: not is_alive(pid))
 
 
@@ -155,7 +155,7 @@ def test_a_visit_is_left_at_the_socket_and_done_later(box):
     os.kill(pid, signal.SIGSTOP)
     visit = {"op": "visit", "env": box.env, "directory": str(box.repo)}
     try:
-        assert hook.ask(str(box.data), box.env, visit, 5, wait=False) == b""
+        assert hook_client.ask(str(box.data), box.env, visit, 5, wait=False) == b""
     finally:
         os.kill(pid, signal.SIGCONT)
     eventually(lambda: stored_excerpts(box))

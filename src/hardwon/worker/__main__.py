@@ -1,12 +1,12 @@
 import os
 import sys
 
-from hardwon import hook
+from hardwon import hook_client
 from hardwon.data_folder import data_home
 from hardwon.worker.server import serve, take_lock
 
 try:
-    on_loopback = hook.ON_LOOPBACK in sys.argv
+    on_loopback = hook_client.ON_LOOPBACK in sys.argv
     if not on_loopback or take_lock(data_home()):
         serve(data_home(), on_loopback=on_loopback)
 except Exception as error:

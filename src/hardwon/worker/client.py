@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hardwon import errors, hook
+from hardwon import errors, hook_client
 from hardwon.data_folder import data_home
 
 WARM_UP_SECONDS = 300
@@ -30,9 +30,9 @@ def _result(reply: bytes) -> Any:
 
 def worker_pid(env: Mapping[str, str] = os.environ) -> int | None:
     home = str(data_home(env))
-    lock_file = Path(hook.run_file(home, "worker.lock"))
+    lock_file = Path(hook_client.run_file(home, "worker.lock"))
     for _ in range(100):
-        if not lock_file.exists() or not hook.is_running(home):
+        if not lock_file.exists() or not hook_client.is_running(home):
             return None
         if pid := lock_file.read_text(encoding="ascii"):
             return int(pid)
@@ -46,12 +46,14 @@ def ensure_started(env: Mapping[str, str] = os.environ, directory: Path | None =
     With `wait`, return once a worker has taken the request up: an outdated one drops it as it leaves.
     """
     with suppress(OSError):
-        hook.ask(str(data_home(env)), dict(env), _request("visit", env, directory), REQUEST_SECONDS, wait)
+        hook_client.ask(str(data_home(env)), dict(env), _request("visit", env, directory), REQUEST_SECONDS, wait)
 
 
 def _wait_for(op: str, env: Mapping[str, str], directory: Path | None) -> int:
     try:
-        return int(_result(hook.ask(str(data_home(env)), dict(env), _request(op, env, directory), WARM_UP_SECONDS)))
+        return int(
+            _result(hook_client.ask(str(data_home(env)), dict(env), _request(op, env, directory), WARM_UP_SECONDS))
+        )
     except OSError as error:
         cause = error.strerror or str(error) or "it does not answer"
         raise errors.Unavailable(f"The worker did not start: {cause}.", f"See {data_home(env) / 'logs'}.") from None
@@ -80,7 +82,9 @@ def stop(env: Mapping[str, str] = os.environ) -> bool:
 def if_running(op: str, options: Mapping[str, object], env: Mapping[str, str], directory: Path | None) -> Any:
     """The running worker's result, or None if the caller has to do the work itself."""
     try:
-        reply = hook.send(str(data_home(env)), _request(op, env, directory, options=dict(options)), REQUEST_SECONDS)
+        reply = hook_client.send(
+            str(data_home(env)), _request(op, env, directory, options=dict(options)), REQUEST_SECONDS
+        )
     except OSError:
         return None
     return None if reply is None else _result(reply)
@@ -90,7 +94,7 @@ def if_possible(op: str, options: Mapping[str, object], directory: str, env: Map
     """Like `if_running`, but a worker is started if there is none."""
     request = _request(op, env, Path(directory), options=dict(options))
     try:
-        return _result(hook.ask(str(data_home(env)), dict(env), request, REQUEST_SECONDS))
+        return _result(hook_client.ask(str(data_home(env)), dict(env), request, REQUEST_SECONDS))
     except OSError:
         return None
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hardwon import hook
+from hardwon import hook_client
 from hardwon.files import write_atomically
 
 _BACKLOG = 128
@@ -48,7 +48,7 @@ class Listener:
             return True
         with suppress(OSError):
             connection.settimeout(_GREETING_SECONDS)
-            if hmac.compare_digest(hook.receive_secret(connection), self.callers_secret):
+            if hmac.compare_digest(hook_client.receive_secret(connection), self.callers_secret):
                 connection.sendall(self.own_secret)
                 return True
         return False
@@ -62,15 +62,15 @@ class Listener:
 
 
 def _on_unix_socket(home: Path, stack: ExitStack) -> Listener:
-    place = Path(hook.run_file(str(home), "worker.sock"))
+    place = Path(hook_client.run_file(str(home), "worker.sock"))
     place.unlink(missing_ok=True)
-    if len(os.fsencode(place)) >= hook.MAX_SOCKET_PATH:
+    if len(os.fsencode(place)) >= hook_client.MAX_SOCKET_PATH:
         roomy = len(os.fsencode(tempfile.gettempdir())) < 60
         folder = tempfile.mkdtemp(prefix="hardwon-", dir=None if roomy else "/tmp")
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         place.symlink_to(Path(folder) / "worker.sock")
     listener = stack.enter_context(socket.socket(socket.AF_UNIX))
-    listener.bind(hook.socket_address(str(home)))
+    listener.bind(hook_client.socket_address(str(home)))
     listener.listen(_BACKLOG)
     return Listener(listener, place)
 
@@ -82,8 +82,8 @@ def _on_port(home: Path, stack: ExitStack) -> Listener:
         listener.setsockopt(socket.SOL_SOCKET, exclusive, 1)
     listener.bind(("127.0.0.1", 0))
     listener.listen(_BACKLOG)
-    place = Path(hook.run_file(str(home), hook.PORT_FILE))
-    callers, own = secrets.token_hex(hook.SECRET_BYTES // 2), secrets.token_hex(hook.SECRET_BYTES // 2)
+    place = Path(hook_client.run_file(str(home), hook_client.PORT_FILE))
+    callers, own = secrets.token_hex(hook_client.SECRET_BYTES // 2), secrets.token_hex(hook_client.SECRET_BYTES // 2)
     write_atomically(place, f"{listener.getsockname()[1]} {callers} {own}", private=True, durable=False)
     return Listener(listener, place, callers.encode(), own.encode())
 

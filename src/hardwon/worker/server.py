@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hardwon import hook
+from hardwon import hook_client
 from hardwon.worker.listener import Listener, identity, listening
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def _receive(connection: socket.socket) -> Mapping[str, Any] | None:
     try:
         connection.settimeout(5)
         with connection.makefile("rb") as stream:
-            request = marshal.loads(stream.read(hook.MAX_REQUEST_BYTES))
+            request = marshal.loads(stream.read(hook_client.MAX_REQUEST_BYTES))
     except (OSError, EOFError, ValueError, TypeError):
         return None
     return request if isinstance(request, dict) else None
@@ -44,7 +44,7 @@ class Server:
         self.home, self.listener, self.requests, self.idle_seconds = home, listener, requests, idle_seconds
         self.last_request = time.monotonic()
         self.leaving = threading.Event()
-        self.installed = identity(hook.__file__)
+        self.installed = identity(hook_client.__file__)
         self.bound = identity(listener.place)
 
     def leave(self) -> None:
@@ -52,8 +52,8 @@ class Server:
         self.listener.wake()
 
     def _outdated(self, request: Mapping[str, Any]) -> bool:
-        newer = _release(str(request.get("version"))) > _release(hook.VERSION)
-        return newer or identity(hook.__file__) != self.installed
+        newer = _release(str(request.get("version"))) > _release(hook_client.VERSION)
+        return newer or identity(hook_client.__file__) != self.installed
 
     def _needless(self) -> bool:
         idle = time.monotonic() - self.last_request > self.idle_seconds and not self.requests.chores.busy
@@ -71,15 +71,15 @@ class Server:
                 return
             if self._outdated(request):
                 self.leave()
-                connection.sendall(hook.LEAVING)
+                connection.sendall(hook_client.LEAVING)
                 return
             reply, afterwards = self.requests.answer(request)
-            connection.sendall(hook.ANSWERED + reply)
+            connection.sendall(hook_client.ANSWERED + reply)
             delivered = True
         if afterwards:
             afterwards(delivered)
         if delivered:
-            Path(hook.run_file(str(self.home), "missed")).unlink(missing_ok=True)
+            Path(hook_client.run_file(str(self.home), "missed")).unlink(missing_ok=True)
 
     def run(self) -> None:
         self.listener.server.settimeout(min(_LOOK_AROUND_SECONDS, self.idle_seconds))
@@ -104,7 +104,7 @@ def take_lock(home: Path) -> bool:
     """Take the lock for as long as this process lives. False if another worker has it."""
     # Callers take it for a moment, to see whether there is a worker.
     for _ in range(50):
-        if (lock := hook.take_lock(str(home))) is not None:
+        if (lock := hook_client.take_lock(str(home))) is not None:
             os.write(lock, b"%d" % os.getpid())
             return True
         time.sleep(0.01)

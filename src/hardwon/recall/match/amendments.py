@@ -139,8 +139,12 @@ def amendment_of(tx: Tx, topic: Topic, known: Sequence[Match], only: index.Filte
     most = max(min(_RARE, 4 + size / 20), _RARE_SHARE * size)
     rare = {term: count for term, count in counts.items() if count <= most}
     later = replace(only, since=topic.time + timedelta(seconds=1), standings=index.Filter.standings)
-    hits = index.matching(tx, counts if subject.vector is None else rare, later, _LOOKED_AT, postings=1000)
-    hits += nearest(tx, asked, subject.vector, later, _LOOKED_AT, SAME_SUBJECT)
+    hits = nearest(tx, asked, subject.vector, later, _LOOKED_AT, SAME_SUBJECT)
+    if subject.vector is None:
+        hits += index.matching(tx, counts, later, _LOOKED_AT, postings=1000)
+    elif isinstance(topic.seed.item, Excerpt):
+        # An entry states one thing, which its vector stands for. A conversation also goes by the names in it.
+        hits += index.matching(tx, rare, later, _LOOKED_AT, postings=1000)
     unseen = load(tx, {hit.ref for hit in hits} - {each.ref for each in known}).values()
 
     def is_candidate(item: Item) -> bool:
