@@ -38,6 +38,7 @@ MATCHES = [
     ("needed", "follows", ASKED, ("on invoices", ASKED)),
     ("needed", "news", ("on invoices", ASKED), ("on thumbnails", ASKED)),
     ("needed", "supplies", ASKED, f"{ASKED} @docs/notes.md"),
+    ("needed", "symptom", f"{ASKED} fails", ASKED),
     ("needed", "release", f"{ASKED}, then cut a release", ASKED),
 ]
 

@@ -24,6 +24,8 @@ class MatchSignals(NamedTuple):
     follows: float = 0
     # The prompt opens the session and brings its own material: a file as @name, or text in quotes.
     supplies: float = 0
+    # It reports that something fails.
+    symptom: float = 0
     # It starts a release. That is done seldom, and in the same way as last time.
     release: float = 0
 
@@ -107,20 +109,23 @@ FITTED = Weights(
         related=Regression(weights=MatchSignals(meaning=6.43, terms=5.94, support=10.05, unknown=-7.84), bias=-7.01),
         floor=0.51,
         needed=Regression(
-            weights=MatchSignals(news=4.15, support=5.9, brief=4.03, follows=-2.12, supplies=-2.17, release=3.4),
-            bias=-3.95,
+            weights=MatchSignals(
+                news=4.02, support=5.53, brief=4.53, follows=-2.15, supplies=-2.14, symptom=0.64, release=3.53
+            ),
+            bias=-3.96,
         ),
-        pointer=0.5,
-        note=0.69,
+        pointer=0.48,
+        note=0.68,
     ),
     by_terms=Gate(
-        related=Regression(weights=MatchSignals(terms=14.18, unknown=-6.85), bias=-5.27),
+        related=Regression(weights=MatchSignals(terms=14.17, unknown=-6.85), bias=-5.26),
         floor=0.76,
         needed=Regression(
-            weights=MatchSignals(news=5.17, brief=2.86, follows=-1.82, supplies=-1.8, release=3.73), bias=-1.6
+            weights=MatchSignals(news=4.93, brief=3.78, follows=-1.88, supplies=-1.8, symptom=1.08, release=3.93),
+            bias=-1.86,
         ),
-        pointer=0.35,
-        note=0.58,
+        pointer=0.33,
+        note=0.56,
     ),
     quotes=QuoteSignals(
         meaning=2.48,

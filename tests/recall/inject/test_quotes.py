@@ -101,6 +101,17 @@ def test_a_paragraph_is_quoted_whole_and_no_sentence_is_in_two_quotes():
     assert worded(f"{REPORT}\n\n{STEPS[0]}. {STEPS[1]}.") == [REPORT, f"{STEPS[0]}. {STEPS[1]}."]
 
 
+def test_a_long_paragraph_is_halved_in_a_reply_and_kept_whole_in_a_commits_message():
+    item = exchange(". ".join(STEPS) + ".")
+    assert len(quotes.quotes_of(item)) == 2
+    assert len(quotes.quotes_of(replace(item, kind="commit"))) == 1
+
+
+def test_a_commits_subject_is_quoted_with_its_reason():
+    commit = replace(exchange(CAUSE), kind="commit", said="Strip the feed's mark")
+    assert [wording(commit, quote.span) for quote in quotes.quotes_of(commit)] == [f"Strip the feed's mark. {CAUSE}"]
+
+
 def test_a_list_that_is_too_long_says_how_much_is_left_out_and_each_part_has_its_lead():
     first, second = worded("The import checks this:\n\n" + "\n".join(f"- {step}" for step in STEPS))
     assert first.startswith("The import checks this:\n- Step A") and first.endswith("\n- (and 4 more)")

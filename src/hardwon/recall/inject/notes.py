@@ -17,8 +17,6 @@ from hardwon.recall.inject.sources import TRAILS, Source, Sources
 from hardwon.recall.items import Item, ref_of, said_at
 from hardwon.text.sentences import clip, leading_sentences
 
-# About what a pointer has room for beside its frame.
-_POINTER_QUOTE = 260
 # Quotes that hold this share of a request's terms name its subject.
 _NAMED = 0.4
 _MAY_CHANGE = "a later note may change this"
@@ -151,14 +149,13 @@ def point(occasion: Occasion, sources: Sources, ranked: Sequence[Scored]) -> Com
         note = composed.notes[0]
         text = " ".join(note.lines) or note.title
     else:
-        fitting = [each for each in ranked if each.quote.length <= _POINTER_QUOTE] or ranked
-        chosen = choose(fitting, sources, quotes.LONGEST + 100, 1, said, occasion.instructions)
+        chosen = choose(ranked, sources, quotes.LONGEST_STATEMENT + 300, 1, said, occasion.instructions)
         composed.left_out |= chosen.struck
         if not chosen.quotes:
             return composed
         source = sources.allowed[next(iter(chosen.quotes))]
         note = _quoted_note(source, chosen)
-        text = " ".join(_line(source, span) for span in chosen.spans(source.ref))
+        text = _line(source, chosen.quotes[source.ref][0].span)
     room = pointer_room(note, occasion.tx.now)
     gist = leading_sentences(text, room) or clip(text, room)
     is_all = isinstance(note.item, Entry) and len(gist) >= len(" ".join(note.item.content.split()))

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from hardwon.model import Excerpt
 from hardwon.recall.inject.quote_sentences import Sentence, goes_on, sentences_of
 from hardwon.recall.items import Item
 from hardwon.text.english import sentence_kinds
 
 # In characters. A shorter paragraph is quoted with the next, and a longer one in parts.
 _SHORTEST = 150
-LONGEST = 600
+_LONGEST = 600
+# A commit's message or an entry states one thing, and half of a rule misleads.
+LONGEST_STATEMENT = 1300
 _LONGEST_LEAD = 200
 _LEAST_TERMS = 2
 
@@ -84,10 +87,10 @@ def _paragraphs(sentences: Sequence[Sentence]) -> Iterator[range]:
         start = end
 
 
-def _halved(sentences: Sequence[Sentence], span: range) -> list[range]:
-    """Parts of at most `LONGEST` characters, each beginning, where it can, with a sentence that needs no other."""
+def _halved(sentences: Sequence[Sentence], span: range, longest: int) -> list[range]:
+    """Parts of at most `longest` characters, each beginning, where it can, with a sentence that needs no other."""
     length = _length(sentences, span)
-    if length <= LONGEST:
+    if length <= longest:
         return [span]
     places = [at for at in span[1:] if not _needs(sentences[at - 1], sentences[at])]
     if not places:
@@ -95,7 +98,8 @@ def _halved(sentences: Sequence[Sentence], span: range) -> list[range]:
     if not places:
         return [span]
     middle = min(places, key=lambda at: abs(2 * _length(sentences, range(span.start, at)) - length))
-    return _halved(sentences, range(span.start, middle)) + _halved(sentences, range(middle, span.stop))
+    halves = range(span.start, middle), range(middle, span.stop)
+    return [part for half in halves for part in _halved(sentences, half, longest)]
 
 
 def _stands_alone(sentences: Sequence[Sentence], start: int) -> bool:
@@ -116,11 +120,23 @@ def without_last_lead(sentences: Sequence[Sentence], span: range) -> range:
     return range(span.start, end)
 
 
+def _with_subject(sentences: Sequence[Sentence], spans: list[range]) -> list[range]:
+    """A commit's subject heads the first paragraph of its body."""
+    if len(spans) < 2 or spans[0].stop != spans[1].start or sentences[spans[1].start].part != "reply":
+        return spans
+    return [range(spans[0].start, spans[1].stop), *spans[2:]]
+
+
 @lru_cache(maxsize=48)
 def quotes_of(item: Item) -> tuple[Quote, ...]:
     """In their order. No two share a sentence."""
     sentences = sentences_of(item)
-    parts = (part for paragraph in _paragraphs(sentences) for part in _halved(sentences, paragraph))
-    spans = (without_last_lead(sentences, part) for part in parts)
+    kind = item.kind if isinstance(item, Excerpt) else "entry"
+    spans = []
+    for paragraph in _paragraphs(sentences):
+        spans += _halved(sentences, paragraph, _LONGEST if kind == "exchange" else LONGEST_STATEMENT)
+    if kind == "commit":
+        spans = _with_subject(sentences, spans)
+    spans = [without_last_lead(sentences, span) for span in spans]
     found = (quote_of(sentences, span) for span in spans if span and _stands_alone(sentences, span.start))
     return tuple(quote for quote in found if len(quote.terms) >= _LEAST_TERMS)

@@ -15,6 +15,7 @@ from hardwon.recall.match.relevance import Match
 from hardwon.recall.weights import Gate, MatchSignals, Weights, chance
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
+from hardwon.text.english.bug_wording import FAILS
 from hardwon.text.english.rituals import Ritual, started_by
 
 _SUPPORTERS = 4
@@ -78,6 +79,7 @@ def situation_of(tx: Tx, asked: Query, conversation: Conversation) -> Situation:
         brief=1 / (1 + max(asked.total, 1)),
         follows=conversation.has_begun,
         supplies=not conversation.has_begun and bool(_MATERIAL.search(asked.text)),
+        symptom=bool(FAILS.search(asked.text)),
         release=Ritual.RELEASE in started_by(asked.text),
     )
     return Situation(signals, conversation)
