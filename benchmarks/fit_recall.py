@@ -31,7 +31,7 @@ from hardwon.recall.weights import FITTED, Gate, MatchSignals, QuoteSignals, Reg
 from hardwon.store import index
 
 # The shares of prompts that need nothing which may get notes, and anything at all. The limits are 10% and 25%.
-NOISE, ANYTHING = 0.08, 0.16
+NOISE, ANYTHING = 0.08, 0.14
 # The share of unrelated prompts that may get anything.
 FALSE_ALARMS = 0.005
 GATE_PENALTY, QUOTE_PENALTY = 3, 8
@@ -154,7 +154,9 @@ def fit_gate(cases, tables):
     floor = least_chance(unrelated, FALSE_ALARMS)
     passing = [table[1 / (1 + np.exp(-odds(related, table))) >= floor] for table in tables_of("nothing")]
     needless = [odds(needed, table) for table in passing] + unmatched("nothing")
-    return Gate(related, floor, needed, least_chance(needless, ANYTHING), least_chance(needless, NOISE))
+    both = [1 / (1 + np.exp(-odds(related, table))) / (1 + np.exp(-odds(needed, table))) for table in passing]
+    best = [max(each, default=0) for each in both + unmatched("nothing")]
+    return Gate(related, floor, needed, round(float(np.quantile(best, 1 - ANYTHING)), 2), least_chance(needless, NOISE))
 
 
 def fit_quotes(cases, without=None):

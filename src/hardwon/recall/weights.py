@@ -85,7 +85,7 @@ class Gate:
     """Two questions, and the chances that their answers must reach.
 
     Is the item `related` to the prompt? That must reach the `floor`. Is anything from the past `needed`? That earns
-    a `pointer` from one chance on, and a `note` from a higher one.
+    a `note` from one chance on. Below it, the two chances multiplied may still earn a `pointer`.
     """
 
     related: Regression

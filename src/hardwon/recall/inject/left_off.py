@@ -27,9 +27,9 @@ _MOST_SESSIONS = 3
 _LAST_EXCHANGES = 12
 # A reply with less prose than this only confirms a step.
 _REPORT = 150
-_DONE = 350
+_DONE = 600
 # What the markers and indents of a list add to a quote.
-_LAYOUT = 20
+_LAYOUT = 40
 _OPEN = 160
 _LAST_SENTENCES = 5
 # A request more exchanges than this before a report was about something else.
@@ -159,27 +159,28 @@ def _fitting(occasion: Occasion, notes: Sequence[Note]) -> list[Note]:
     return block.fitting(notes, occasion.tx.now, MOST_CHARACTERS, "left_off")
 
 
-def _with_details(occasion: Occasion, note: Note, span: Span, exchanges: Sequence[Excerpt]) -> Note:
-    lines = []
+def _with_details(occasion: Occasion, seen: Vetted, quote: Quote, span: Span, exchanges: Sequence[Excerpt]) -> Note:
+    """The latest report with its request, what was left open and its commits. The report makes room for those."""
+    note, lines = _note(seen, quote), []
     if request := _request(exchanges, note.item):
         lines.append(f'The request began: "{request}"')
     if unfinished := _left_open(exchanges, note.title):
         lines.append(f"Left open: {unfinished}")
     if commits := _commits(occasion, span, exchanges):
         lines.append(commits)
-    note = replace(note, lines=tuple(lines))
+    note = _cut_to_fit(occasion, [], replace(note, lines=tuple(lines)))
     while note.lines and not _fitting(occasion, [note]):
         note = replace(note, lines=note.lines[1:])
     return note
 
 
-def _cut_to_fit(occasion: Occasion, first: Note, second: Note) -> Note:
-    """The second report with as many of its sentences as there is room for, if that still makes a report."""
-    room = MOST_CHARACTERS - len(block.render([first, replace(second, title="")], occasion.tx.now, "left_off"))
-    quote = _closing_quote(second.item, min(room - _LAYOUT, _DONE))
+def _cut_to_fit(occasion: Occasion, before: Sequence[Note], note: Note) -> Note:
+    """The note with as many sentences of its report as there is room for, if that still makes a report."""
+    room = MOST_CHARACTERS - len(block.render([*before, replace(note, title="")], occasion.tx.now, "left_off"))
+    quote = _closing_quote(note.item, min(room - _LAYOUT, _DONE))
     if quote is None or quote.length < _REPORT:
-        return second
-    return replace(second, title=wording(second.item, quote.span))
+        return note
+    return replace(note, title=wording(note.item, quote.span))
 
 
 def for_session(occasion: Occasion) -> list[Note]:
@@ -192,14 +193,12 @@ def for_session(occasion: Occasion) -> list[Note]:
     notes: list[Note] = []
     for span in sorted(filter(last_on_branch, _of_people(occasion)), key=last_on_branch, reverse=True)[:_MOST_SESSIONS]:
         exchanges = [each for each in _last_exchanges(occasion, span) if each.branch in branches]
-        own = [_note(seen, quote) for seen, quote in _reports(occasion, exchanges)]
-        if own and not notes:
-            own[0] = _with_details(occasion, own[0], span, exchanges)
-        notes += own
+        for seen, quote in _reports(occasion, exchanges):
+            notes.append(_note(seen, quote) if notes else _with_details(occasion, seen, quote, span, exchanges))
         if len(notes) >= 2:
-            notes[1] = _cut_to_fit(occasion, notes[0], notes[1])
+            notes[1] = _cut_to_fit(occasion, notes[:1], notes[1])
             break
-    return _fitting(occasion, notes)
+    return _fitting(occasion, notes[:2])
 
 
 def for_period(occasion: Occasion, period: Period) -> Choice:

@@ -11,7 +11,7 @@ from hardwon.recall.inject.block import Note, pointer_room
 from hardwon.recall.inject.quote_choice import Chosen, choose
 from hardwon.recall.inject.quote_scores import Scored
 from hardwon.recall.inject.quote_sentences import request_of, sentences_of
-from hardwon.recall.inject.quote_wording import wording
+from hardwon.recall.inject.quote_wording import UNANNOUNCED, wording
 from hardwon.recall.inject.request import Occasion, labels_of, whole_note, with_conflicting
 from hardwon.recall.inject.sources import TRAILS, Source, Sources
 from hardwon.recall.items import Item, ref_of, said_at
@@ -19,6 +19,8 @@ from hardwon.text.sentences import clip, leading_sentences
 
 # Quotes that hold this share of a request's terms name its subject.
 _NAMED = 0.4
+# A pointer has one line to show what it has to do with the prompt, so that must hold this much of the prompt's terms.
+_ON_THE_SUBJECT = 0.3
 _MAY_CHANGE = "a later note may change this"
 
 
@@ -149,13 +151,15 @@ def point(occasion: Occasion, sources: Sources, ranked: Sequence[Scored]) -> Com
         note = composed.notes[0]
         text = " ".join(note.lines) or note.title
     else:
-        chosen = choose(ranked, sources, quotes.LONGEST_STATEMENT + 300, 1, said, occasion.instructions)
+        amending = {ref for refs in sources.amendments.values() for ref in refs}
+        telling = [each for each in ranked if each.signals.terms >= _ON_THE_SUBJECT or each.source.ref in amending]
+        chosen = choose(telling, sources, quotes.LONGEST_STATEMENT + 300, 1, said, occasion.instructions)
         composed.left_out |= chosen.struck
         if not chosen.quotes:
             return composed
         source = sources.allowed[next(iter(chosen.quotes))]
         note = _quoted_note(source, chosen)
-        text = _line(source, chosen.quotes[source.ref][0].span)
+        text = _line(source, chosen.quotes[source.ref][0].span).removeprefix(UNANNOUNCED)
     room = pointer_room(note, occasion.tx.now)
     gist = leading_sentences(text, room) or clip(text, room)
     is_all = isinstance(note.item, Entry) and len(gist) >= len(" ".join(note.item.content.split()))

@@ -29,7 +29,7 @@ from hardwon.text.tokens import terms
 from hardwon.text.wrappers import without_wrappers
 
 # Characters of quotes.
-_BUDGET = 1750
+_BUDGET = 1820
 _MOST_LOGGED = 8
 _ANY_TIME = Period()
 _ADDRESS = re.compile(r"https?://(?!localhost|127\.)\S+")
@@ -191,9 +191,10 @@ def _choose(occasion: Occasion, reading: Reading) -> Choice:
     elif not best.is_related:
         reason = f"the best match scored {best.chance:.2f}, under the floor of {best.gate.floor:.2f}"
     elif not reading.earns_pointer:
-        reason = f"the chance that the prompt needs the past is {best.need:.2f}, under {best.gate.pointer:.2f}"
+        both = best.chance * best.need
+        reason = f"the chance that the prompt needs the past is {both:.2f}, under {best.gate.pointer:.2f}"
     else:
-        reason = SHOWN if shown else "every match was withheld"
+        reason = SHOWN if shown else "every match was withheld, or has nothing to quote"
     return Choice(notes, logged, reason, best.gate.floor, form="pointer" if is_pointer else "notes")
 
 

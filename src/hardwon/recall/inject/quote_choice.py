@@ -9,6 +9,7 @@ from hardwon.recall.inject.quote_scores import SHORT_MESSAGE, Scored
 from hardwon.recall.inject.quote_sentences import goes_on
 from hardwon.recall.inject.quotes import Quote, quotes_of
 from hardwon.recall.inject.sources import Sources
+from hardwon.text.english.sentence_kinds import EVERYDAY, STEERING
 
 # A quote whose score is this far behind the best one's is left out, even if there is room.
 _BEHIND = 2.5
@@ -17,6 +18,8 @@ _REPEATED = 2
 _MOST_TRIED = 40
 # A runner-up of fewer characters than this is a stray remark.
 _STRAY = 60
+# A request with fewer terms of its own than this only says the prompt again.
+_LEAST_NEWS = 2
 # The characters of an item's id, source and age.
 _HEADING = 60
 
@@ -66,7 +69,8 @@ def _is_old_request(each: Scored) -> bool:
         return False
     if each.signals.taught or each.signals.concludes or len(item.said) >= SHORT_MESSAGE:
         return False
-    return bool(item.files) or any(quote.first.part == "reply" for quote in quotes_of(item))
+    news = each.quote.terms.difference(each.source.match.asked.weights, EVERYDAY, STEERING)
+    return len(news) < _LEAST_NEWS or bool(item.files) or any(quote.first.part == "reply" for quote in quotes_of(item))
 
 
 def _is_stray(each: Scored) -> bool:
@@ -77,7 +81,7 @@ def _is_stray(each: Scored) -> bool:
 
 
 def _worth_trying(ranked: Sequence[Scored]) -> list[Scored]:
-    answers = [each for each in ranked[:_MOST_TRIED] if not _is_old_request(each)] or list(ranked[:1])
+    answers = [each for each in ranked[:_MOST_TRIED] if not _is_old_request(each)]
     close = [each for each in answers if each.score >= ranked[0].score - _BEHIND] or answers[:1]
     return close[:1] + [each for each in close[1:] if not _is_stray(each)]
 

@@ -9,6 +9,8 @@ from hardwon.recall.inject.quotes import lead_of
 from hardwon.recall.items import Item
 from hardwon.text.english import sentence_kinds
 
+# What heads a list that came with no lead of its own.
+UNANNOUNCED = "From a list:\n"
 _NUMBERED = re.compile(r"^(?:(?:Step|Phase|Part|Task|Fix|Change|Section) )?(?:\d{1,2}[a-z]?|[A-Z])[.):] +")
 _ENDED = tuple(".!?:;,…。！？")
 
@@ -71,5 +73,5 @@ def wording(item: Item, span: range, after: range | None = None) -> str:
     if more := _items_after(sentences, span.stop):
         text += f"\n- (and {more} more)"
     if shown[0].piece.kind == "item" and "\n" in text:
-        return f"From a list:\n- {text}"
+        return f"{UNANNOUNCED}- {text}"
     return sentence_kinds.without_interjection(text) if shown[0].part == "reply" else text

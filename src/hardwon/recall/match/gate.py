@@ -56,7 +56,8 @@ class Weighed:
 
     @property
     def earns_pointer(self) -> bool:
-        return self.is_related and self.need >= self.gate.pointer
+        """One doubt is allowed, but not two: the chances are multiplied."""
+        return self.earns_note or (self.is_related and self.chance * self.need >= self.gate.pointer)
 
     @property
     def earns_note(self) -> bool:
