@@ -106,40 +106,40 @@ class Weights:
 
 FITTED = Weights(
     gate=Gate(
-        related=Regression(weights=MatchSignals(meaning=6.43, terms=5.94, support=10.05, unknown=-7.84), bias=-7.01),
-        floor=0.51,
+        related=Regression(weights=MatchSignals(meaning=6.41, terms=5.97, support=10.02, unknown=-7.88), bias=-7.01),
+        floor=0.5,
         needed=Regression(
             weights=MatchSignals(
-                news=4.02, support=5.53, brief=4.53, follows=-2.15, supplies=-2.14, symptom=0.64, release=3.53
+                news=4.02, support=5.54, brief=4.52, follows=-2.14, supplies=-2.14, symptom=0.64, release=3.53
             ),
             bias=-3.96,
         ),
-        pointer=0.48,
-        note=0.68,
+        pointer=0.47,
+        note=0.7,
     ),
     by_terms=Gate(
-        related=Regression(weights=MatchSignals(terms=14.17, unknown=-6.85), bias=-5.26),
+        related=Regression(weights=MatchSignals(terms=14.28, unknown=-6.84), bias=-5.32),
         floor=0.76,
         needed=Regression(
-            weights=MatchSignals(news=4.93, brief=3.78, follows=-1.88, supplies=-1.8, symptom=1.08, release=3.93),
-            bias=-1.86,
+            weights=MatchSignals(news=4.95, brief=3.76, follows=-1.87, supplies=-1.8, symptom=1.08, release=3.93),
+            bias=-1.87,
         ),
-        pointer=0.33,
-        note=0.56,
+        pointer=0.31,
+        note=0.57,
     ),
     quotes=QuoteSignals(
-        meaning=2.48,
-        terms=1.74,
-        echoes=2.02,
-        session=1.58,
-        age=-0.27,
-        last_word=0.82,
-        branch=1.32,
-        early=0.74,
-        closes=1.07,
-        concludes=0.47,
-        specific=0.63,
-        taught=0.3,
-        research=-1.33,
+        meaning=2.37,
+        terms=1.77,
+        echoes=2.0,
+        session=1.92,
+        age=-0.32,
+        last_word=0.96,
+        branch=1.25,
+        early=0.76,
+        closes=0.85,
+        concludes=0.44,
+        specific=0.62,
+        taught=0.29,
+        research=-1.28,
     ),
 )
