@@ -9,6 +9,8 @@ _UPPER_CONTROLS = re.compile("[\x7f-\x9f]")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s|$)|[。！？\n]")
 _TERMINAL_CODES = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+    # These two make a line read otherwise than it is stored.
+    r"|[\u202d\u202e]"
 )
 _TITLE_LENGTH = 80
 

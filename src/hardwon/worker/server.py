@@ -118,12 +118,12 @@ def serve(home: Path, idle_seconds: float = IDLE_SECONDS, on_loopback: bool = Fa
         # Imported only now, so that callers queue at the socket meanwhile. What imports make lasts for good, so the
         # collector need not look at it, neither now nor in the middle of a prompt.
         gc.disable()
+        from hardwon.project.sessions.embed import SWITCH_SECONDS
         from hardwon.worker.requests import Requests
 
         gc.freeze()
         gc.enable()
-        # A request gives up the interpreter at every query, and by default would wait 5 ms each time to get it back.
-        sys.setswitchinterval(0.0002)
+        sys.setswitchinterval(SWITCH_SECONDS)
         server = Server(home, listener, Requests(home), idle_seconds)
         signal.signal(signal.SIGTERM, lambda *_: server.leave())
         server.run()

@@ -16,6 +16,7 @@ CAUSE = (
 ASKED = "Why are the thumbnails in the gallery blurry?"
 FOLLOW_UP = "Make those gallery thumbnails a little larger, and give the resizer a rounded border option as well"
 NEVER_SURE = replace(FITTED, gate=replace(FITTED.gate, note=1.1))
+ALWAYS_SURE = replace(FITTED, gate=replace(FITTED.gate, pointer=0, note=0))
 
 
 @pytest.fixture
@@ -55,6 +56,25 @@ def test_a_plan_gets_rules_but_no_old_talk(ws, past):
 def test_a_routine_order_gets_nothing(ws, order):
     chat(ws, order, CAUSE)
     assert prompt(ws, order) == ""
+
+
+def test_an_order_to_hand_in_the_sessions_work_is_matched_with_rules_alone(ws, past):
+    order = "Create a PR for the blurry gallery thumbnails"
+    assert "scaled them twice" in prompt(ws, order)
+    prompt(ws, "Hello", "now")
+    assert fire_with(ws, ALWAYS_SURE, order, "now").text == ""
+    assert "scaled them twice" in fire_with(ws, ALWAYS_SURE, ASKED, "now").text
+
+
+def test_an_old_request_is_not_quoted_in_place_of_its_outcome(ws):
+    chat(ws, "Make the blurry gallery thumbnails sharp on phones and tablets for the spring catalogue")
+    assert fire_with(ws, ALWAYS_SURE, ASKED).text == ""
+
+
+def test_a_pointer_is_not_a_line_on_something_else(ws):
+    chat(ws, "The gallery thumbnails look blurry on phones", "Receipts go to the tax office on paper every quarter.")
+    assert "tax office" in fire_with(ws, ALWAYS_SURE, ASKED).text
+    assert fire_with(ws, NEVER_SURE, ASKED).text == ""
 
 
 def test_a_hosts_wrapper_is_not_what_the_person_asks(ws, past):

@@ -19,6 +19,7 @@ PIECES = [
     "\n-|-\n",
     "![a](b)",
     "\x1b[31m",
+    "\u202e",
     "x",
 ]
 
@@ -27,7 +28,7 @@ PIECES = [
 def test_no_text_renders_as_live_html(text):
     safe = inert(text)
     page = MarkdownIt("commonmark").enable("table").render(safe)
-    assert [live for live in ("<script", "<img", "\x1b") if live in page] == []
+    assert [live for live in ("<script", "<img", "\x1b", "\u202e") if live in page] == []
 
 
 @pytest.mark.parametrize("link", ["[a](javascript:x)", "[a]( JaVaScRiPt&#58;x)", "[a]\n\n[a]: data:text/html,x"])

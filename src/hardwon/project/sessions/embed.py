@@ -35,8 +35,8 @@ _STEP_ITEMS = 32
 _BATCH = 128
 _MOST_CORES = 8
 _LOOK_AGAIN_SECONDS = 0.1
-# The model takes about two milliseconds a passage, and by default its thread would then wait five for the interpreter.
-_SWITCH_SECONDS = 0.0002
+# A thread gives up the interpreter for each passage and query, and by default would wait 5 ms to get it back.
+SWITCH_SECONDS = 0.0002
 
 
 def embedder_of(ws: Workspace) -> Embedder | None:
@@ -149,7 +149,7 @@ def alongside(ws: Workspace) -> Iterator[None]:
     """Embed on the other cores what the block stores, for someone who waits. `embed_all` then does the rest."""
     _renew_if_outdated(ws)
     ended, usual_interval = threading.Event(), sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.setswitchinterval(SWITCH_SECONDS)
     with ThreadPoolExecutor(1) as thread:
         embedding = thread.submit(_keep_up, ws, ended)
         try:

@@ -22,7 +22,7 @@ from hardwon.store import index
 from hardwon.store.sessions.injections import Candidate
 from hardwon.text.dates import Period
 from hardwon.text.embeddings import Embedder
-from hardwon.text.english import sentence_kinds
+from hardwon.text.english import rituals, sentence_kinds
 from hardwon.text.english.periods import period_in
 from hardwon.text.languages import language_of, says_nothing
 from hardwon.text.tokens import terms
@@ -59,10 +59,16 @@ def _is_plan(prompt: str) -> bool:
     return len(prompt) > _PLAN_LENGTH and len(_HEADING.findall(prompt, 0, 20 * _PLAN_LENGTH)) >= _PLAN_HEADINGS
 
 
-def _filter(prompt: str, text: str, language: str | None) -> index.Filter | None:
+def _hands_in(prompt: str) -> bool:
+    """Whether it orders a commit or a pull request. A release is done seldom, and the last one shows how."""
+    started = rituals.started_by(prompt)
+    return bool(started) and rituals.Ritual.RELEASE not in started
+
+
+def _filter(prompt: str, text: str, language: str | None, follows: bool) -> index.Filter | None:
     """Small talk matches past small talk perfectly, so the less a prompt says, the surer an item must be.
 
-    A plan has had its research done, and only a rule can be news to it.
+    A plan has had its research done, and only a rule can be news to it. So it is with handing in the session's work.
     """
     said = set(terms(text)) - sentence_kinds.STEERING
     if language:
@@ -70,7 +76,7 @@ def _filter(prompt: str, text: str, language: str | None) -> index.Filter | None
     telling = {term for term in said - sentence_kinds.EVERYDAY if not term.isdigit()}
     if len(said) < 2 and not telling:
         return None
-    if not telling or _is_plan(prompt):
+    if not telling or _is_plan(prompt) or (follows and _hands_in(prompt)):
         return index.Filter(("claim",))
     if len(telling) == 1 and len(said) < 3:
         return index.Filter(("claim", "evidence", "retired"))
@@ -82,7 +88,7 @@ def read(occasion: Occasion, prompt: str, embedder: Embedder | None, period: Per
     # An address says where to look, not what for, and any two of one site look alike.
     tx, text = occasion.tx, "\n".join(views(_ADDRESS.sub("", prompt)))
     language = language_of(text)
-    only = _filter(prompt, text, language)
+    only = _filter(prompt, text, language, follows=PROMPTED in occasion.shown)
     if only is None:
         return Reading(reason="the prompt says too little to match")
     if not index.size(tx):

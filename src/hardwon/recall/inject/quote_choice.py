@@ -70,14 +70,18 @@ def _is_old_request(each: Scored) -> bool:
     if each.signals.taught or each.signals.concludes or len(item.said) >= SHORT_MESSAGE:
         return False
     news = each.quote.terms.difference(each.source.match.asked.weights, EVERYDAY, STEERING)
-    return len(news) < _LEAST_NEWS or bool(item.files) or any(quote.first.part == "reply" for quote in quotes_of(item))
+    is_under_way = item.position == 0 and not item.reply
+    if len(news) < _LEAST_NEWS or item.files or is_under_way:
+        return True
+    return any(quote.first.part == "reply" for quote in quotes_of(item))
 
 
 def _is_stray(each: Scored) -> bool:
-    """Whether it is worth reading only if nothing is better: a few words of a reply, or a fact on something else."""
+    """Whether it is worth reading only if nothing is better: a few words, or a fact on something else."""
     if each.quote.first.part == "fact":
         return not each.signals.terms
-    return each.quote.first.part == "reply" and each.quote.length < _STRAY
+    is_taught = each.quote.first.part == "said" and each.signals.taught
+    return each.quote.length < _STRAY and not is_taught
 
 
 def _worth_trying(ranked: Sequence[Scored]) -> list[Scored]:
