@@ -36,7 +36,7 @@ NOISE, ANYTHING = 0.08, 0.14
 FALSE_ALARMS = 0.005
 GATE_PENALTY, QUOTE_PENALTY = 3, 8
 RELATED = ("meaning", "terms", "support", "unknown")
-NEEDED = ("news", "support", "brief", "follows", "supplies", "symptom", "release")
+NEEDED = ("meaning", "news", "support", "brief", "follows", "supplies", "symptom", "release")
 STEPS = 12
 # Nothing is turned away while signals are gathered.
 OPEN = replace(FITTED, gate=replace(FITTED.gate, floor=0.05, pointer=0))

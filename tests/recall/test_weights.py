@@ -33,6 +33,7 @@ MATCHES = [
     ("related", "terms", ASKED, "gallery opening hours"),
     ("related", "support", ASKED, "gallery opening hours"),
     ("related", "unknown", ASKED, f"{ASKED} zeppelin marzipan oboe"),
+    ("needed", "meaning", "the small pictures are out of focus", "the invoice is overdue"),
     ("needed", "support", ASKED, "gallery opening hours"),
     ("needed", "brief", "blurry thumbnails", f"{ASKED} picture scaled twice"),
     ("needed", "follows", ASKED, ("on invoices", ASKED)),

@@ -9,7 +9,6 @@ from hardwon.recall.inject.quote_scores import SHORT_MESSAGE, Scored
 from hardwon.recall.inject.quote_sentences import goes_on
 from hardwon.recall.inject.quotes import Quote, quotes_of
 from hardwon.recall.inject.sources import Sources
-from hardwon.text.english.sentence_kinds import EVERYDAY, STEERING
 
 # A quote whose score is this far behind the best one's is left out, even if there is room.
 _BEHIND = 2.5
@@ -18,8 +17,6 @@ _REPEATED = 2
 _MOST_TRIED = 40
 # A runner-up of fewer characters than this is a stray remark.
 _STRAY = 60
-# A request with fewer terms of its own than this only says the prompt again.
-_LEAST_NEWS = 2
 # The characters of an item's id, source and age.
 _HEADING = 60
 
@@ -69,9 +66,8 @@ def _is_old_request(each: Scored) -> bool:
         return False
     if each.signals.taught or each.signals.concludes or len(item.said) >= SHORT_MESSAGE:
         return False
-    news = each.quote.terms.difference(each.source.match.asked.weights, EVERYDAY, STEERING)
     is_under_way = item.position == 0 and not item.reply
-    if len(news) < _LEAST_NEWS or item.files or is_under_way:
+    if item.files or is_under_way:
         return True
     return any(quote.first.part == "reply" for quote in quotes_of(item))
 

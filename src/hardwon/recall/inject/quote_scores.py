@@ -21,7 +21,7 @@ from hardwon.recall.weights import QuoteSignals, weighted
 from hardwon.store import index
 from hardwon.store.engine.database import Tx
 from hardwon.store.sessions import timeline
-from hardwon.text.english import corrections, sentence_kinds
+from hardwon.text.english import sentence_kinds
 
 _MOST_READ = 10
 _MOST_TAUGHT = 2
@@ -122,7 +122,7 @@ def _was_taught(item: Item) -> bool:
     """Whether a person, in a short message after the one that opened the session, said how a thing must be done."""
     if not isinstance(item, Excerpt) or not item.position or len(item.said) >= SHORT_MESSAGE:
         return False
-    return bool(corrections.TEACHES.search(item.said.lower()))
+    return bool(sentence_kinds.LAYS_DOWN.search(item.said))
 
 
 def _adds_nothing(source: Source, quote: Quote) -> bool:

@@ -51,6 +51,9 @@ SUMS_UP = re.compile(
 
 DENIES = re.compile(r"\b(?:not|never|no|avoid|without|cannot)\b|n['’]t\b", re.IGNORECASE)
 
+# A person says how a thing is to be done.
+LAYS_DOWN = re.compile(r"\b(?:should(?:n['’]t)?|must|never|always|don['’]t|do not|instead)\b", re.IGNORECASE)
+
 REFERS_BACK = re.compile(
     r"(?:That|This|It|These|Those|They|Both|So|But|And|Also|Then|However|Otherwise|Instead|Which|For example)\b"
 )
