@@ -175,7 +175,7 @@ def with_real_sessions(place: Scratch, turns: list[Turn], table: Table) -> None:
         table.row(f"Prompt hook on {len(hook)} real prompts, median", statistics.median(hook), 2)
         table.row("  and p95", statistics.quantiles(hook, n=20)[-1], 5)
         queries = [turn.prompt for turn in turns if 30 < len(turn.prompt) < 200 and turn.prompt[0].isalpha()]
-        queries = queries[:COMMAND_RUNS]
+        queries = queries[: 3 * COMMAND_RUNS]
         table.row("search", statistics.median(ratios(partial(program.run, "search", text) for text in queries)), 10)
         for command in (["status"], ["entries"], ["show"], ["detail", "K001"]):
             table.row(command[0], statistics.median(ratios([partial(program.run, *command)] * COMMAND_RUNS)), 25)

@@ -41,9 +41,7 @@ def terms_of(tx: Tx, items: Iterable[Item]) -> dict[Ref, frozenset[str]]:
     """Each item's terms: from the index, or from its text while the index lacks it."""
     by_ref = {ref_of(item): item for item in items}
     stored = index.terms_of_items(tx, by_ref)
-    return {
-        ref: stored.get(Ref(ref.kind, ref.id)) or distinct_terms(index.text_of(item)) for ref, item in by_ref.items()
-    }
+    return {ref: stored.get(ref) or distinct_terms(index.text_of(item)) for ref, item in by_ref.items()}
 
 
 def is_research(item: Item) -> bool:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from hardwon.checkout.repository import Checkout
 from hardwon.model import Entry, Ref
 from hardwon.recall.eligibility import Vetted, vet
-from hardwon.recall.items import Item, load, ref_of, said_at, terms_of
+from hardwon.recall.items import Item, load, ref_of, said_at
 from hardwon.recall.match.query import Query
 from hardwon.recall.match.relevance import nearest
 from hardwon.store import index
@@ -54,9 +54,13 @@ def _is_in_a_word(character: str) -> bool:
     return character.isascii() and character.isalnum()
 
 
+def _words_of(query: str) -> list[str]:
+    return query.strip().strip("\"'`").casefold().split()
+
+
 @lru_cache(maxsize=8)
 def _exact_text(query: str) -> re.Pattern[str] | None:
-    words = query.strip().strip("\"'`").casefold().split()
+    words = _words_of(query)
     if not words:
         return None
     # "cat" is not in "category"; but a script without spaces has no word boundaries to ask for.
@@ -86,7 +90,8 @@ def _is_exact(item: Item, its_terms: frozenset[str], asked: Query) -> bool:
     # Nearly every item lacks most of a sentence's terms, which is quicker to see.
     if exact is None or len(asked.weights.keys() - its_terms) > _TERMS_AT_THE_ENDS:
         return False
-    return bool(exact.search(index.text_of(item).casefold()))
+    text = index.text_of(item).casefold()
+    return all(word in text for word in _words_of(asked.text)) and bool(exact.search(text))
 
 
 def _ranked(
@@ -131,10 +136,10 @@ def _rank(tx: Tx, checkout: Checkout | None, asked: Query, only: index.Filter, w
         if len(kept) >= wanted or max(len(by_words), len(by_meaning)) < depth or depth > 20 * max(wanted, 50):
             break
         depth *= 4
-    terms, served = terms_of(tx, (each.item for each in kept.values())), []
+    terms, served = index.terms_held(tx, kept, asked.weights), []
     for ref, each in kept.items():
         places = {name: by[ref] for name, by in lists.items() if ref in by}
-        served.append(_ranked(each, terms[ref_of(each.item)], asked, places, cosines.get(ref), tx.now))
+        served.append(_ranked(each, terms.get(ref, frozenset()), asked, places, cosines.get(ref), tx.now))
     return Ranking(served, [each for ref, each in vetted.items() if ref not in kept])
 
 

@@ -5,7 +5,7 @@ Every term is stored behind a short tag of its project, so a search never reads 
 
 import math
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from sqlalchemy import (
@@ -164,14 +164,28 @@ def matching(
     return [Hit(Ref(kind, item_id), score) for kind, item_id, score in rows]  # type: ignore[arg-type]
 
 
-def terms_of_items(tx: Tx, refs: Iterable[Ref]) -> dict[Ref, frozenset[str]]:
-    """The terms under which these items are indexed. Reading them is far quicker than making them from the text."""
-    wanted, tag, found = list(refs), _tag(tx.project_id), {}
+def _tagged_terms(tx: Tx, refs: Iterable[Ref]) -> Iterator[tuple[Ref, str]]:
+    wanted = list(refs)
     for kind in {ref.kind for ref in wanted}:
         for ids in in_batches(ref.id for ref in wanted if ref.kind == kind):
             asked = {"project": tx.project_id, "kind": kind, "items": ids}
-            for item_id, tagged in tx.conn.execute(_OF_ITEMS[tx.conn.dialect.name], asked):
-                found[Ref(kind, item_id)] = frozenset(f" {tagged}".split(f" {tag}")) - {""}
+            for item_id, tagged in tx.conn.execute(_OF_ITEMS[tx.conn.dialect.name], asked).all():
+                yield Ref(kind, item_id), tagged
+
+
+def terms_of_items(tx: Tx, refs: Iterable[Ref]) -> dict[Ref, frozenset[str]]:
+    """The terms under which these items are indexed. Reading them is far quicker than making them from the text."""
+    tag = _tag(tx.project_id)
+    return {ref: frozenset(f" {tagged}".split(f" {tag}")) - {""} for ref, tagged in _tagged_terms(tx, refs)}
+
+
+def terms_held(tx: Tx, refs: Iterable[Ref], terms: Iterable[str]) -> dict[Ref, frozenset[str]]:
+    """Which of a few terms each of these items is indexed under."""
+    tag, found = _tag(tx.project_id), {}
+    sought = {term: f" {tag}{term} " for term in terms}
+    for ref, tagged in _tagged_terms(tx, refs):
+        padded = f" {tagged} "
+        found[ref] = frozenset(term for term, text in sought.items() if text in padded)
     return found
 
 

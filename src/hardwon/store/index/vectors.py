@@ -129,6 +129,8 @@ def _nearest_in_memory(tx: Tx, model: str, vector: Vector, only: Filter, limit: 
         saw_all = len(cosines) < count and matrix.is_searched_whole(held)
         if len(hits) >= limit or saw_all or min(cosines.values()) < least:
             return hits[:limit]
+        if not hits:
+            break
     allowed = select(documents.c.id).filter_by(project_id=tx.project_id).where(*conditions(only))
     among = np.array(tx.conn.scalars(allowed, only.values(tx)).all(), dtype=np.int64)
     return _passing(tx, matrix.closest(held, vector, limit, among), only, least)
