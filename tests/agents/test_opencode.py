@@ -74,7 +74,7 @@ def test_an_answer_still_being_written_waits_even_behind_a_queued_prompt(box):
     store.message(2, "assistant", "First.", text("Beca", time={"start": 1}), ended=False).message(3, "user", "And?")
     assert exchanges(box) == [("Why?", "First.")]
     store.message(2, "assistant", "First.", text("Because.", time={"start": 1, "end": 2}))
-    assert exchanges(box) == [("Why?", "First.\n\nBecause."), ("And?", "")]
+    assert exchanges(box) == [("Why?", "First.\n\n\nBecause."), ("And?", "")]
 
 
 def test_an_answer_cut_short_by_a_crash_holds_nothing_up(box):
