@@ -77,6 +77,13 @@ def test_a_pointer_is_not_a_line_on_something_else(ws):
     assert fire_with(ws, NEVER_SURE, ASKED).text == ""
 
 
+def test_a_pointer_does_not_pass_on_a_proposal_that_was_turned_down(ws):
+    proposal = "I would sharpen the blurry gallery thumbnails with a stronger filter."
+    chat(ws, "The gallery thumbnails look blurry", proposal, "No, that must never happen: it ruins faces.", "Noted.")
+    assert "stronger filter" in fire_with(ws, ALWAYS_SURE, ASKED).text
+    assert "stronger filter" not in fire_with(ws, NEVER_SURE, ASKED).text
+
+
 def test_a_hosts_wrapper_is_not_what_the_person_asks(ws, past):
     wrapper = f"<system_instruction>\nYou work in a workspace. {ASKED}\n</system_instruction>\n\n"
     assert prompt(ws, f"{wrapper}Write a limerick about otters.") == ""

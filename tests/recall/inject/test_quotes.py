@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.model import Excerpt
+from hardwon.project.entries import lifecycle
 from hardwon.recall.inject import quotes
 from hardwon.recall.inject.quote_wording import wording
 from hardwon.text.sentences import BETWEEN_MESSAGES
-from tests.support.recall import chat, prompt
+from tests.support.recall import chat, prompt, teach
 
 CAUSE = "The import stalls because the vendor's feed sends a byte order mark before its header."
 CURE = "The parser now strips that mark before it reads the header."
@@ -157,3 +158,13 @@ def test_output_that_a_person_pasted_is_not_quoted_as_their_words():
 def test_a_quote_that_does_not_name_its_subject_comes_with_the_request(ws):
     chat(ws, "The vendor import hangs every Monday morning", "The parser choked on a byte order mark, so it strips it.")
     assert '- The request began: "The vendor import hangs every Monday morning"' in prompt(ws, "Vendor import hangs")
+
+
+def test_a_dismissed_rule_does_not_come_back_as_the_request(ws):
+    rule = "Vendor feeds get parsed by the legacy spreadsheet importer"
+    chat(ws, rule, "The parser choked on a byte order mark at the start of the file, so it strips that mark now.")
+    asked = "Why does the vendor feed parser choke in the importer?"
+    assert rule in prompt(ws, asked)
+    lifecycle.dismiss(ws, teach(ws, f"{rule}.").id)
+    text = prompt(ws, asked)
+    assert "byte order mark" in text and rule not in text

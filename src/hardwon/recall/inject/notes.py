@@ -45,7 +45,7 @@ def _taken_back(sources: Sources) -> Statements:
 
 def _wanted_whole(sources: Sources) -> list[Source]:
     """The entries that passed the gate or amend something. Claims come first, so that their echoes are cut."""
-    amending = {ref for refs in sources.amendments.values() for ref in refs}
+    amending = sources.amending
     whole = [source for source in sources.allowed.values() if source.is_whole]
     best = max((source.weighed.odds for source in whole if source.weighed), default=0)
 
@@ -95,21 +95,24 @@ def _heading(finding: Entry, lines: Sequence[str]) -> str:
     return finding.title
 
 
-def _unnamed_request(item: Item, quoted: Sequence[quotes.Quote]) -> str | None:
+def _unnamed_request(item: Item, quoted: Sequence[quotes.Quote], said: Statements) -> str | None:
     """What was asked, if the quotes do not say what they are about. A reply seldom names its subject again."""
     request = request_of(item) if isinstance(item, Excerpt) else None
     if request is None or any(quote.first.part == "said" for quote in quoted):
         return None
-    named = request.terms & frozenset[str]().union(*(quote.terms for quote in quoted))
-    return request.piece.text if len(named) < _NAMED * len(request.terms) else None
+    text, terms = request.piece.text, request.terms
+    if said.repeated_by(text, terms) or said.contradicted_by(text, terms):
+        return None
+    named = terms & frozenset[str]().union(*(quote.terms for quote in quoted))
+    return text if len(named) < _NAMED * len(terms) else None
 
 
-def _quoted_note(source: Source, chosen: Chosen) -> Note:
+def _quoted_note(source: Source, chosen: Chosen, said: Statements) -> Note:
     """A finding is headed by its title, and anything else by its likeliest quote."""
     item = source.match.item
     lines = [_line(source, span, after) for after, span in pairwise([None, *chosen.spans(source.ref)]) if span]
     title = _heading(item, lines) if isinstance(item, Entry) and item.facts else lines.pop(0)
-    if request := _unnamed_request(item, chosen.quotes[source.ref]):
+    if request := _unnamed_request(item, chosen.quotes[source.ref], said):
         lines.append(f'The request began: "{request}"')
     return Note(item, title, labels_of(source.vetted), tuple(lines), frozenset({item.label}))
 
@@ -130,7 +133,7 @@ def compose(occasion: Occasion, sources: Sources, ranked: Sequence[Scored], budg
     room = occasion.settings.max_injected_entries - len(composed.notes)
     budget -= sum(len(note.title) + sum(map(len, note.lines)) for note in composed.notes) // 2
     chosen = choose(ranked, sources, budget, room, said, occasion.instructions)
-    composed.notes += (_quoted_note(sources.allowed[ref], chosen) for ref in chosen.quotes)
+    composed.notes += (_quoted_note(sources.allowed[ref], chosen, said) for ref in chosen.quotes)
     composed.left_out |= chosen.struck
     shown = {ref_of(note.item) for note in composed.notes}
     warned = (_with_warning(note, sources, shown) for note in composed.notes)
@@ -151,14 +154,14 @@ def point(occasion: Occasion, sources: Sources, ranked: Sequence[Scored]) -> Com
         note = composed.notes[0]
         text = " ".join(note.lines) or note.title
     else:
-        amending = {ref for refs in sources.amendments.values() for ref in refs}
-        telling = [each for each in ranked if each.signals.terms >= _ON_THE_SUBJECT or each.source.ref in amending]
+        overruling = {*sources.verdicts.values(), *sources.amending}
+        telling = [each for each in ranked if each.signals.terms >= _ON_THE_SUBJECT or each.source.ref in overruling]
         chosen = choose(telling, sources, quotes.LONGEST_STATEMENT + 300, 1, said, occasion.instructions)
         composed.left_out |= chosen.struck
         if not chosen.quotes:
             return composed
         source = sources.allowed[next(iter(chosen.quotes))]
-        note = _quoted_note(source, chosen)
+        note = _quoted_note(source, chosen, said)
         text = _line(source, chosen.quotes[source.ref][0].span).removeprefix(UNANNOUNCED)
     room = pointer_room(note, occasion.tx.now)
     gist = leading_sentences(text, room) or clip(text, room)

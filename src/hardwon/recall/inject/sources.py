@@ -73,6 +73,10 @@ class Sources:
     def __contains__(self, ref: Ref) -> bool:
         return ref in self.allowed or ref in self.refused
 
+    @property
+    def amending(self) -> set[Ref]:
+        return {ref for refs in self.amendments.values() for ref in refs}
+
     def leading(self) -> list[Source]:
         """Those that passed the gate, and do not trail the surest."""
         passed = [(each, each.weighed) for each in self.allowed.values() if each.weighed and each.weighed.earns_pointer]
