@@ -11,7 +11,7 @@ from hardwon.checkout.nodes.fields import TEXT_FIELDS, differences, says_of
 from hardwon.checkout.nodes.folder import NODES, read_node_text
 from hardwon.checkout.nodes.format import parse, render, rewritten
 from hardwon.checkout.nodes.from_entry import Publisher
-from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims, undone_successors
+from hardwon.checkout.nodes.team_claims import TeamClaim, is_undone, team_claims
 from hardwon.checkout.nodes.write import saved_like
 from hardwon.checkout.repository import KNOWLEDGE_BASE, Checkout, refuse_links
 from hardwon.errors import BadInput, Unavailable
@@ -136,7 +136,7 @@ class TreeUpdate:
         values = {name: getattr(new, name) for name in apart}
         if "content" in apart:
             values |= {"summary": new.summary, "last_relevant_at": new.last_relevant_at}
-        if (new.superseded_by and not old.superseded_by) or self._is_undone(claim, old.superseded_by):
+        if (new.superseded_by and not old.superseded_by) or self._names_undone_successor(claim, old.superseded_by):
             values |= {"superseded_by": new.superseded_by, "supersession_reason": new.supersession_reason}
         if not values:
             return None
@@ -146,7 +146,7 @@ class TreeUpdate:
         self._write(file.path, saved_like(wanted, (self._checkout.root / file.path).read_bytes()))
         return FileUpdate(file.path, "updated")
 
-    def _is_undone(self, claim: Entry, successor_node: str | None) -> bool:
+    def _names_undone_successor(self, claim: Entry, successor_node: str | None) -> bool:
         """Whether the team has taken back the supersession that the claim's node names."""
         if not successor_node:
             return False
@@ -154,7 +154,7 @@ class TreeUpdate:
         stored = entries.get(self._tx, claim.id)
         if successor is None or stored is None:
             return False
-        return successor.id in undone_successors(self._tx, [stored]).get(claim.id, ())
+        return is_undone(self._tx, stored, successor)
 
     def _dismissed_node(self, path: str, is_as_written: bool) -> FileUpdate:
         if path not in self._committed and not is_as_written:

@@ -83,6 +83,11 @@ def undone_successors(tx: Tx, claims: Collection[Entry]) -> dict[int, set[int]]:
     return found
 
 
+def is_undone(tx: Tx, claim: Entry, successor: Entry) -> bool:
+    """Whether the team has taken back the claim's supersession by this entry."""
+    return successor.id in undone_successors(tx, [claim]).get(claim.id, ())
+
+
 def without_nodes(tx: Tx, claims: Collection[Entry]) -> dict[int, Entry]:
     """By id, those that are shared, as they are without anything that a node file has made of them."""
     agreed = _shared_among(tx, claims)

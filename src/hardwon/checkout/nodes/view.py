@@ -9,7 +9,7 @@ from hardwon.checkout.nodes.fields import TEXT_FIELDS, changes_text, claim_in, d
 from hardwon.checkout.nodes.folder import digest_of, ever_committed, read_node_text, stem_of
 from hardwon.checkout.nodes.format import Node, parse
 from hardwon.checkout.nodes.read import position_of
-from hardwon.checkout.nodes.team_claims import TeamClaim, team_claims, undone_successors, without_nodes
+from hardwon.checkout.nodes.team_claims import TeamClaim, is_undone, team_claims, without_nodes
 from hardwon.checkout.repository import Checkout
 from hardwon.errors import BadInput
 from hardwon.knowledge import clean_text, lifecycle
@@ -99,8 +99,7 @@ def _with_succession(tx: Tx, checkout: Checkout, entry: Entry, file: NodeFile) -
         successor = entries.by_node_id(tx, [file.successor]).get(file.successor)
         if successor is None:
             return []
-        is_undone = successor.id in undone_successors(tx, [entry]).get(entry.id, ())
-        if is_undone or successor.superseded_by == entry.id:
+        if is_undone(tx, entry, successor) or successor.superseded_by == entry.id:
             return [entry]
         return [replace(entry, superseded_by=successor.id)]
     if entry.superseded_by is not None and not file.successor:
