@@ -82,7 +82,7 @@ SAID = "In every project, I want commit subjects in the imperative mood."
 def say_in_a_session(box, **session):
     talk = ClaudeSession(box, **session)
     talk.user(f"That message is no good. {SAID}")
-    talk.agent("I have reworded it.")
+    talk.agent("I have reworded it. From now on I will always write commit subjects in the imperative mood.")
     return talk
 
 

@@ -3,11 +3,11 @@
 import re
 
 from hardwon.capture.extract.rules import Statement, from_person, plain_quotes
-from hardwon.text.english.cues import EVERY_PROJECT, PERSONAL_CUES
+from hardwon.text.english.cues import BEYOND_THIS_PROJECT, PERSONAL_CUES
 
 # What stands in the project's record of the conversation where such a rule was said.
 LEFT_OUT = "(A personal rule.)"
-_EVERY_PROJECT = re.compile(EVERY_PROJECT, re.IGNORECASE)
+_BEYOND_THIS_PROJECT = re.compile(BEYOND_THIS_PROJECT, re.IGNORECASE)
 
 
 def split_off(message: str) -> tuple[str, list[Statement]]:
@@ -15,7 +15,7 @@ def split_off(message: str) -> tuple[str, list[Statement]]:
 
     They are taken out so that nothing made from the project's sessions, by a rule or by a model, can publish them.
     """
-    if not _EVERY_PROJECT.search(message.replace("**", "")):
+    if not _BEYOND_THIS_PROJECT.search(message.replace("**", "")):
         return message, []
     found = list(from_person(message, PERSONAL_CUES))
     for rule in found:

@@ -31,7 +31,7 @@ _OPENING = re.compile(
 _PASSING = re.compile(
     r"\b(?:yet|for now|right now|for the moment|this time|today|temporar\w+|maybe|perhaps|might|probably|likely|seems?"
     r"|is failing|i (?:think|guess|wonder|suspect)|not sure"
-    r"|(?:this|that) (?:pr|task|session|change|commit|one|case|branch|plan)"
+    r"|(?<!not just )(?<!not only )(?:this|that) (?:pr|task|session|change|commit|one|case|branch|plan)"
     r"|(?:option|phase|step|approach) (?:\d+|[a-d])|(?:the|as|see) (?:above|below))\b"
     r"|\b(?:says|said|reads|prints)[:,]? [\"'“]",
     re.IGNORECASE,

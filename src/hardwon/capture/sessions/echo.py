@@ -1,10 +1,13 @@
-"""Knowing our own words when an agent repeats them."""
+"""Knowing our own words, and a person's personal rules, when an agent repeats them."""
 
 import re
 import zlib
+from collections.abc import Callable
 
 from hardwon.agents.events import Called
+from hardwon.capture.extract.rules import plain_quotes
 from hardwon.checkout.repository import KNOWLEDGE_BASE
+from hardwon.text.english.cues import INTENTION, RULE_FRAME, STANDING_PROMISE
 from hardwon.text.sentences import sentences
 from hardwon.text.tokens import terms
 
@@ -19,6 +22,10 @@ _OUR_PROMPT = re.compile(r"\s*<!-- *Version: [0-9]+ *-->")
 _LABEL = re.compile(r"(?<![\w-])[KX][0-9]{3,9}\b")
 _SENTENCE = re.compile(r"(?<=[.!?]) +(?=\S)")
 _DENIAL = re.compile(r"\b(?:no longer|outdated|obsolete|out of date|wrong|stale note|not true)\b", re.IGNORECASE)
+_STANDING_PROMISE = re.compile(STANDING_PROMISE, re.IGNORECASE)
+_INTENTION = re.compile(INTENTION, re.IGNORECASE)
+# Fewer of a rule's terms come together by chance in an account of the work.
+_LEAST_TELLING_TERMS = 3
 
 # A shown line is kept as checksums of its terms, so that no text outlives `forget`.
 Memory = list[list[int]]
@@ -46,6 +53,9 @@ def _checksum(term: str) -> int:
 def checksums(text: str) -> list[int]:
     """A text's terms, in a form that can be compared but not read."""
     return sorted(set(map(_checksum, terms(text))))
+
+
+_RULE_FRAME = frozenset(checksums(RULE_FRAME))
 
 
 def remember(memory: Memory, shown: str) -> None:
@@ -82,12 +92,52 @@ class Echoes:
     def removed_from(self, text: str) -> str:
         if not self._lines:
             return text
-        lines = []
-        for line in text.split("\n"):
-            parts = _SENTENCE.split(line)
-            kept = [part for part in parts if not self.repeat(part)]
-            if len(kept) == len(parts):
-                lines.append(line)
-            elif any(map(str.isalpha, "".join(kept))):
-                lines.append(" ".join(kept))
-        return "\n".join(lines).strip()
+        return _without_sentences(text, self.repeat)
+
+
+def remember_personal_rule(memory: Memory, rule: str) -> None:
+    """Keep the subject of each of its sentences."""
+    for sentence in sentences(rule):
+        subject = sorted(_subject_of(sentence))
+        if subject and subject not in memory:
+            memory.append(subject)
+    del memory[:-_MOST_LINES]
+
+
+def without_personal_rules(text: str, memory: Memory) -> str:
+    """An agent's words without the sentences that say a personal rule back."""
+    if not memory:
+        return text
+    return _without_sentences(text, lambda sentence: any(_restates(sentence, rule) for rule in memory))
+
+
+def _subject_of(sentence: str) -> set[int]:
+    return set(checksums(sentence)) - _RULE_FRAME
+
+
+def _restates(sentence: str, rule: list[int]) -> bool:
+    """Whether a sentence gives the rule away. One that only reports work on the same subject does not."""
+    subject = _subject_of(sentence)
+    shared = len(subject.intersection(rule))
+    if not shared:
+        return False
+    says_little_else = shared >= REPEATS * len(subject)
+    says_most_of_it = shared >= max(_LEAST_TELLING_TERMS, REPEATS * len(rule))
+    if says_little_else or says_most_of_it:
+        return True
+    sentence = plain_quotes(sentence)
+    if _STANDING_PROMISE.search(sentence):
+        return True
+    return shared >= RESEMBLES * len(rule) and bool(_INTENTION.search(sentence))
+
+
+def _without_sentences(text: str, is_unwanted: Callable[[str], bool]) -> str:
+    lines = []
+    for line in text.split("\n"):
+        parts = _SENTENCE.split(line)
+        kept = [part for part in parts if not is_unwanted(part)]
+        if len(kept) == len(parts):
+            lines.append(line)
+        elif any(map(str.isalpha, "".join(kept))):
+            lines.append(" ".join(kept))
+    return "\n".join(lines).strip()

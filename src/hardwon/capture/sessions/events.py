@@ -55,6 +55,7 @@ class Thread(Struct):
     # A program wrote its only prompt.
     job: bool = False
     commits: list[MadeCommit] = []
+    personal_rules: echo.Memory = []
 
 
 class Call(Struct, array_like=True):
@@ -165,14 +166,22 @@ class Follower:
         echo.remember(self.thread.shown, plain(text))
         self._echoes = echo.Echoes(self.thread.shown)
 
+    def _without_echoes(self, words: str) -> str:
+        """An agent's words without what it only repeats: our notes, and the person's personal rules."""
+        words = self._echoes.removed_from(self._place.portable(words))
+        return echo.without_personal_rules(words, self.thread.personal_rules)
+
     def _prompted(self, prompt: Prompt) -> None:
         if not (words := self._safe(without_wrappers(without_our_notes(prompt.text)))):
             return
         opens = not self.thread.outline.position
         rest, own_rules = personal_rules.split_off(words)
+        for rule in own_rules:
+            echo.remember_personal_rule(self.thread.personal_rules, self._place.portable(rule.text))
         # The rules in a job's prompt are the job's: "Answer in JSON. Never ask questions."
         self.thread.job = is_scheduled(words) or (prompt.headless and opens and rules.sets_a_task(rest))
         question = " ".join(self._safe(prompt.question).split())
+        question = echo.without_personal_rules(question, self.thread.personal_rules)
         self._exchanges.said(prompt.at, self._place.portable(f"> {question}\n\n{rest}" if question else rest))
         self.thread.editing = False
         fixes.note_prompt(self._pending.failures)
@@ -188,7 +197,7 @@ class Follower:
     def _replied(self, reply: Reply) -> None:
         # A private span or a key may run over several sentences, so none is dropped before redaction.
         words = without_narration(self._safe(without_our_notes(reply.text)))
-        if not (words := self._echoes.removed_from(self._place.portable(words))):
+        if not (words := self._without_echoes(words)):
             return
         self._exchanges.replied(reply.at, words)
         if not self.thread.heard_tools and not self.thread.job:
@@ -278,7 +287,7 @@ class Follower:
         if checksum in self.thread.reports or not findings.is_research(report.role or asked.tool, task):
             return
         self.thread.reports = [*self.thread.reports[-_MOST_REPORTS:], checksum]
-        text = self._echoes.removed_from(self._place.portable(self._safe(without_our_notes(report.text))))
+        text = self._without_echoes(self._safe(without_our_notes(report.text)))
         if finding := findings.finding_in(text, self._place.portable(task)):
             source, tokens = self._source(report.at, "subagent"), min(max(report.tokens, 0), _MOST_TOKENS)
             draft = Draft(finding.summary, "discovery", "finding", finding.title, finding.facts, source=source)

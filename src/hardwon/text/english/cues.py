@@ -127,16 +127,24 @@ PERSON_CUES = (
     ),
 )
 _PROJECTS = r"(?:projects?|repos?|repositor(?:y|ies)|code ?bases?)"
-# Not "every project in this monorepo" or "all our repos", which are the team's business.
+_NOT_JUST_THIS = rf"not (?:just|only) (?:in |for )?(?:this|the current) {_PROJECTS}"
+# Not "every project in this monorepo" or "all our repos", which are the team's business. Nor a bare "everywhere",
+# which mostly means everywhere in this code.
 EVERY_PROJECT = (
     rf"\b(?:(?:in|for|on|across) (?:every|all|any|each)(?: single| one)?(?: of)?(?: my)? {_PROJECTS}"
     rf"|across (?:my )?(?:projects|repos|repositories)"
+    rf"|(?:everywhere|anywhere|in general)\W{{1,3}}(?:and )?{_NOT_JUST_THIS}"
+    rf"|{_NOT_JUST_THIS}\W{{1,3}}(?:but )?(?:everywhere|anywhere)|(?:wherever|everywhere) i (?:work|code)"
     rf"|(?:whatever|whichever|no matter|regardless of)(?: the| what| which)? {_PROJECTS})\b"
     r"(?!['/-]|\.\w| (?:in|under|inside|within|of (?!mine)|here|below|above|listed|with|that (?!i |we |you )|which)"
     r"| (?:files?|folders?|director|pages?|settings?|lists?|members?|cards?|types?|names?))"
 )
 _WISH = r"(?:i(?:'d| would| don't| do not)? (?:want|like|prefer|expect|hate|use)|use|keep|avoid)"
 _STANDING = rf"(?:always|never|{_NOT}|i prefer|from now on|going forward)"
+# These give the reach of a rule only when they open its sentence: not so in "install it globally".
+_FOR_MYSELF = r"(?:globally|(?:as a |my )personal (?:rule|preference))"
+# Every personal rule holds this.
+BEYOND_THIS_PROJECT = rf"{EVERY_PROJECT}|\b{_FOR_MYSELF}"
 
 PERSONAL_CUES = (
     Cue(
@@ -159,7 +167,28 @@ PERSONAL_CUES = (
         0.6,
         "I want type hints on public functions in all my projects.",
     ),
+    Cue(
+        rf"{_FOR_MYSELF}(?:\W{{1,3}}{_NOT_JUST_THIS})?\W{{1,3}}"
+        rf"(?:(?:(?:i|please|you should|i want you to) )?(?:always|never) (?!{_REPORTS})|i prefer )\S+",
+        "convention",
+        0.6,
+        "Globally, I always want a blank line after the imports.",
+    ),
 )
+
+# How an agent speaks of a rule that it has been given, and of what it means to do.
+STANDING_PROMISE = (
+    r"\b(?:from (?:now|here) on|(?:going|moving) forward|in (?:the )?future|i(?:'ll| will)? (?:always|never|remember)"
+    rf"|you (?:always |never )?(?:want|prefer|like)|(?:your|personal|global) (?:\w+ )?(?:preference|rule))"
+    rf"|{EVERY_PROJECT}"
+)
+INTENTION = r"\bi(?:'ll| will| won't| shall)\b|\b(?:noted|as you asked|as requested)\b"
+# The words round a personal rule, or round an agent's assent to one, which say nothing of its subject.
+RULE_FRAME = """
+    every single one project repo repository codebase everywhere anywhere wherever whatever whichever globally general
+    across matter regardless current work personal rule preference always never going forward remember please want like
+    prefer expect hate use keep avoid understood got noted ok okay sure yes
+"""
 
 AGENT_DECISION = Cue(
     r"(?:settled|decided|agreed|decision|(?:final|revised|amended|updated|new) (?:decision|rule|policy)[^:]{0,80}): ",
