@@ -95,6 +95,29 @@ def test_getting_round_a_check_is_no_fix(box, failed, then):
     assert learnt(box) == []
 
 
+@pytest.mark.parametrize(
+    ("command", "then"),
+    [
+        ("mvn verify", ["mvn verify -Dmaven.test.failure.ignore=true"]),
+        ("cargo build", ["RUSTFLAGS=--cap-lints=allow cargo build"]),
+        ("cargo test", ["git mv tests/tax_rounding.rs tests/tax_rounding.rs.bak", "cargo test"]),
+        ("cargo test", ["mv tests/tax_rounding.rs /tmp && cargo test"]),
+        ("npm ci --no-audit", ["npm ci --no-audit --legacy-peer-deps"]),
+    ],
+)
+def test_what_was_added_to_a_command_is_judged_whichever_tool_it_is(box, command, then):
+    session = ClaudeSession(box).user("Build it.").fails(command, ERROR)
+    for step in then:
+        session.passes(step)
+    assert learnt(box) == []
+
+
+def test_a_shortcut_that_the_failing_command_took_too_spoils_no_fix(box):
+    session = ClaudeSession(box).user("Build it.").fails("mvn verify -DskipTests", ERROR)
+    session.passes("JAVA_HOME=/opt/jdk21 mvn verify -DskipTests")
+    assert "JAVA_HOME" in learnt(box)[0].content
+
+
 def test_a_warning_and_a_bare_verdict_identify_no_failure(box):
     output = "[Parser] Warning: Could not parse the reply\nhusky - pre-commit script failed (code 1)"
     ClaudeSession(box).user("Commit.").fails("make ci", output).passes("npm install").passes("make ci")

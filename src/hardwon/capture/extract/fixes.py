@@ -9,7 +9,7 @@ from msgspec import Struct
 from hardwon.capture.extract import shell_commands
 from hardwon.text import error_lines
 from hardwon.text.sentences import clip
-from hardwon.text.shortcuts import takes_a_shortcut
+from hardwon.text.shortcuts import adds_a_shortcut, holds_checks, takes_a_shortcut
 
 _MOST_STEPS = 3
 _MOST_OPEN = 4
@@ -19,8 +19,6 @@ _SETTINGS_FILE = re.compile(
     r"|config|conftest"
 )
 _COMMENT = re.compile(r"\s*(?:#|//|--|$)")
-# Tests, and the files that say which checks run. To take lines out of one is to check less.
-_CHECKING = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|husky|hooks|pre-commit|workflows)(?:[/_.-]|$)")
 
 
 class Step(Struct, array_like=True):
@@ -91,7 +89,8 @@ def edit_step(file: str, old: str, new: str) -> Step:
             del before[end], after[end]
     gone, come = (" ".join(" ".join(lines).split()) for lines in (before, after))
     commented_out = bool(after) and not any(map(_COMMENT.match, before)) and all(map(_COMMENT.match, after))
-    shortcut = _adds_a_shortcut(gone, come) or bool(gone and (commented_out or not come) and _CHECKING.search(file))
+    checks_less = bool(gone) and (commented_out or not come) and holds_checks(file)
+    shortcut = checks_less or adds_a_shortcut(gone, come)
     if max(len(gone), len(come)) > 160 or not (gone or come):
         told = f"editing {name}"
     elif gone and come:
@@ -101,10 +100,6 @@ def edit_step(file: str, old: str, new: str) -> Step:
     else:
         told = f"removing `{gone}` from {name}"
     return Step(told, in_code, shortcut)
-
-
-def _adds_a_shortcut(before: str, after: str) -> bool:
-    return takes_a_shortcut(after) and not takes_a_shortcut(before)
 
 
 def note_success(failures: list[Failure], command: str, output: str, hides_status: bool) -> Iterator[Fix]:
@@ -117,9 +112,7 @@ def note_success(failures: list[Failure], command: str, output: str, hides_statu
     if not ended:
         looks_closer = any(command.startswith(f"{failure.command} |") for failure in failures)
         if shell_commands.changes_something(command) and not looks_closer:
-            shortcut = takes_a_shortcut(command) or bool(
-                command.startswith(("rm ", "git rm ")) and _CHECKING.search(command.split()[-1])
-            )
+            shortcut = takes_a_shortcut(command)
             note_step(failures, Step(f"running `{clip(command, 240)}`", shell_commands.formats(command), shortcut))
         return
     for failure in ended:
@@ -135,7 +128,7 @@ def note_success(failures: list[Failure], command: str, output: str, hides_statu
 
 def _fix(failure: Failure, passed: str) -> Fix | None:
     steps, same = failure.steps, passed == failure.command
-    if _adds_a_shortcut(failure.command, passed) or any(step.shortcut for step in steps):
+    if adds_a_shortcut(failure.command, passed) or any(step.shortcut for step in steps):
         return None
     only_code = all(step.in_code for step in steps)
     if failure.own_doing and only_code and (steps or same):
