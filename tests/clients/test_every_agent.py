@@ -102,6 +102,14 @@ def test_the_whole_loop_with_each_hook_answered_once(box, model, run, read, sear
     assert fired == [(run.__name__, moment) for moment in moments] and failures(box) == ""
 
 
+@pytest.mark.parametrize("others", [[], ["claude-code"]], ids=["alone", "beside Claude Code"])
+@pytest.mark.parametrize("run", [copilot, opencode])
+def test_each_skill_is_offered_to_the_model_once(box, model, run, others):
+    set_up(box, run.__name__, *others, needing=[run.__name__])
+    (asked,) = run(box, model, "Hello.", "Hello.")
+    assert asked.text.count("<name>kb-curate</name>") == 1
+
+
 def test_copilot_is_answered_and_read_when_only_claude_codes_hooks_are_there(box, model):
     set_up(box, "claude-code", needing=["copilot"])
     add.add(box.open(), LESSONS[0][1], "convention")

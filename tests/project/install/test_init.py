@@ -129,6 +129,15 @@ def test_a_file_that_two_agents_read_does_not_make_the_other_count_as_set_up(box
     assert uninstall(box).agents == (title,)
 
 
+@pytest.mark.parametrize("agents", [["copilot"], ["opencode"], ["copilot", "opencode", "codex"]], ids=" ".join)
+def test_agents_that_read_one_folder_of_skills_get_them_there_once(box, agents):
+    before = everything(box)
+    written = [change.file for change in init(box, *agents).files if change.file.endswith("kb-add/SKILL.md")]
+    assert written == [".agents/skills/kb-add/SKILL.md"]
+    assert {one.name for one in install_init.agent_health(box.open()) if one.set_up} == set(agents)
+    assert len(uninstall(box).agents) == len(agents) and everything(box) == before
+
+
 def test_a_file_in_the_home_counts_only_for_the_clones_that_it_was_written_for(box):
     box.git("init", "-q", str(other := box.root / "other"))
     init(box, "copilot", where=other)

@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI: its transcripts, hooks and MCP server."""
+"""GitHub Copilot CLI: its transcripts, hooks, MCP server and skills."""
 
 from hardwon.agents import hook_calls
 from hardwon.agents.agent import Agent, Guest, LiveSession, Site
@@ -7,6 +7,7 @@ from hardwon.agents.hook_calls import Hook
 from hardwon.agents.launch import NATIVE_SHELL
 from hardwon.agents.setup.additions import Addition, JsonServer, stdio_server
 from hardwon.agents.setup.hook_files import JsonHooks
+from hardwon.agents.setup.own_files import skills_in
 
 # Under Claude Code's names, because Copilot's own payloads do not name their event, and VS Code knows only these.
 _HOOKS = (
@@ -36,6 +37,7 @@ def _additions(site: Site) -> list[Addition]:
     return [
         hook_file(site),
         JsonServer(path, personal=True, entry=lambda launch: stdio_server(launch, type="local", tools=["*"])),
+        *skills_in(site.root / ".agents/skills", site.skills),
     ]
 
 

@@ -1,4 +1,4 @@
-"""OpenCode: its sessions, our plugin that runs the hook, and the MCP server."""
+"""OpenCode: its sessions, our plugin that runs the hook, the MCP server and skills."""
 
 import json
 from pathlib import Path
@@ -10,7 +10,7 @@ from hardwon.agents.hook_calls import Hook
 from hardwon.agents.launch import Launch
 from hardwon.agents.opencode import payloads, transcripts
 from hardwon.agents.setup.additions import Addition, JsonServer
-from hardwon.agents.setup.own_files import OwnFile
+from hardwon.agents.setup.own_files import OwnFile, skills_in
 
 # The events that plugin.js sends.
 _HOOKS = (
@@ -41,6 +41,7 @@ def _additions(site: Site) -> list[Addition]:
     return [
         OwnFile(site.root / ".opencode/plugins/hardwon.js", _plugin, "hooks", seal="// hardwon {}"),
         JsonServer(path, comments=True, table="mcp", entry=_server),
+        *skills_in(site.root / ".agents/skills", site.skills),
     ]
 
 
