@@ -27,11 +27,17 @@ def test_a_hosts_blocks_are_taken_off(prompt):
         "Why is <system_instruction> closed by </system_instruction> twice?",
         "<system_instruction> is a tag that we should parse, like </b>",
         f"Parse this:\n```\n{BLOCK}\n```",
+        f"Parse this:\n~~~xml\n{BLOCK}\n~~~",
         "<user_story>As a buyer I want refunds.</user_story>",
     ],
 )
 def test_a_persons_own_tags_stay(prompt):
     assert without_wrappers(prompt) == prompt
+
+
+def test_the_underlining_in_a_traceback_opens_no_code_block():
+    pasted = "Why?\n    total(cart)\n    ~~~~~^^^^^^"
+    assert without_wrappers(f"{pasted}\n{BLOCK}") == pasted
 
 
 @given(st.text(st.characters(exclude_characters="<`")))

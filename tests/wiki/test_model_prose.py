@@ -97,6 +97,24 @@ def test_forgetting_reaches_snapshots_prose_and_topics(box):
     assert not any(b"same event twice" in path.read_bytes() for path in box.data.glob("hardwon.db*"))
 
 
+@pytest.mark.parametrize("fence", ["```", "~~~"])
+def test_forgetting_takes_a_claims_code_out_of_the_snapshots_and_no_more(box, fence):
+    learn(box, MONEY)
+    learn(box, TIMES)
+    answer = f"- Cents (K001)\n\n{fence}\nto_cents(price)\n{fence}\n\n- UTC (K002)"
+    assert "to_cents" in compile_(box.open(), writer=ScriptedWriter(lambda _: answer)).context_after
+    forget(box.open(), "K001")
+    snapshot = history(box.open())[0].context_after
+    assert "to_cents" not in snapshot and "UTC (K002)" in snapshot
+
+
+@pytest.mark.parametrize("fence", ["```", "~~~"])
+def test_a_fence_round_the_whole_answer_is_taken_off(box, fence):
+    learn(box, MONEY)
+    compile_(box.open(), writer=ScriptedWriter(lambda _: f"{fence}markdown\n- Cents (K001)\n{fence}"))
+    assert "- Cents (K001)" in shown(box) and fence not in shown(box)
+
+
 def test_a_forgotten_fact_leaves_the_snapshots_though_they_word_it_differently(box):
     facts = ("Retries: the client makes three at most.", "Retries: the kingfisher queue takes what is left.")
     learn(box, "How the billing client retries its failed requests.", "discovery", facts=facts)

@@ -1,7 +1,6 @@
 """What a model's answers must look like, and how they are read."""
 
 import json
-import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -9,10 +8,10 @@ from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, Valid
 
 from hardwon.errors import BadInput
 from hardwon.model import ENTRY_TYPES, EntryType, NodeKind
+from hardwon.text import fences
 from hardwon.text.plain import without_terminal_codes
 
 _DEEPEST = 20
-_FENCED = re.compile(r"^[ \t]*(?:```+|~~~+)[\w-]*[ \t]*\n(.*)\n[ \t]*(?:```+|~~~+)[ \t]*$", re.DOTALL | re.MULTILINE)
 
 _ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _NULL_IS_EMPTY = BeforeValidator(lambda value: [] if value is None else value)
@@ -127,22 +126,15 @@ def _json_in(text: str) -> object:
     if not text:
         raise BadAnswer("no final result: the answer is empty")
     if not text.startswith(("{", "[")):
-        text = _within_first_fence(text)
+        block = fences.outermost(text)
+        if block:
+            text = block["code"]
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         raise BadAnswer(f"the answer is not JSON: {error.msg} at line {error.lineno}, column {error.colno}") from None
     except (ValueError, RecursionError):
         raise BadAnswer("the answer is not JSON that can be read: it is nested too deeply or too large") from None
-
-
-def _within_first_fence(text: str) -> str:
-    """The code that the first fence opens; the whole text if there is none."""
-    starts = [text.find(fence) for fence in ("```", "~~~") if fence in text]
-    if not starts:
-        return text
-    fenced = _FENCED.match(text, text.rfind("\n", 0, min(starts)) + 1)
-    return fenced[1] if fenced else text
 
 
 def mismatch(error: ValidationError) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from hardwon.text import fences
+
 # A tag such as <system_instruction> or <workspace-context> that opens a line. People name tags in mid-sentence.
 _OPENING = re.compile(
     r"^[ \t]*<(system[_-][a-z_-]{1,30}|[a-z_-]{1,30}[_-](?:instructions?|context|reminder))(?: [^<>\n]{0,200})?>",
@@ -16,13 +18,13 @@ def without_wrappers(prompt: str) -> str:
     kept = []
     done = 0
     unclosed = set()
-    fences, counted_to = 0, 0
+    fences_before, counted_to = 0, 0
     for tag in _OPENING.finditer(prompt):
         if tag.start() < done or tag[1] in unclosed:
             continue
-        fences += prompt.count("```", counted_to, tag.start())
+        fences_before += fences.count(prompt[counted_to : tag.start()])
         counted_to = tag.start()
-        if fences % 2:
+        if fences_before % 2:
             continue
         closing = f"</{tag[1]}>"
         end = prompt.find(closing, tag.end())

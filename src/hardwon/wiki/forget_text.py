@@ -8,12 +8,15 @@ from hardwon.store import entries, project_state
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import compilations, renderings, texts
 from hardwon.store.wiki.renderings import Prose
+from hardwon.text import fences
 from hardwon.wiki import generated_pages
 from hardwon.wiki.context import MARKER
 from hardwon.wiki.prose_rules import cited_in
 
 # A list item or paragraph, with the indented lines and code that belong to it.
-_BLOCK = re.compile(r"^(?!#).+\n?(?:(?:\n*```(?s:.*?)^```.*|\n*[ \t].*|(?![-*+] |#|\d+[.)] ).+)\n?)*", re.MULTILINE)
+_BLOCK = re.compile(
+    rf"^(?!#).+\n?(?:(?:\n*[ \t].*|\n*{fences.BLOCK_PATTERN}|(?![-*+] |#|\d+[.)] ).+)\n?)*", re.MULTILINE
+)
 
 
 def _without(snapshot: str, ids: Collection[int]) -> str:

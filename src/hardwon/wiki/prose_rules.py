@@ -14,7 +14,6 @@ from hardwon.wiki.sections import SECTIONS
 RECENT_CHANGES = "Recent Changes"
 _CITATION = re.compile(r"\bK(\d{3,9})\b")
 _OUR_HEADINGS = {section.heading.casefold() for section in SECTIONS}
-_WRAPPED = re.compile(r"\A```(?:markdown|md)?\n(.*)\n```\Z", re.DOTALL)
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)]) ")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 
@@ -44,6 +43,14 @@ def digests(claims: Iterable[Entry]) -> dict[int, str]:
     return found
 
 
+def _unwrapped(answer: str) -> str:
+    """Without a fence round the whole of it."""
+    block = fences.outermost(answer)
+    if block and block[0] == answer and block["language"] in ("", "markdown", "md"):
+        return block["code"]
+    return answer
+
+
 def _blocks(answer: str) -> Iterator[str]:
     """Headings, paragraphs and top-level list items. Code stays with the text that introduces it."""
     block: list[str] = []
@@ -69,7 +76,7 @@ def _blocks(answer: str) -> Iterator[str]:
 
 def _passages(answer: str, known: Mapping[int, object]) -> Iterator[Passage]:
     heading, skipping = "", False
-    for block in _blocks(_WRAPPED.sub(r"\1", answer.strip()).replace("<!--", "<!\u200b--")):
+    for block in _blocks(_unwrapped(answer.strip()).replace("<!--", "<!\u200b--")):
         if found := _HEADING.fullmatch(block):
             name = one_line(found[2])
             skipping = name.casefold() == RECENT_CHANGES.casefold()

@@ -59,3 +59,10 @@ def test_a_note_that_copies_an_entry_does_not_confirm_it(box, memory):
     before = learnt(box)
     (memory / "MEMORY.md").write_text(f"- {before[0].content}\n")
     assert learnt(box) == before
+
+
+@pytest.mark.parametrize("fence", ["```", "~~~"])
+def test_code_stays_with_the_words_that_introduce_it(box, memory, fence):
+    note = f"The cache is cleared in two steps, in this order:\n\n{fence}\nmake purge\n\nmake warm\n{fence}"
+    (memory / "MEMORY.md").write_text(note)
+    assert [entry.content for entry in learnt(box)] == [note]

@@ -27,6 +27,7 @@ def test_each_form_is_the_first_to_match_its_example(form):
         (["I told you to squash the fixups", "squash the fixups for this"], "Always squash the fixups."),
         (["we need a changeset", "missing changeset", "add a changeset please"], "Always add a changeset."),
         (["You missed @NOTES.md", "you forgot NOTES.md again"], "Do not forget to update NOTES.md."),
+        (["missing NOTES.md", "Missing NOTES.md"], "Do not forget the NOTES.md."),
     ],
 )
 def test_what_had_to_be_said_in_several_sessions_is_one_rule(box, messages, rule):

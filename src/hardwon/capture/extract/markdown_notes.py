@@ -14,6 +14,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from hardwon.checkout import frontmatter
 from hardwon.model import Draft, EntryType, Source
+from hardwon.text import fences
 
 _CONFIDENCE = 0.7
 _LONGEST_ENTRY = 4000
@@ -71,7 +72,7 @@ def _source_of(block: SyntaxTreeNode, lines: Sequence[str]) -> str:
 def _item_text(item: str) -> str:
     """Without its marker. A line that was only wrapped is joined again."""
     first, _, rest = _MARKER.sub("", item, count=1).partition("\n")
-    if any(_MARKER.match(line) or "```" in line or not line.strip() for line in rest.splitlines()):
+    if fences.count(rest) or any(_MARKER.match(line) or not line.strip() for line in rest.splitlines()):
         return f"{first}\n{dedent(rest)}"
     return " ".join([first, *rest.split()]).strip()
 

@@ -9,6 +9,7 @@ from hardwon.capture.clean_prose import Place, plain, without_our_notes
 from hardwon.checkout import frontmatter
 from hardwon.files import read_text
 from hardwon.model import MAX_PAGE_BYTES, Draft, EntryType, Source
+from hardwon.text import fences
 from hardwon.text.redaction.redactor import Redactor
 from hardwon.text.sentences import clip, pieces
 
@@ -53,6 +54,6 @@ def _parsed(text: str, name: str) -> tuple[dict[str, str], str]:
 def _parts(body: str) -> Iterator[tuple[str | None, str]]:
     sections = ["", *_SECTION.split(body)]
     for heading, section in zip(sections[::2], sections[1::2], strict=True):
-        for item in [section] if "```" in section else _ITEM.split(section):
+        for item in [section] if fences.count(section) else _ITEM.split(section):
             if said := item.strip()[: 4 * _WHOLE_NOTE]:
                 yield None, f"{clip(heading, 200)}: {said}" if heading else said

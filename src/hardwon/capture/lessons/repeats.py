@@ -198,7 +198,7 @@ def _wording(repeat: Repeat) -> str:
     if about.split()[0].istitle():
         about = about[0].lower() + about[1:]
     about = _MENTION.sub("", about)
-    if best.form.as_rule.startswith("Do not forget") and _FILE.match(about):
+    if best.form.wants_verb and _FILE.match(about):
         about = f"to update {about}"
     return as_statement(best.form.as_rule.format(about))
 

@@ -9,6 +9,7 @@ from hardwon.store.entry_lists import MIN_CONFIDENCE
 from hardwon.store.sessions import history
 
 MOST_WORDS = 1400
+# Stores hold these words in `Entry.held`. If they were reworded, what is held already would never be released.
 TOLD_BETTER = "another entry tells this better"
 NO_ROOM = "better lessons fill the room for automatically captured text"
 # A lesson is told already if another entry holds this share of its terms.

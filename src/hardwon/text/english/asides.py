@@ -18,17 +18,26 @@ class Force(IntEnum):
 
 @dataclass(frozen=True)
 class AsideForm:
-    """The pattern's group is what the aside is about, and `as_rule` words that as a rule. Empty if it cannot be."""
+    """The pattern's group is what the aside is about, and `as_rule` words that as a rule. Empty if it cannot be.
+
+    `wants_verb`: a file's bare name would read badly in the rule.
+    """
 
     pattern: re.Pattern[str]
     force: Force
     as_rule: str
     example: str
     forbids: bool = False
+    wants_verb: bool = False
 
 
 def _form(pattern: str, force: Force, as_rule: str, example: str, *, forbids: bool = False) -> AsideForm:
     return AsideForm(re.compile(pattern, re.IGNORECASE), force, as_rule, example, forbids)
+
+
+def _forgotten(pattern: str, force: Force, example: str) -> AsideForm:
+    """A form whose group names a thing that was left undone."""
+    return AsideForm(re.compile(pattern, re.IGNORECASE), force, "Do not forget {}", example, wants_verb=True)
 
 
 _YOU = r"(?:.{0,30}\b)?you(?:'ve| have)? (?:still |also |again |once again |just |always )?"
@@ -44,10 +53,9 @@ FORMS = (
     _form(rf"{_TOLD_YOU} to (.+)", Force.COMPLAINT, "Always {}", "How often do I have to tell you to squash?"),
     _form(r"you keep (?!forgetting)(\w+ing .+)", Force.COMPLAINT, "Stop {}", "You keep adding comments.", forbids=True),
     _form(rf"{_YOU}(?:forgot(?:ten)?|keep forgetting) to (.+)", Force.COMPLAINT, "Always {}", "You forgot to sign it."),
-    _form(
+    _forgotten(
         rf"(?:{_YOU}(?:forgot(?:ten)?(?: about)?|keep forgetting|missed|skipped|left out)|forgot) (.+)",
         Force.COMPLAINT,
-        "Do not forget {}",
         "you forgot the changelog again",
     ),
     _form(
@@ -57,17 +65,15 @@ FORMS = (
         "You didn't run the formatter.",
     ),
     _form(rf"{_YOU}(?:have ?n'?t|have not|never) (\w+ed .+)", Force.COMPLAINT, "", "You haven't updated the docs."),
-    _form(
+    _forgotten(
         r"(?:where(?:'s| is| are)|what about) (the .+ again|the (?:\S+ ){0,2}(?:entry|update|bump|notes?))$",
         Force.COMPLAINT,
-        "Do not forget {}",
         "Where is the changelog entry?",
     ),
-    _form(
+    _forgotten(
         r"((?:\S+ ){1,4}?)(?:is |are |was )?(?:still |again )?(?:missing|not updated|(?:was|is) ?n'?t updated)"
         r"(?: again)?$",
         Force.COMPLAINT,
-        "Do not forget {}",
         "The changelog entry is missing again.",
     ),
     _form(r"(?:still no|no(?= .+ again$)) (.+)", Force.COMPLAINT, "", "No changelog again."),
@@ -79,7 +85,7 @@ FORMS = (
         "Didn't I tell you to squash the commits?",
     ),
     _form(r"(?:don'?t forget|do not forget|remember) to (.+)", Force.INSISTENCE, "Always {}", "Remember to tag it."),
-    _form(r"(?:don'?t|do not) forget (.+)", Force.INSISTENCE, "Do not forget {}", "Don't forget the docs."),
+    _forgotten(r"(?:don'?t|do not) forget (.+)", Force.INSISTENCE, "Don't forget the docs."),
     _form(
         r"(?:(?:make sure|ensure) (?:that )?(?:you|we) )?"
         r"(?:don'?t|do not|never|(?:you|we) (?:should|must)(?: not|n'?t)) (.+)",
