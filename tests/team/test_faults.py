@@ -31,14 +31,35 @@ class Run:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.made, self.dismissed, self.written, self.replaced, self.remarks = set(), set(), set(), set(), set()
+        self.left_alone = set()
 
     def words(self):
         name = "".join(self.random.choice("bdfgklmnprstvz") + self.random.choice("aeiou") for _ in range(5))
         return f"The module {name}/{name}.py owns the {name} queue and drains it nightly."
 
     def pick(self, member):
-        shared = [entry for entry in lifecycle.list_entries(member.open(), limit=None) if entry.compiled_at]
-        return self.random.choice(sorted(shared, key=lambda entry: entry.content)) if shared else None
+        """What a member has depends on how far a broken exchange got, so this always draws just one number."""
+        place = self.random.random()
+        known = sorted(lifecycle.list_entries(member.open(), limit=None), key=lambda entry: entry.content)
+        shared = [entry for entry in known if entry.compiled_at and entry.content not in self.left_alone]
+        return shared[int(place * len(shared))] if shared else None
+
+    def share_two_claims(self, members):
+        texts = [self.words(), self.words()]
+        uids = [members[0].publish(text) for text in texts]
+        for member in members:
+            member.exchange()
+        self.made.update(uids)
+        self.left_alone.update(texts)
+        return uids
+
+    def edit_on_both_sides(self, uid, members):
+        """Make a conflict that no random act can settle, and return its two texts."""
+        texts = [self.words(), self.words()]
+        for member, text in zip(members, texts, strict=True):
+            member.do("edit_entry", uid, content=text)
+        self.left_alone.update(texts)
+        return set(texts)
 
     def act(self, member):
         action, entry = (
@@ -81,8 +102,13 @@ def test_three_members_converge_though_a_server_is_killed_and_the_database_resta
             )
             synced(member)
             add.add(member.open(), "An uncompiled zucchini lives in veg/zucchini.py for now.", "bug")
+        contested, unwanted = run.share_two_claims(members)
         faults = {40: one.kill, 55: one.start, 80: database.crash, 90: database.start, 120: two.kill, 125: two.start}
         for step in range(STEPS):
+            if step == 80:
+                # These are on their way when the database crashes.
+                both_sides = run.edit_on_both_sides(contested, members[:2])
+                run.dismissed.add(members[2].do("dismiss", unwanted).uid)
             if step in faults:
                 # In the middle of everybody's exchange.
                 with ThreadPoolExecutor() as pool:
@@ -111,7 +137,7 @@ def test_three_members_converge_though_a_server_is_killed_and_the_database_resta
     assert len(texts) == len(set(texts))
     assert all(state["claims"][uid][1] for uid in run.dismissed)
     assert sorted(content for _, content, _ in state["feedback"]) == sorted(run.remarks)
-    assert state["conflicts"] and run.dismissed
+    assert both_sides in [{state["claims"][uid][0] for uid in pair} for pair in state["conflicts"]]
 
 
 def test_racing_compiles_through_two_copies_give_one_compilation(box, postgres_url):

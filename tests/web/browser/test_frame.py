@@ -19,6 +19,8 @@ def test_searching_as_you_type_then_dismissing_and_undoing_keeps_the_search(page
     page.goto("entries")
     page.keyboard.press("/")
     page.keyboard.type("penni")
+    # A pause in the typing searches for a prefix. The address changes once a search's results are in place.
+    page.wait_for_url("**/entries?q=penni*")
     rows = page.locator("li[id^=entry-]")
     expect(rows).to_have_count(1)
     press(rows, "Dismiss")
