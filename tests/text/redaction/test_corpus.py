@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hardwon.project.team.accounts import TOKEN_PREFIX
 from hardwon.text.redaction.cue_search import CueSearch
 from hardwon.text.redaction.redactor import Redactor
-from tests.support.redaction_corpus import eaten, lines, missed
+from tests.support.redaction_corpus import eaten, is_caught, lines, missed
 
 redact = Redactor()
 SURROUNDINGS = ["{}", "It fails with this:\n\n```\n{}\n```\n\nWhy?", "Why does it not start with this setting? {}"]
@@ -46,6 +46,54 @@ def test_under_the_name_of_a_secret_just_the_value_goes_whatever_it_looks_like(f
     assert redact(form.format(secret)) in {
         form.format(f"[REDACTED:{rule}]") for rule in ("password", "credential", "url-credentials")
     }
+
+
+@pytest.mark.parametrize("around", SURROUNDINGS, ids=["alone", "in a block", "after a sentence"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "client_secret: ‹changeling›",
+        "dbPassword: ‹wingless›",
+        "spring.mail.password: ‹tigerlily›",
+        "redis.auth=‹Plum77tree›",
+        "REDIS_AUTH=‹plumtree›",
+        '{"mqtt": {"auth": "‹Plum77tree›"}}',
+        "ADMIN_PIN=‹482913›",
+        'unlock(pinCode="‹4829›")',
+        "hsm.token.pin: ‹482913›",
+    ],
+)
+def test_the_key_decides_and_not_the_look_of_the_value(line, around):
+    assert is_caught(line, around)
+
+
+def test_a_key_that_begins_its_line_is_a_setting_as_an_indented_one_is():
+    assert redact("user: ann\npassword: darling") == "user: ann\npassword: [REDACTED:password]"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "api_key: missing",
+        "cannot renew refresh_token: expired",
+        "Password: outdated",
+        "We checked the password: nothing",
+        "mail.smtp.auth=true",
+        "proxy.auth=negotiate",
+        "auth: OAuth2Bearer",
+        "auth: ann2@shop.example",
+        "https://shop.example/?auth=failed",
+        '"next-auth": "5.0.0-beta.25"',
+        "LED_PIN=13",
+        "RESET_PIN=GPIO17",
+        "pin: 3.11.7",
+        "version_pin=20240101",
+        "pin_timeout=30000",
+        "spin=1000",
+    ],
+)
+def test_a_state_a_scheme_and_another_kind_of_pin_stay(line):
+    assert redact(line) == line
 
 
 @pytest.mark.parametrize("word", ["React18", "Ed25519", "next-auth@4", "PR#1234", "Win11", "OAuth2", "Chrome120"])

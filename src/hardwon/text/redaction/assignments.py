@@ -43,7 +43,8 @@ _LINKS = {
 }
 _REST_OF_KEY = re.compile(
     # Most places of a cue are in one of these words, and it saves much time to leave at once.
-    r"(?!(?i:author|passe[ds]|passing|tokens|keys|keyboard|keyword))[A-Za-z0-9_]{0,60}+(?:[.-][A-Za-z0-9_]{1,60}+){0,6}+(?:"
+    r"(?!(?i:author|passe[ds]|passing|tokens|keys|keyboard|keyword|pin[gn]))"
+    r"[A-Za-z0-9_]{0,60}+(?:[.-][A-Za-z0-9_]{1,60}+){0,6}+(?:"
     + "|".join(f"(?P<{link.name}>{pattern}\n)" for link, pattern in _LINKS.items())
     + ")",
     re.VERBOSE,
@@ -211,8 +212,18 @@ def _is_a_settings_word(found: Assignment) -> bool:
         is_identifier = found.value.isupper() or re.search("_|[a-z][A-Z]", found.value)
         if is_identifier or _IN_CODE.search(found.before + found.name):
             return False
-    is_a_setting = found.before.isspace() and not found.name.istitle()
-    return is_variable_name or is_a_setting or not shapes.is_predicate(found.value)
+    if is_variable_name or (found.before.isspace() and not found.name.istitle()):
+        return True
+    if _is_written_as_a_key(found):
+        return not shapes.is_state(found.value)
+    return not shapes.is_predicate(found.value)
+
+
+def _is_written_as_a_key(found: Assignment) -> bool:
+    """Whether the name is no word of a sentence: it is a compound, or it begins its line without a capital."""
+    if found.name.istitle():
+        return False
+    return not found.before or len(words_of(found.name)) > 1
 
 
 def _is_a_keys_name(found: Assignment) -> bool:
@@ -226,15 +237,24 @@ def _is_a_keys_name(found: Assignment) -> bool:
     return mentions_secret(value) and (value.isupper() or repeats_the_key)
 
 
+def _is_a_plain_value(found: Assignment) -> bool:
+    """Whether the value is no reference, placeholder, message or code."""
+    if not shapes.is_literal(found.value):
+        return False
+    if found.is_quoted:
+        return found.sets_a_variable or not shapes.is_message(found.value)
+    return not _is_code(found)
+
+
 def _is_secret(found: Assignment, named: SecretName) -> bool:
     value = found.value
-    if not shapes.is_literal(value):
+    if not _is_a_plain_value(found):
         return False
-    if found.is_quoted and not found.sets_a_variable and shapes.is_message(value):
-        return False
-    if not found.is_quoted and _is_code(found):
-        return False
-    if named.needs is Needs.GENERATED:
+    if named.needs is Needs.DIGITS:
+        return value.isdigit() and len(value) >= 4
+    if named.needs is Needs.MIXED and shapes.is_mixed(value):
+        return True
+    if named.needs in (Needs.MIXED, Needs.GENERATED):
         is_variable = found.name.isupper() and "_" in found.name
         if named.rule == "password" and shapes.is_passwordlike(value):
             return True

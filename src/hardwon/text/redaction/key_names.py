@@ -6,7 +6,7 @@ from enum import Enum
 from functools import lru_cache
 
 # Every name of a secret holds one of these.
-CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "salt", "pepper", "psk", "mnemonic")
+CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "salt", "pepper", "psk", "mnemonic", "pin")
 
 
 class Needs(Enum):
@@ -14,7 +14,9 @@ class Needs(Enum):
 
     LITERAL = "anything but a reference or a placeholder"
     UNWORDLIKE = "no ordinary word or name either"
+    MIXED = "letters and digits that name no way of signing in"
     GENERATED = "made by a machine"
+    DIGITS = "four digits or more"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ _OPEN_TOKENS = _set_of(
 _OTHER_PASSES = _set_of(
     "first second last next render compile compiler tests single multi low high band proxy must should did all"
 )
+_OTHER_PINS = _set_of("gpio led version date build commit map")
 # After the noun: words that only say which secret it is, and words that make the value a fact about one.
 _WHICH = _set_of(
     "prod production dev development staging stage test live local old new current primary secondary backup admin"
@@ -93,12 +96,23 @@ def _needs(noun: str, before: str, is_variable: bool) -> Needs | None:
     if noun == "pass" and before in _OTHER_PASSES:
         return Needs.UNWORDLIKE if before == "proxy" else None
     if noun == "auth":
-        return Needs.UNWORDLIKE if before == "basic" else Needs.GENERATED
+        # In Redis, AUTH is the password. Elsewhere it as often chooses a way of signing in.
+        if before == "redis":
+            return Needs.LITERAL
+        return Needs.UNWORDLIKE if before == "basic" else Needs.MIXED
     if noun in ("salt", "pepper", "credential", "credentials", "creds"):
         return Needs.UNWORDLIKE
     if noun == "secret" and before in ("existing", "pull", "tls"):
         return Needs.GENERATED
     return Needs.LITERAL
+
+
+def _names_a_pin(words: list[str]) -> bool:
+    """Whether it is a name such as ADMIN_PIN or pinCode. As a noun like the others, "pin" has too many meanings."""
+    if "pin" not in words or _OTHER_PINS.intersection(words):
+        return False
+    after = words[words.index("pin") + 1 :]
+    return after == ["code"] or _WHICH.issuperset(after)
 
 
 @lru_cache(maxsize=4096)
@@ -109,6 +123,8 @@ def secret_named(name: str, is_variable: bool) -> SecretName | None:
     """
     words = words_of(name)
     nouns = [place for place, word in enumerate(words) if _is_noun(word)]
+    if _names_a_pin(words):
+        return SecretName("password", Needs.UNWORDLIKE if nouns else Needs.DIGITS)
     if not nouns:
         return None
     last = nouns[-1]

@@ -49,12 +49,17 @@ _OTHER_MIXTURE = re.compile(
 _SMALL_WORDS = re.compile(
     r"\b(?:an?|the|is|are|was|be|has|must|not|your|you|for|to|of|in|or|with|if|at|please)\b", re.I
 )
+# Most words that describe something end so, but so do "changeling" and "tigerlily".
+_DESCRIBING = re.compile(r"\w+(?:ed|ing|ly|ble|ive|ous|al|less|ful|ory|ary|ent|ic|tion)", re.IGNORECASE)
 # What is said of a password, rather than the password.
-_PREDICATE = re.compile(
-    r"\w+(?:ed|ing|ly|ble|ive|ous|al|less|ful|ory|ary|ent|ic|tion)|(?:in|un)?(?:correct|valid|secure|safe|known|set)"
+_STATE = re.compile(
+    r"(?:in|un)?(?:correct|valid|secure|safe|known|set|active|available|changed|configured|defined|used|verified)"
+    r"|missing|absent|present|pending|expired|revoked|rotated|refreshed|updated|removed|deleted|deprecated|generated"
+    r"|provided|supplied|loaded|stored|saved|cached|accepted|rejected|denied|failed|malformed|unauthorized|enabled"
+    r"|disabled|hashed|encrypted|omitted|ignored|skipped|needed|mandatory|sensitive|nullable"
     r"|wrong|right|weak|strong|short|long|blank|fine|okay|good|there|here|gone|lost|same|simple|plain|plaintext|hidden"
     r"|shown|given|taken|reset|sent|kept|read|built|written|chosen|random|unique|private|stale|enough|below|above"
-    r"|elsewhere|nowhere|what|where|that|this|next|done|ready|used|bcrypt|scrypt|default|broken|case-\w+|\w+-only"
+    r"|elsewhere|nowhere|what|where|that|this|next|done|ready|bcrypt|scrypt|default|broken|case-\w+|\w+-only"
     r"|(?:long|short|weak|strong|saf)er|yours|theirs|easy|clear|complex|too|write|inherit|include|omit|auto|never|always|unknown|mismatch",
     re.IGNORECASE,
 )
@@ -119,6 +124,13 @@ def is_unwordlike(value: str) -> bool:
     return is_random(value) or bool(re.search(r"[0-9]|[!@#$%^&*+=?~]\w|\w[!@#$%^&*+=]", value))
 
 
+def is_mixed(value: str) -> bool:
+    """Whether it mixes letters and digits, and names no scheme, package or address, as OAuth2Bearer does."""
+    if not re.search("[0-9]", value) or not re.search("[A-Za-z]{2}", value) or mentions_secret(value):
+        return False
+    return is_unwordlike(value) and not _OTHER_MIXTURE.fullmatch(value)
+
+
 def is_generated(value: str) -> bool:
     """Whether it is a key that a machine made, and not a commit's or a row's id."""
     return is_random(value) and " " not in value and is_literal(value) and not _COMMIT_OR_UUID.fullmatch(value)
@@ -131,9 +143,14 @@ def is_passwordlike(value: str) -> bool:
     return is_literal(value) and not (_OTHER_MIXTURE.fullmatch(value) or _TECHNICAL.fullmatch(value))
 
 
+def is_state(word: str) -> bool:
+    """Whether it is one of the words that a log or a checklist says of a secret, as in "api_key: missing"."""
+    return bool(_STATE.fullmatch(word) or _TECHNICAL.fullmatch(word))
+
+
 def is_predicate(word: str) -> bool:
     """Whether a word describes a password, as in "the password is wrong", unlike "the password is swordfish"."""
-    return bool(_PREDICATE.fullmatch(word) or _TECHNICAL.fullmatch(word))
+    return is_state(word) or bool(_DESCRIBING.fullmatch(word))
 
 
 def has_small_words(text: str) -> bool:
