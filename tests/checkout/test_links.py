@@ -25,6 +25,7 @@ def converted(box):
 LITERAL = [
     "Signatures use k256, not k001.",
     "Keys are on the K256 curve, typed on a Logitech K256.",
+    "Signing uses curve K256, and the wallet supports K256 too.",
     "K0256, K256-1, K256=on, $K256, K256::Scalar, K256() and docs/K001.",
     "See [the note on K001 here](https://example.com/a) and ![K001 chart](chart.png).",
     "See [about K001][ref] and [K256].\n\n[ref]: https://example.com/?a=1&K001\n[K256]: notes.md 'K001'",
@@ -50,3 +51,13 @@ def test_only_k_numbers_in_prose_become_links(converted):
         == "- One\n    - nested @\n\n`a` @ `b` [x](y) @"
     )
     assert converted("```\nK001\n```\nK001, a lone ` and\n\nK001 `") == "```\nK001\n```\n@, a lone ` and\n\n@ `"
+
+
+def test_a_word_that_leads_to_a_reference_makes_a_link_and_so_do_brackets(converted):
+    assert converted("It replaces K256, as in K256 and curve [[K256]].") == "It replaces @, as in @ and curve @."
+
+
+def test_a_node_id_loses_only_the_k_numbers_that_are_links(box, converted):
+    entry, file = publish(box, "The wallet uses curve K256, unlike K001 and K380.")
+    assert entry.node_id == "practice-the-wallet-uses-curve-k256-unlike-and-k380"
+    assert "uses curve K256, unlike [[" in file.read_text()

@@ -16,8 +16,15 @@ _LINK = re.compile(
     r"|(?<![A-Za-z0-9_/\\=#.@$-])(?P<number>K(?:[0-9]{3}|[1-9][0-9]{3,8}))(?P<fact>\.[0-9]{1,6})?"
     r"(?![A-Za-z0-9_/=(]|[-.][A-Za-z]|-[0-9]|::)"
 )
-# What comes before the name of a thing: "the K256 curve", "a Logitech K380", "on Tesla K800 cards".
-_BEFORE_A_NAME = re.compile(r"(?:\b(?i:the|an?|our|their|my)|[\w,] [A-Z][A-Za-z]+) $")
+_WORD_BEFORE = re.compile(r"([A-Za-z]+) $")
+# After any other word it is the name of a thing: "the K256 curve", "uses curve K256", "a Logitech K380".
+_BEFORE_A_REFERENCE = re.compile(
+    r"about|after|against|also|and|as|because|before|but|by|cf|for|from|if|in|like|of|on|or|per|see|since|than|that|to"
+    r"|under|unlike|versus|vs|when|while|with|entry|entries|(?:claim|convention|decision|fact|finding|note|rule)s?"
+    r"|(?:amend|check|cit|compar|confirm|contradict|correct|dismiss|explain|extend|follow|overrid|read|refin|repeat"
+    r"|replac|supersed)(?:e|e?s|ed|ing)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,8 @@ def _is_a_name(match: re.Match[str]) -> bool:
     """Whether a K number is used as the name of something else. One with a leading zero never is."""
     if not match["number"] or match["number"].startswith("K0"):
         return False
-    return bool(_BEFORE_A_NAME.search(match.string[max(0, match.start() - 40) : match.start()]))
+    word = _WORD_BEFORE.search(match.string[max(0, match.start() - 40) : match.start()])
+    return word is not None and not _BEFORE_A_REFERENCE.fullmatch(word[1])
 
 
 def _number(match: re.Match[str]) -> int | None:
@@ -70,6 +78,16 @@ def resolve(tx: Tx, text: str, slugs: Collection[str]) -> list[Link]:
         elif number in numbers or target:
             links.append(Link(*match.span(), shown, entry_id=number if number in numbers else names.get(target)))
     return links
+
+
+def without_numbers(tx: Tx, text: str) -> str:
+    """The text without the K numbers that `portable` would turn into links."""
+    found = _matches(text)
+    names = claims.lasting_names(tx, {number for match in found if (number := _number(match))})
+    for match in reversed(found):
+        if _number(match) in names:
+            text = text[: match.start()] + (match["label"] or "") + text[match.end() :]
+    return text
 
 
 def portable(tx: Tx, text: str) -> str:

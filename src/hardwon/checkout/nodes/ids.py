@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Container, Iterable
 from dataclasses import replace
 
+from hardwon.checkout.links import without_numbers
 from hardwon.checkout.local_paths import path_remover
 from hardwon.checkout.nodes.folder import list_nodes, stem_of
 from hardwon.checkout.repository import Checkout
@@ -16,7 +17,7 @@ from hardwon.text.plain import title_of
 
 _SLUG_BYTES = 60
 _ID = re.compile(r"\w[\w.-]{0,149}")
-_NOT_FOR_A_NAME = re.compile(r"\bK[0-9]{3,}(?:\.[0-9]+)?\b|\[REDACTED:[^\]]*\]")
+_REDACTED = re.compile(r"\[REDACTED:[^\]]*\]")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?:\..*)?", re.IGNORECASE)
 
 
@@ -67,7 +68,7 @@ def with_node_ids(tx: Tx, checkout: Checkout | None, claims: Iterable[Entry]) ->
         if not claim.node_id:
             # A title that was cut from the content may end in the middle of a path.
             title = title_of(remove(claim.content)) if claim.title == title_of(claim.content) else remove(claim.title)
-            title = _NOT_FOR_A_NAME.sub("", tx.redactor(title) if tx.redactor.terms else title)
+            title = without_numbers(tx, _REDACTED.sub("", tx.redactor(title) if tx.redactor.terms else title))
             node_id = unused_id(node_id_for(ENTRY_TYPES[claim.entry_type].kind, title), claim.uid, taken)
             taken.add(node_id)
             named[index] = replace(claim, node_id=node_id)
