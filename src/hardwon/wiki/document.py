@@ -19,6 +19,7 @@ from hardwon.wiki.cache import Cache
 from hardwon.wiki.claim_lines import word_count
 from hardwon.wiki.context import Generated
 from hardwon.wiki.prose_rules import cited_in
+from hardwon.wiki.share.inert import inert
 
 _SNAPSHOTS_COMPARED = 5
 _OVERVIEWS_SHARE = 0.2
@@ -138,4 +139,6 @@ def own_part(tx: Tx, checkout: Checkout | None, budget: int, edited: str) -> str
     rows = {row.strip() for text in documents for row in text.partition(context.MARKER)[2].splitlines()}
     cited = list(entries.get_many(tx, cited_in(below)).values())
     rows.update(row for claim in (*cited, *as_seen(tx, checkout, cited)) for row in context.every_line(claim))
+    # As `show` prints them.
+    rows.update([inert(row) for row in rows])
     return own_words.in_save(edited, rows)

@@ -5,6 +5,7 @@ import typer
 from hardwon.cli.here import here
 from hardwon.cli.output import JsonFlag, print_json, print_markdown, say
 from hardwon.project.wiki import pages
+from hardwon.wiki.share.inert import inert
 
 _BACKLINKS_SHOWN = 20
 
@@ -18,7 +19,8 @@ def command(
         print_json(page)
         return
     heading = f"# {page.title}"
-    print_markdown(page.content if page.content.startswith(heading) else f"{heading}\n\n{page.content}")
+    text = page.content if page.content.startswith(heading) else f"{heading}\n\n{page.content}"
+    print_markdown(text if page.page_type == "manual" else inert(text))
     if page.backlinks:
         backlinks = ", ".join(page.backlinks[:_BACKLINKS_SHOWN])
         if len(page.backlinks) > _BACKLINKS_SHOWN:

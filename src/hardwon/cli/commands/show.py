@@ -1,5 +1,6 @@
 from hardwon.cli.here import view
 from hardwon.cli.output import JsonFlag, print_fields, print_markdown, say, warn
+from hardwon.wiki.share.inert import inert
 
 
 def command(as_json: JsonFlag = False) -> None:
@@ -9,6 +10,8 @@ def command(as_json: JsonFlag = False) -> None:
     if as_json:
         print_fields(context)
     elif context["context_document"]:
-        print_markdown(context["context_document"])
+        generated = context["generated"]
+        above = context["context_document"].removesuffix(f"{generated}\n")
+        print_markdown(above + inert(generated))
     else:
         say("There is no context yet. Run `hardwon compile` to publish knowledge, or `hardwon edit` to write some.")

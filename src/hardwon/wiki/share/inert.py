@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from functools import cache
+from typing import TYPE_CHECKING
 
 from hardwon.text.plain import without_terminal_codes
 
-# Hosts differ on tables, and a table's cell ends even within a code span.
-_PARSERS = (MarkdownIt("commonmark"), MarkdownIt("commonmark").enable("table"))
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_MAY_BE_LIVE = re.compile(r"<|!\[|\][(:]")
 _CODE_OR_ADDRESS = r"\\.|(?<!`)(?P<ticks>`+)(?!`)(?:(?!\n\s*\n).){1,2000}?(?<!`)(?P=ticks)(?!`)|<https?://[^\s<>]*>"
 _IN_PROSE = re.compile(rf"{_CODE_OR_ADDRESS}|(?P<live><(?=[A-Za-z/!?])|!\[)", re.DOTALL)
 # What people use to lay out a page. It has no attributes, so it runs nothing and fetches nothing.
@@ -19,13 +21,22 @@ _MAY_HAVE_SCHEME = re.compile(r"[^#?]*?(?::|&#?\w+;)")
 _SAFE_SCHEME = re.compile(r"(?:https?|mailto):", re.IGNORECASE)
 
 
-def _tokens(parser: MarkdownIt, text: str) -> Iterator[Token]:
+@cache
+def _parsers() -> tuple["MarkdownIt", ...]:
+    """Loaded late, since `show` must start quickly and seldom needs them."""
+    from markdown_it import MarkdownIt
+
+    # Hosts differ on tables, and a table's cell ends even within a code span.
+    return MarkdownIt("commonmark"), MarkdownIt("commonmark").enable("table")
+
+
+def _tokens(parser: "MarkdownIt", text: str) -> Iterator["Token"]:
     for token in parser.parse(text):
         yield token
         yield from token.children or ()
 
 
-def _is_live(token: Token, keep_layout: bool) -> bool:
+def _is_live(token: "Token", keep_layout: bool) -> bool:
     if token.type in ("html_block", "html_inline"):
         return "<" in (_LAYOUT.sub("", token.content) if keep_layout else token.content)
     return token.type == "image" and not keep_layout
@@ -57,15 +68,18 @@ def inert(markdown: str, *, keep_layout: bool = False) -> str:
 
     `keep_layout` is for a hand-written page, which keeps its images, comments and a few harmless tags.
     """
-    lines = [f"{line}\n" for line in without_terminal_codes(markdown).split("\n")]
+    markdown = without_terminal_codes(markdown)
+    if not _MAY_BE_LIVE.search(markdown):
+        return markdown
+    lines = [f"{line}\n" for line in markdown.split("\n")]
     parts, position = [], 0
-    for token in _PARSERS[0].parse("".join(lines)):
+    for token in _parsers()[0].parse("".join(lines)):
         if token.type in ("fence", "code_block") and token.map:
             start, end = token.map
             parts += [_escaped_prose("".join(lines[position:start]), keep_layout), *lines[start:end]]
             position = end
     text = "".join([*parts, _escaped_prose("".join(lines[position:]), keep_layout)]).removesuffix("\n")
     # Markup can be made so that what looks like code is none. Then code is escaped too.
-    if any(_is_live(token, keep_layout) for parser in _PARSERS for token in _tokens(parser, text)):
+    if any(_is_live(token, keep_layout) for parser in _parsers() for token in _tokens(parser, text)):
         return text.replace("<", "&lt;").replace("![", "!\\[")
     return text
