@@ -1,7 +1,9 @@
 import pytest
 
 from hardwon.capture.clean_prose import Place
-from hardwon.checkout.local_paths import without_roots
+from hardwon.checkout.local_paths import changed_paths, without_roots
+from hardwon.project.entries import add
+from hardwon.project.wiki.compile import compile_, preview
 from hardwon.text.home_paths import without_homes
 
 
@@ -9,6 +11,7 @@ from hardwon.text.home_paths import without_homes
     "text",
     [
         "SCIM groups are at /Users/{id}/groups, /Users/:id/groups, /Users/42/groups and /Users/me/groups.",
+        "The members are at /Users/groups/members.",
         "Also /Users/<id>/x, /Users/[id]/x, /Users/userId/x, /home/$USER/bin and /home/*/bin.",
         "The image serves /home/node/app, and CI works in /home/runner/work and /Users/Shared/cache.",
         "GET /home/offers/today and the route `/home/basket/items` redirect to /home/settings/profile.",
@@ -40,3 +43,21 @@ def test_a_root_is_only_taken_from_the_start_of_a_path():
     assert Place.of(["/app"], "").portable(f"/app/src/a.py. But {kept}") == f"src/a.py. But {kept}"
     text = "cc -I/w/shop/include in /w/shop and `/w/shop/`, not /w/shop.old or /backup/w/shop/x"
     assert without_roots(text, ["/w/shop"]) == "cc -Iinclude in . and `.`, not /w/shop.old or /backup/w/shop/x"
+
+
+def test_each_changed_path_is_found_whole():
+    text = "Copy `/home/zoe/a.txt` to C:/Users/Zoë Smith/b, not /home/node/c.\nThen read /Users/kim/d."
+    assert changed_paths(text, without_homes) == {
+        "/home/zoe/a.txt": "~/a.txt",
+        "C:/Users/Zoë Smith/b": "~/b",
+        "/Users/kim/d": "~/d",
+    }
+
+
+def test_compile_names_each_path_that_it_changes_before_and_after(box):
+    text = f"Offers come from /home/offers/today, cached in {box.repo}/cache and sold at the route /home/basket/pay."
+    add.add(box.open(), text, "decision")
+    for notices in (preview(box.open()).notices, compile_(box.open()).notices):
+        home, root = notices
+        assert "K001" in home and "`~/today` in place of `/home/offers/today`" in home
+        assert f"`cache` in place of `{box.repo}/cache`" in root

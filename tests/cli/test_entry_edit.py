@@ -9,7 +9,7 @@ from hardwon.project.entries import lifecycle
 from hardwon.project.wiki import pages
 from tests.support.drafts import finding, overheard, take
 from tests.support.sandbox import editor
-from tests.support.wiki import MONEY, SAFARI, TIMES, shown
+from tests.support.wiki import MONEY, SAFARI, TIMES, learn, shown
 
 FACTS = ("A session lasts 30 minutes.", "Cookies are signed.\nThe key rotates.", "Tokens are opaque.")
 
@@ -121,3 +121,9 @@ def test_dismiss_stale_can_be_looked_at_first_and_undone(run, ws):
     assert run("dismiss-stale", "--claims") == "Nothing to dismiss.\n"
     assert "Dismissed 1 entry." in run("dismiss-stale")
     assert run("dismiss-stale", "--undo", "--json") == {"restored": [1]}
+
+
+def test_dismiss_stale_points_to_the_stale_claims_that_it_leaves(run, box):
+    box.clock.advance(days=-31)
+    learn(box, SAFARI, "bug")
+    assert "`hardwon dismiss-stale --claims` takes the 1 stale claim" in run("dismiss-stale")

@@ -3,6 +3,7 @@
 from hardwon.checkout.nodes.folder import NODES
 from hardwon.checkout.nodes.view import as_seen
 from hardwon.project.entries import add
+from hardwon.project.entries.lifecycle import dismiss
 from hardwon.project.wiki.compile import compile_
 from hardwon.store import entries
 
@@ -52,3 +53,16 @@ def edit(path, old, new):
 
 def status(box, cwd=None):
     return box.git("status", "--porcelain", "--untracked-files=all", cwd=cwd)
+
+
+def leave_nodes_behind(box):
+    """A dismissed claim with the node that git brought back, and a claim whose node went with its worktree."""
+    retired, file = publish(box)
+    box.commit()
+    dismiss(box.open(), retired.id)
+    box.git("reset", "-q", "--hard")
+    tree = box.root / "tree"
+    box.git("worktree", "add", "-q", "--detach", str(tree))
+    lost, _ = publish(box, OTHER_RULE, directory=tree)
+    box.git("worktree", "remove", "--force", str(tree))
+    return retired, file, lost

@@ -1,5 +1,6 @@
 """Taking the paths of this machine out of text."""
 
+import difflib
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -8,6 +9,7 @@ from hardwon.checkout.repository import Checkout
 from hardwon.text.home_paths import without_homes
 
 _ENDS_AS_A_FILE = re.compile(r"\w\.[A-Za-z]\w{0,5}\.?$")
+_WORD = re.compile(r"""[^\s`'"(),;]+""")
 
 
 def path_remover(checkout: Checkout) -> Callable[[str], str]:
@@ -15,6 +17,23 @@ def path_remover(checkout: Checkout) -> Callable[[str], str]:
     roots = sorted(map(str, checkout.worktrees), key=len, reverse=True)
     own_home = checkout.env.get("HOME") or checkout.env.get("USERPROFILE") or ""
     return lambda text: without_homes(without_roots(text, roots), own_home)
+
+
+def changed_paths(text: str, remove: Callable[[str], str]) -> dict[str, str]:
+    """Each path in the text that a `path_remover` changes, with what it becomes."""
+    changed = {}
+    for line in text.splitlines():
+        shortened = remove(line)
+        if shortened == line:
+            continue
+        old, new = _WORD.findall(line), _WORD.findall(shortened)
+        for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+            if kind != "equal":
+                before, after = " ".join(old[old_start:old_end]), " ".join(new[new_start:new_end])
+                if before.endswith("."):
+                    before, after = before[:-1], after.removesuffix(".")
+                changed[before] = after
+    return changed
 
 
 def without_roots(text: str, roots: Sequence[str]) -> str:

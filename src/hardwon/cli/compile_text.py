@@ -9,7 +9,7 @@ from hardwon.cli.entry_edit import judge
 from hardwon.cli.entry_text import cited
 from hardwon.cli.output import print_json, say, warn
 from hardwon.model import Entry
-from hardwon.project.wiki.compile import Compiled, fingerprint, preview, strike
+from hardwon.project.wiki.compile import Compiled, Preview, fingerprint, preview, strike
 from hardwon.project.workspace import Workspace
 from hardwon.text.plain import counted
 
@@ -24,6 +24,18 @@ def print_diff(diff: str) -> None:
         say(row, color={"+": "green", "-": "red", "@": "cyan"}.get(row[:1]))
 
 
+def print_side_effects(coming: Preview) -> None:
+    """What a compile would do besides publishing its entries as they read."""
+    for notice in coming.notices:
+        warn(notice)
+    if coming.nodes_lost:
+        say("Compile writes these nodes again, because no worktree or branch has them:")
+        print_named(coming.nodes_lost)
+    if coming.nodes_retired:
+        say("Compile removes or rewrites these nodes, whose claims were dismissed or superseded earlier:")
+        print_named(coming.nodes_retired)
+
+
 def accepted(ws: Workspace) -> set[str]:
     """Ask about each captured text, and return the fingerprints of what to publish.
 
@@ -32,6 +44,7 @@ def accepted(ws: Workspace) -> set[str]:
     coming = preview(ws)
     chosen, unreviewed = {entry.id: fingerprint(entry) for entry in coming.entries}, set(coming.unreviewed)
     if unreviewed:
+        print_side_effects(coming)
         say(f"{counted(len(unreviewed), 'text')} captured automatically would be published to your team.")
         say("No strikes one out, skip leaves it pending, and all accepts the rest.\n", dim=True)
     for captured in (entry for entry in coming.entries if entry.id in unreviewed):

@@ -9,8 +9,8 @@ _NOT_PEOPLE = """
     nobody nonroot opc pi postgres pptruser public pwuser rails root runner runneradmin seluser shared site spark
     travis ubuntu vagrant vcap vscode web worker www www-data
     about account accounts api assets components create current dashboard delete details edit error explore feed
-    images inbox index list login me messages new notifications orders overview page pages posts profile search self
-    settings static tabs views widgets
+    groups images inbox index list login me members messages new notifications orders overview page pages posts
+    profile roles search self settings static tabs teams users views widgets
 """
 _NOBODYS = frozenset(_NOT_PEOPLE.split())
 _NOT_WITHIN_A_PATH = r"(?<![\w.~})>*-])"

@@ -15,7 +15,7 @@ from hardwon.project.entries import add
 from hardwon.project.entries.lifecycle import dismiss, refresh, supersede
 from hardwon.project.wiki.compile import compile_
 from hardwon.text.plain import title_of
-from tests.support.nodes import OTHER_RULE, RULE, edit, publish, served, status
+from tests.support.nodes import OTHER_RULE, RULE, edit, leave_nodes_behind, publish, served, status
 from tests.support.sandbox import Sandbox
 
 QUOTED_MERGE = "Run pnpm install when the lock file holds:\n```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n```"
@@ -165,3 +165,16 @@ def test_any_content_is_read_back_as_it_was_written(content):
     assert node_format.parse(text, "practice-x.md").content == content
     plain = node_format.render(node_format.Node("practice-x", "Other", "convention", "Other words.", uid="u1"))
     assert node_format.parse(node_format.rewritten(plain, "practice-x.md", node), "practice-x.md").content == content
+
+
+def test_the_preview_names_the_nodes_that_compile_will_catch_up_and_touches_none(box):
+    retired, file, lost = leave_nodes_behind(box)
+    coming = box.json("compile", "--dry-run")
+    assert [[entry["id"] for entry in coming[key]] for key in ("nodes_lost", "nodes_retired")] == [
+        [lost.id],
+        [retired.id],
+    ]
+    printed = box.must("compile", "--dry-run")
+    written, _, removed = printed.partition("removes or rewrites")
+    assert lost.label in written and retired.label in removed and "Nothing to compile" not in printed
+    assert files(box) == [file]

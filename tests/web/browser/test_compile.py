@@ -9,6 +9,7 @@ from hardwon.project.entries import add, lifecycle
 from hardwon.project.wiki.compile import compile_
 from tests.support.browser import follow, listed, press, told, undo
 from tests.support.drafts import finding, take
+from tests.support.nodes import leave_nodes_behind
 from tests.support.scripted_model import Refuse, ScriptedModel
 from tests.support.wiki import MONEY, SAFARI, STRIPE, TIMES, evidence, learn, shown, slugs
 
@@ -116,3 +117,14 @@ def test_regenerate_says_regenerated_only_if_the_model_wrote_it(visit, box, mode
     press(page, "Regenerate")
     expect(told(page, "was not written anew")).not_to_contain_text("Regenerated")
     expect(page.get_by_role("article")).to_contain_text("Stripe needs care.")
+
+
+def test_the_preview_names_the_nodes_that_are_caught_up_and_the_limit_of_undoing(visit, box):
+    retired, file, lost = leave_nodes_behind(box)
+    page = visit("/compile")
+    expect(page.get_by_text("unless it has reached a team server")).to_be_visible()
+    expect(page.locator("#nodes-lost")).to_contain_text(lost.label)
+    expect(page.locator("#nodes-retired")).to_contain_text(retired.label)
+    press(page, "Publish")
+    told(page, f"Wrote the lost node of {lost.label}")
+    assert not file.exists()

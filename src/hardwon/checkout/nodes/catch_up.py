@@ -18,7 +18,7 @@ class Behind:
     retired: tuple[int, ...]
 
 
-def _behind(db: ProjectStore, checkout: Checkout) -> Behind:
+def nodes_behind(db: ProjectStore, checkout: Checkout) -> Behind:
     """Where this checkout's nodes fall short of what was done on this machine, and git will not bring them up."""
     with db.read() as tx:
         without_node = node_rows.published_without_file(tx, str(checkout.root))
@@ -27,7 +27,7 @@ def _behind(db: ProjectStore, checkout: Checkout) -> Behind:
 
 def catch_up(db: ProjectStore, checkout: Checkout) -> Behind:
     """Write, rewrite or remove the nodes that are behind, and say which those were."""
-    found = _behind(db, checkout)
+    found = nodes_behind(db, checkout)
     if found.lost or found.retired:
         with db.write() as tx:
             node_rows.queue_writes(tx, [*found.lost, *found.retired])

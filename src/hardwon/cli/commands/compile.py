@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
-from hardwon.cli.compile_text import YesFlag, accepted, print_diff, print_named, report
+from hardwon.cli.compile_text import YesFlag, accepted, print_diff, print_named, print_side_effects, report
 from hardwon.cli.entry_text import print_grounds
 from hardwon.cli.here import here
-from hardwon.cli.output import JsonFlag, at_terminal, print_json, progress_bars, say, warn
+from hardwon.cli.output import JsonFlag, at_terminal, print_json, progress_bars, say
 from hardwon.errors import BadInput
 from hardwon.project.entries.grounds import grounds_of
 from hardwon.project.wiki.compile import Preview, compile_, diff, preview
@@ -15,9 +15,8 @@ from hardwon.text.plain import counted
 
 
 def _print_preview(ws: Workspace, coming: Preview) -> None:
-    for notice in coming.notices:
-        warn(notice)
-    if not coming.entries and not coming.entries_retired:
+    print_side_effects(coming)
+    if not (coming.entries or coming.entries_retired or coming.nodes_lost or coming.nodes_retired):
         say("Nothing to compile.")
         return
     for about in grounds_of(ws, coming.entries):

@@ -9,6 +9,7 @@ from hardwon.cli.setup_text import confirm
 from hardwon.errors import BadInput
 from hardwon.model import Entry
 from hardwon.project.entries import dismiss_stale as bulk
+from hardwon.project.workspace import Workspace
 from hardwon.text.plain import counted
 
 
@@ -19,6 +20,14 @@ def _print(entries: Sequence[Entry]) -> None:
 
 def _how_many(entries: Sequence[Entry]) -> str:
     return counted(len(entries), "entry", "entries")
+
+
+def _why_nothing(ws: Workspace) -> str:
+    stale = bulk.would_dismiss(ws, "stale")
+    if not stale:
+        return "Nothing to dismiss."
+    waiting = counted(len(stale), "stale claim")
+    return f"No doubtful entry to dismiss. `hardwon dismiss-stale --claims` takes the {waiting} in the review queue."
 
 
 def command(
@@ -53,7 +62,7 @@ def command(
     if json:
         print_json({"dismissed_count": len(found), "dismissed": [entry.id for entry in found]})
     elif not found:
-        say("Nothing to dismiss.")
+        say(_why_nothing(ws))
     elif dry_run:
         _print(found)
         say(f"This would dismiss {_how_many(found)}. Nothing was changed.")

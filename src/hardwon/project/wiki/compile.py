@@ -1,12 +1,14 @@
 """Compiling pending knowledge into the wiki, and the history of having done so."""
 
 import difflib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
-from hardwon.checkout.nodes.catch_up import catch_up
-from hardwon.errors import BadInput, HardwonError, NotFound
+from hardwon.checkout.local_paths import changed_paths, path_remover
+from hardwon.checkout.nodes.catch_up import Behind, catch_up, nodes_behind
+from hardwon.choices import check_page
+from hardwon.errors import HardwonError, NotFound
 from hardwon.knowledge import lifecycle
 from hardwon.model import Entry, Progress, Ref, no_progress
 from hardwon.project.workspace import Workspace
@@ -14,7 +16,7 @@ from hardwon.store import entries, entry_lists
 from hardwon.store.engine.database import Tx
 from hardwon.store.wiki import claims, compilations
 from hardwon.store.wiki.compilations import Compilation
-from hardwon.text.plain import counted, digest
+from hardwon.text.plain import counted, digest, title_of
 from hardwon.wiki import compile_batch, context, document, generated_pages, model_prose
 from hardwon.wiki.compile_batch import Batch
 from hardwon.wiki.prose_rules import Writer
@@ -30,7 +32,9 @@ class Preview:
     """`unreviewed` are the ids of the `entries` that no person wrote or has yet accepted.
 
     `retired` are the claims that would leave the context, and `entries_afresh` counts those that a rebuild takes again.
-    `entries_later` are pending too, but past the limit. `notices` say why other pending entries are kept back.
+    `entries_later` are pending too, but past the limit. `notices` say why other pending entries are kept back, and
+    which paths a node would not have as they were written.
+    `nodes_lost` would get their node again, and `nodes_retired` would have theirs removed or rewritten.
     """
 
     entries: tuple[Entry, ...]
@@ -43,6 +47,8 @@ class Preview:
     entries_afresh: int = 0
     entries_later: int = 0
     notices: tuple[str, ...] = ()
+    nodes_lost: tuple[Entry, ...] = ()
+    nodes_retired: tuple[Entry, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,9 @@ def fingerprint(entry: Entry) -> str:
 def preview(ws: Workspace, *, afresh: bool = False, limit: int | None = None) -> Preview:
     """What a compile would publish now, of the first `limit` pending entries. It changes nothing and calls no model."""
     budget = ws.settings.kb_max_context_words
+    behind = nodes_behind(ws.db, ws.checkout) if ws.checkout else Behind((), ())
     with ws.db.read() as tx:
+        lost, still_live = entries.get_many(tx, behind.lost), entries.get_many(tx, behind.retired)
         whole = compile_batch.plan(tx, ws.checkout, rebuild=afresh)
         batch = replace(whole, pending=whole.pending[:limit])
         last = compilations.latest(tx)
@@ -88,7 +96,9 @@ def preview(ws: Workspace, *, afresh: bool = False, limit: int | None = None) ->
         retired=tuple(retired),
         entries_afresh=len(batch.again),
         entries_later=len(whole.pending) - len(batch.pending),
-        notices=tuple(_kept_back_notices(batch, "will not be")),
+        notices=(*_kept_back_notices(batch, "will not be"), *_path_notices(ws, batch.pending, "will have")),
+        nodes_lost=tuple(lost.values()),
+        nodes_retired=tuple(still_live.values()),
     )
 
 
@@ -130,6 +140,23 @@ def _kept_back_notices(batch: Batch, verb: str) -> list[str]:
         else:
             why = f"it repeats {kept.claim.label}"
         notices.append(f"{kept.evidence.label} {verb} promoted: {why}.")
+    return notices
+
+
+def _path_notices(ws: Workspace, published: Iterable[Entry], verb: str) -> list[str]:
+    """Name each path that a node has otherwise than its entry, since what looks like a home may be a route."""
+    if ws.checkout is None:
+        return []
+    remove, notices = path_remover(ws.checkout), []
+    for entry in published:
+        texts = [entry.content, *(fact.text for fact in entry.facts), *entry.tags, *entry.paths]
+        if entry.title != title_of(entry.content):
+            texts.append(entry.title)
+        for old, new in changed_paths("\n".join(texts), remove).items():
+            notice = f"The node of {entry.label} {verb} `{new}` in place of `{old}`."
+            if "~" in new:
+                notice += ' If that is no home folder, write "route" before it.'
+            notices.append(notice)
     return notices
 
 
@@ -198,7 +225,8 @@ def compile_(
     missed = 0 if shown is None else len(set(shown)) - len(done.published)
     if missed:
         notices.append(f"Left out: {counted(missed, 'entry', 'entries')} that changed, or got published, meanwhile.")
-    return replace(done, notices=(*notices, *done.notices, *_catch_up_nodes(ws)))
+    notices += [*done.notices, *_path_notices(ws, done.published, "has"), *_catch_up_nodes(ws)]
+    return replace(done, notices=tuple(notices))
 
 
 def _catch_up_nodes(ws: Workspace) -> list[str]:
@@ -224,8 +252,7 @@ def rebuild(ws: Workspace, *, writer: Writer | None = None, progress: Progress =
 
 def history(ws: Workspace, limit: int = 20, offset: int = 0) -> list[Compilation]:
     """Newest first."""
-    if not 0 < limit < 2**31 or not 0 <= offset < 2**31:
-        raise BadInput("The limit must be at least 1, and the offset at least 0.", field="limit")
+    check_page(limit, offset)
     with ws.db.read() as tx:
         return compilations.newest_first(tx, limit, offset)
 
