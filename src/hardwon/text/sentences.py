@@ -22,6 +22,7 @@ _END = re.compile(
     r"(?<=[.!?\"')*\u3002\uff01\uff1f])"
     r"(?:(?<=[.!?])\s+(?=[^\sa-z])|(?<=[.!?][\"')*])\s+(?=[A-Z])|(?<=[.!?]\*\*)\s+|(?<=[\u3002\uff01\uff1f]))"
 )
+_LAST_CHARACTERS = ".!?\"')*\u3002\uff01\uff1f"
 _LOWER_END = re.compile(r"(?<=[.!?])(?<=[a-z]{3}.)\s+(?=[a-z])")
 _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|vs|etc|cf|approx|incl|Mr|Mrs|Dr)\.$")
 _WORDY = re.compile(r"[^\W_]")
@@ -33,6 +34,7 @@ class Piece:
 
     `block` counts the paragraphs, and `message` the messages. Of the sentences of a list's item, the first
     `opens_line`. `is_indented` marks an item of an inner list, and further text of an item.
+    A piece that `runs_on` is the start of a sentence that was too long for one.
     """
 
     text: str
@@ -41,6 +43,7 @@ class Piece:
     opens_line: bool = False
     message: int = 0
     is_indented: bool = False
+    runs_on: bool = False
 
 
 def clip(text: str, most: int) -> str:
@@ -131,7 +134,8 @@ def pieces(text: str) -> list[Piece]:
         is_listed = kind == "item" and line[0] != "|"
         for at, part in enumerate(parts):
             if _WORDY.search(part):
-                found.append(Piece(part, kind, block, is_listed and at == 0, message, is_indented))
+                runs_on = at + 1 < len(parts) and part[-1] not in _LAST_CHARACTERS
+                found.append(Piece(part, kind, block, is_listed and at == 0, message, is_indented, runs_on))
     return found
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hardwon.model import Excerpt
 from hardwon.project.entries import lifecycle
 from hardwon.recall.inject import quotes
+from hardwon.recall.inject.quote_sentences import request_of
 from hardwon.recall.inject.quote_wording import wording
 from hardwon.text.sentences import BETWEEN_MESSAGES
 from tests.support.recall import chat, prompt, teach
@@ -48,11 +49,27 @@ def test_an_item_of_a_list_comes_with_what_announced_the_list():
     assert found and all(each.startswith("We turned down these options:") for each in found)
 
 
-def test_what_announced_a_list_is_said_once():
-    item = exchange(
-        "We turned down these options:\n\n- Polling the feed\n- Mailing the feed\n- Parsing the feed by hand"
-    )
-    assert wording(item, range(3, 4), after=range(2)) == "Parsing the feed by hand."
+def test_a_lead_that_any_report_could_have_is_left_out():
+    assert worded("Here's what I did:\n\n- Polled the vendor feed\n- Parsed the feed by hand") == [
+        "Polled the vendor feed.\nParsed the feed by hand."
+    ]
+
+
+def test_a_heading_keeps_a_line_of_its_own():
+    assert worded(f"## Plan: mend the vendor import\n\n## Context\n\n{CAUSE}") == [
+        f"Plan: mend the vendor import.\n{CAUSE}"
+    ]
+
+
+def test_a_sentence_too_long_for_one_piece_is_never_broken_off():
+    sentence = ", and ".join(step.lower() for step in STEPS) + "."
+    assert worded(sentence) == [sentence]
+
+
+def test_a_command_is_quoted_but_not_the_start_of_a_function():
+    command = f"{CAUSE}\n```\nmake import FEED=vendor\n```"
+    assert worded(command) == [f"{CAUSE}\n`make import FEED=vendor`."]
+    assert worded(f"{CAUSE}\n```\nfunc readFeed(path string) {{\n  strip(path)\n}}\n```") == [CAUSE]
 
 
 def test_markup_and_an_opening_interjection_are_left_out():
@@ -127,9 +144,9 @@ def test_an_inner_list_stays_with_its_item(ws):
     assert "\n  - The parser.\n    - Strips marks.\n  - The loader.\n  (claude-code session" in text
 
 
-def test_a_list_that_nothing_announced_is_called_one():
+def test_a_list_that_nothing_announced_cannot_pass_for_more_of_another():
     assert worded("- Polling the vendor feed\n- Parsing the feed by hand") == [
-        "From a list:\n- Polling the vendor feed.\n- Parsing the feed by hand."
+        "Polling the vendor feed.\nParsing the feed by hand."
     ]
 
 
@@ -157,7 +174,30 @@ def test_output_that_a_person_pasted_is_not_quoted_as_their_words():
 
 def test_a_quote_that_does_not_name_its_subject_comes_with_the_request(ws):
     chat(ws, "The vendor import hangs every Monday morning", "The parser choked on a byte order mark, so it strips it.")
-    assert '- The request began: "The vendor import hangs every Monday morning"' in prompt(ws, "Vendor import hangs")
+    assert 'in answer to "The vendor import hangs every Monday morning")' in prompt(ws, "Vendor import hangs")
+
+
+@pytest.mark.parametrize(
+    ("said", "is_given"),
+    [
+        ("The vendor import hangs every Monday morning", True),
+        ("Yes, the vendor import hangs every Monday morning", False),
+        ("Run both vendor imports every Monday morning", False),
+    ],
+)
+def test_a_request_that_leans_on_its_conversation_gives_no_subject(said, is_given):
+    assert (request_of(replace(exchange(CAUSE), said=said, position=3)) is not None) == is_given
+
+
+def test_a_passing_remark_of_another_session_is_no_runner_up(ws):
+    chat(ws, "The vendor import stalls every morning", REPORT)
+    chat(
+        ws,
+        "Why does the vendor feed's import stall?",
+        "The vendor feed's import stalls at about row nine hundred of the feed.",
+    )
+    text = prompt(ws, "The vendor feed's import stalls on the header, is it the byte order mark?")
+    assert CAUSE in text and "nine hundred" not in text
 
 
 def test_a_dismissed_rule_does_not_come_back_as_the_request(ws):

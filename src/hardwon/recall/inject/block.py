@@ -41,6 +41,11 @@ class Note:
     covers: frozenset[str]
 
 
+def in_answer_to(request: str) -> str:
+    """A label that gives a quote its subject."""
+    return f'in answer to "{request}"'
+
+
 def _inert(text: str) -> str:
     return _FRAMING.sub("‹", _INVISIBLE.sub("", text))
 

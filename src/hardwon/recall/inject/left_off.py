@@ -163,7 +163,7 @@ def _with_details(occasion: Occasion, seen: Vetted, quote: Quote, span: Span, ex
     """The latest report with its request, what was left open and its commits. The report makes room for those."""
     note, lines = _note(seen, quote), []
     if request := _request(exchanges, note.item):
-        lines.append(f'The request began: "{request}"')
+        lines.append(f'The request was: "{request}"')
     if unfinished := _left_open(exchanges, note.title):
         lines.append(f"Left open: {unfinished}")
     if commits := _commits(occasion, span, exchanges):

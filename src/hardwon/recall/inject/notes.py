@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 from hardwon.model import Entry, Excerpt, Ref
 from hardwon.recall.inject import quotes
 from hardwon.recall.inject.already_said import Statements
-from hardwon.recall.inject.block import Note, pointer_room
-from hardwon.recall.inject.quote_choice import Chosen, choose
+from hardwon.recall.inject.block import Note, in_answer_to, pointer_room
+from hardwon.recall.inject.quote_choice import ON_THE_SUBJECT, Chosen, choose
 from hardwon.recall.inject.quote_scores import Scored
 from hardwon.recall.inject.quote_sentences import request_of, sentences_of
-from hardwon.recall.inject.quote_wording import UNANNOUNCED, wording
+from hardwon.recall.inject.quote_wording import wording
 from hardwon.recall.inject.request import Occasion, labels_of, whole_note, with_conflicting
 from hardwon.recall.inject.sources import TRAILS, Source, Sources
 from hardwon.recall.items import Item, ref_of, said_at
@@ -19,8 +18,6 @@ from hardwon.text.sentences import clip, leading_sentences
 
 # Quotes that hold this share of a request's terms name its subject.
 _NAMED = 0.4
-# A pointer has one line to show what it has to do with the prompt, so that must hold this much of the prompt's terms.
-_ON_THE_SUBJECT = 0.3
 _MAY_CHANGE = "a later note may change this"
 
 
@@ -76,9 +73,9 @@ def _add_whole(occasion: Occasion, sources: Sources, composed: Composed, said: S
     return said
 
 
-def _line(source: Source, span: range, after: range | None = None) -> str:
+def _line(source: Source, span: range) -> str:
     item, first = source.match.item, sentences_of(source.match.item)[span.start]
-    text = wording(item, span, after)
+    text = wording(item, span)
     if first.fact is not None:
         warning = " (its code has changed since)" if first.fact in source.vetted.changed_facts else ""
         return f"{Ref('entry', item.id, first.fact)}{warning}: {text}"
@@ -110,11 +107,13 @@ def _unnamed_request(item: Item, quoted: Sequence[quotes.Quote], said: Statement
 def _quoted_note(source: Source, chosen: Chosen, said: Statements) -> Note:
     """A finding is headed by its title, and anything else by its likeliest quote."""
     item = source.match.item
-    lines = [_line(source, span, after) for after, span in pairwise([None, *chosen.spans(source.ref)]) if span]
-    title = _heading(item, lines) if isinstance(item, Entry) and item.facts else lines.pop(0)
+    labels, covers = labels_of(source.vetted), frozenset({item.label})
+    lines = [_line(source, span) for span in chosen.spans(source.ref)]
+    if isinstance(item, Entry) and item.facts:
+        return Note(item, _heading(item, lines), labels, tuple(lines), covers)
     if request := _unnamed_request(item, chosen.quotes[source.ref], said):
-        lines.append(f'The request began: "{request}"')
-    return Note(item, title, labels_of(source.vetted), tuple(lines), frozenset({item.label}))
+        labels = (*labels, in_answer_to(request))
+    return Note(item, "\n".join(lines), labels, (), covers)
 
 
 def _with_warning(note: Note, sources: Sources, shown: set[Ref]) -> Note:
@@ -155,14 +154,14 @@ def point(occasion: Occasion, sources: Sources, ranked: Sequence[Scored]) -> Com
         text = " ".join(note.lines) or note.title
     else:
         overruling = {*sources.verdicts.values(), *sources.amending}
-        telling = [each for each in ranked if each.signals.terms >= _ON_THE_SUBJECT or each.source.ref in overruling]
+        telling = [each for each in ranked if each.signals.terms >= ON_THE_SUBJECT or each.source.ref in overruling]
         chosen = choose(telling, sources, quotes.LONGEST_STATEMENT + 300, 1, said, occasion.instructions)
         composed.left_out |= chosen.struck
         if not chosen.quotes:
             return composed
         source = sources.allowed[next(iter(chosen.quotes))]
-        note = _quoted_note(source, chosen, said)
-        text = _line(source, chosen.quotes[source.ref][0].span).removeprefix(UNANNOUNCED)
+        note = replace(_quoted_note(source, chosen, said), labels=labels_of(source.vetted))
+        text = _line(source, chosen.quotes[source.ref][0].span)
     room = pointer_room(note, occasion.tx.now)
     gist = leading_sentences(text, room) or clip(text, room)
     is_all = isinstance(note.item, Entry) and len(gist) >= len(" ".join(note.item.content.split()))

@@ -36,6 +36,7 @@ _ADDRESS = re.compile(r"https?://(?!localhost|127\.)\S+")
 _HEADING = re.compile(r"^#{1,4} \S", re.MULTILINE)
 _PLAN_HEADINGS = 3
 _PLAN_LENGTH = 1000
+_RESTS_ON_THE_SESSION = "the prompt rests on this conversation"
 _ENGLISH_ONLY_MODEL = Settings().embedding_model
 
 
@@ -104,14 +105,19 @@ def _look_up(occasion: Occasion, asked: Query, only: index.Filter, embedder: Emb
     with ThreadPoolExecutor(1) as other_core:
         # A first prompt nearly always needs its vector, so that is made while its terms are looked up.
         early = other_core.submit(vector_of, asked, embedder) if embedder and is_first else None
+        conversation = conversation_of(tx, occasion.session_id, occasion.uncaptured(), not is_first)
+        if embedder and not gate.brings_news(asked, gate.situation_of(tx, asked, conversation), occasion.weights.gate):
+            only = replace(only, standings=tuple(each for each in only.standings if each in ("claim", "retired")))
+            why_none = _RESTS_ON_THE_SESSION
+        else:
+            why_none = "the prompt is routine or a plan, and no rule shares a word with it"
         asked, found = by_terms(tx, asked, only)
         if not found and "excerpt" not in only.standings:
-            return Reading(reason="the prompt is routine or a plan, and no rule shares a word with it")
-        conversation = conversation_of(tx, occasion.session_id, occasion.uncaptured(), not is_first)
+            return Reading(reason=why_none)
         situation = gate.situation_of(tx, asked, conversation)
     if embedder:
         if not gate.may_speak(found, situation, occasion.weights.gate):
-            return Reading(reason="the prompt rests on this conversation")
+            return Reading(reason=_RESTS_ON_THE_SESSION)
         vector = early.result() if early else vector_of(asked, embedder)
         found = with_meaning(tx, replace(asked, model=embedder.name, vector=vector), only, found)
     return Reading(gate.weigh(tx, found, situation, occasion.weights), "" if found else "nothing matched")

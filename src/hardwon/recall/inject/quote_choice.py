@@ -15,8 +15,15 @@ _BEHIND = 2.5
 # What a quote loses if all its terms have been said. An agent says things thrice: it plans, it acts and it reports.
 _REPEATED = 2
 _MOST_TRIED = 40
-# A runner-up of fewer characters than this is a stray remark.
+# What a quote loses for coming from yet another item. More of one conversation is easier to follow than bits of many.
+_ANOTHER_ITEM = 0.3
+# A runner-up of fewer characters is a stray remark: in the best quote's session, and in another.
 _STRAY = 60
+_STRAY_ELSEWHERE = 150
+# A runner-up from another session is about something else if its item matches less than this share as well.
+_ALIKE = 0.7
+# A quote that holds this much of the prompt's terms shows by itself what it has to do with the prompt.
+ON_THE_SUBJECT = 0.4
 # The characters of an item's id, source and age.
 _HEADING = 60
 
@@ -42,8 +49,9 @@ class Chosen:
         self.terms |= each.quote.terms
 
     def worth_of(self, each: Scored) -> float:
-        """Its score, less for repeating what is chosen."""
-        return each.score - _REPEATED * len(each.quote.terms & self.terms) / len(each.quote.terms)
+        """Its score, less for repeating what is chosen, and for needing a note of its own."""
+        worth = each.score - _REPEATED * len(each.quote.terms & self.terms) / len(each.quote.terms)
+        return worth if each.source.ref in self.quotes else worth - _ANOTHER_ITEM
 
     def spans(self, ref: Ref) -> list[range]:
         """The item's runs of consecutive quotes: the one that was chosen first, then the others in their order."""
@@ -72,18 +80,23 @@ def _is_old_request(each: Scored) -> bool:
     return any(quote.first.part == "reply" for quote in quotes_of(item))
 
 
-def _is_stray(each: Scored) -> bool:
-    """Whether it is worth reading only if nothing is better: a few words, or a fact on something else."""
-    if each.quote.first.part == "fact":
-        return not each.signals.terms
-    is_taught = each.quote.first.part == "said" and each.signals.taught
-    return each.quote.length < _STRAY and not is_taught
+def _is_stray(each: Scored, best: Scored) -> bool:
+    """Whether it is worth reading only if nothing is better: a few words, or words on something else."""
+    part, match = each.quote.first.part, each.source.match
+    if part == "said" and each.signals.taught:
+        return False
+    if part == "fact":
+        return each.signals.terms < ON_THE_SUBJECT if each.source is not best.source else not each.signals.terms
+    session = match.item.session_id
+    if each.source is best.source or each.signals.taught or (session and session == best.source.match.item.session_id):
+        return each.quote.length < _STRAY
+    return each.quote.length < _STRAY_ELSEWHERE or match.likeness < _ALIKE * best.signals.session
 
 
 def _worth_trying(ranked: Sequence[Scored]) -> list[Scored]:
     answers = [each for each in ranked[:_MOST_TRIED] if not _is_old_request(each)]
     close = [each for each in answers if each.score >= ranked[0].score - _BEHIND] or answers[:1]
-    return close[:1] + [each for each in close[1:] if not _is_stray(each)]
+    return close[:1] + [each for each in close[1:] if not _is_stray(each, close[0])]
 
 
 def _why_struck(each: Scored, said: Statements, instructions: Statements) -> str | None:

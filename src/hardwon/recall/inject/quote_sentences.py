@@ -19,6 +19,7 @@ _NOT_WORDS = re.compile(r"[\u2500-\u259f]|={4}|^(?:[$\u276f]|---|===) |^(?:\w+:)
 _CODE = re.compile(r"`[^`]*`")
 # More lines of code than this cannot be read when they are run together.
 _MOST_CODE_LINES = 3
+_GOES_ON = tuple("{([,")
 # An agent's message of at least this many characters is a report. Shorter ones between its steps are working notes.
 _REPORT = 300
 # A person's message of more lines than this may have output pasted in it.
@@ -45,7 +46,9 @@ class Sentence:
 
     @property
     def leads_in(self) -> bool:
-        """Whether it only announces what follows it."""
+        """Whether it only announces what follows it, or breaks off without that."""
+        if self.piece.runs_on:
+            return True
         text = self.piece.text.rstrip("*")
         if self.piece.kind == "heading":
             return not text.endswith(".")
@@ -94,9 +97,23 @@ def _is_passing_request(text: str) -> bool:
     return text.endswith("?") or bool(rituals.started_by(text))
 
 
-def _is_scrap(piece: Piece, code_lines: int, may_be_pasted: bool) -> bool:
-    """Whether it is part of a table, a listing or a log. `code_lines` counts those of its paragraph."""
-    if piece.kind == "code" and code_lines > _MOST_CODE_LINES:
+def _listings(passages: Sequence[Passage]) -> set[tuple[Part, int]]:
+    """The paragraphs whose code is more than a few lines that each make sense alone, as commands do."""
+    code: dict[tuple[Part, int], list[str]] = {}
+    for passage in passages:
+        for piece in passage.pieces:
+            if piece.kind == "code":
+                code.setdefault((passage.part, piece.block), []).append(piece.text)
+    return {
+        paragraph
+        for paragraph, lines in code.items()
+        if len(lines) > _MOST_CODE_LINES or any(line.endswith(_GOES_ON) for line in lines)
+    }
+
+
+def _is_scrap(piece: Piece, is_in_listing: bool, may_be_pasted: bool) -> bool:
+    """Whether it is part of a table, a listing or a log."""
+    if piece.kind == "code" and is_in_listing:
         return True
     if piece.kind == "item" and " | " in piece.text:
         return True
@@ -116,7 +133,7 @@ def sentences_of(item: Item) -> tuple[Sentence, ...]:
     is_exchange = isinstance(item, Excerpt) and item.kind == "exchange"
     has_paste = isinstance(item, Excerpt) and is_exchange and item.said.count("\n") >= _TYPED_LINES
     working_notes = _working_notes(passages) if is_exchange else set()
-    code_lines = Counter((passage.part, piece.block) for piece, _, passage, _ in every if piece.kind == "code")
+    listings = _listings(passages)
     found = []
     for place, (piece, terms, passage, number) in enumerate(every):
         narrates = is_scrap = False
@@ -127,21 +144,27 @@ def sentences_of(item: Item) -> tuple[Sentence, ...]:
         elif passage.part == "said" and is_exchange and piece.kind != "code":
             narrates = _is_passing_request(piece.text)
         if passage.part != "fact" and not narrates:
-            is_scrap = _is_scrap(piece, code_lines[passage.part, piece.block], has_paste and passage.part == "said")
+            is_in_listing = (passage.part, piece.block) in listings
+            is_scrap = _is_scrap(piece, is_in_listing, has_paste and passage.part == "said")
         found.append(Sentence(piece, terms, passage.part, number, passage.fact, narrates, is_scrap))
     return tuple(found)
 
 
 def request_of(exchange: Excerpt) -> Sentence | None:
-    """The first sentence of the person's message, if it is short and names its subject."""
+    """The first sentence of the person's message, if it is short, names its subject and needs nothing before it."""
     sentences = sentences_of(exchange)
     if exchange.kind != "exchange" or not sentences:
         return None
     first = sentences[0]
     if first.part != "said" or first.piece.kind == "code" or first.is_scrap or first.leads_in:
         return None
+    text = first.piece.text
+    if text.endswith("\\") or sentence_kinds.RESPONDS.match(text):
+        return None
+    if exchange.position and sentence_kinds.POINTS_BACK.search(text):
+        return None
     telling = first.terms - sentence_kinds.EVERYDAY - sentence_kinds.STEERING
-    return first if len(first.piece.text) <= _LONGEST_REQUEST and len(telling) >= _TELLING_TERMS else None
+    return first if len(text) <= _LONGEST_REQUEST and len(telling) >= _TELLING_TERMS else None
 
 
 def goes_on(before: Sentence, after: Sentence) -> bool:

@@ -9,8 +9,6 @@ from hardwon.recall.inject.quotes import lead_of
 from hardwon.recall.items import Item
 from hardwon.text.english import sentence_kinds
 
-# What heads a list that came with no lead of its own.
-UNANNOUNCED = "From a list:\n"
 _NUMBERED = re.compile(r"^(?:(?:Step|Phase|Part|Task|Fix|Change|Section) )?(?:\d{1,2}[a-z]?|[A-Z])[.):] +")
 _ENDED = tuple(".!?:;,…。！？")
 
@@ -26,23 +24,26 @@ def as_prose(sentence: Sentence, following: Sentence | None) -> str:
         text = _NUMBERED.sub("", text)
     if sentence.part == "said" and piece.text.startswith(">") and text.endswith("?"):
         return f'(asked "{text}")'
-    if text.rstrip("\"')”").endswith(_ENDED):
+    if piece.runs_on or text.rstrip("\"')”").endswith(_ENDED):
         return text
-    announces = piece.kind == "heading" and not (following and following.leads_in)
+    announces = piece.kind == "heading" and ": " not in text and not (following and following.leads_in)
     return f"{text}:" if announces else f"{text}."
 
 
-def _is_empty_heading(sentence: Sentence) -> bool:
-    return sentence.piece.kind == "heading" and bool(sentence_kinds.SAYS_NOTHING.match(sentence.piece.text))
+def _is_empty_lead(sentence: Sentence) -> bool:
+    return sentence.leads_in and bool(sentence_kinds.SAYS_NOTHING.match(MARKUP.sub("", sentence.piece.text)))
 
 
-def _between(before: Sentence, after: Sentence) -> str:
-    """A list keeps its lines. Run together, its items would read as one garbled sentence."""
+def _between(before: Sentence, after: Sentence, is_announced: bool) -> str:
+    """A list keeps its lines. Run together, its items would read as one garbled sentence.
+
+    Items that nothing announced get no marks, or they would pass for more of whatever is shown before them.
+    """
     if after.piece.kind == "item" and after.piece.opens_line:
+        if not is_announced:
+            return "\n- " if after.piece.is_indented else "\n"
         return "\n  - " if after.piece.is_indented else "\n- "
-    if after.piece.kind in ("heading", "code"):
-        return "\n"
-    if after.piece.kind == "prose" and before.piece.kind == "code":
+    if before.piece.kind in ("heading", "code") or after.piece.kind in ("heading", "code"):
         return "\n"
     ends_list = before.piece.kind == "item" and after.piece.kind == "prose" and not after.piece.is_indented
     return "\n" if ends_list else " "
@@ -60,18 +61,18 @@ def _items_after(sentences: Sequence[Sentence], end: int) -> int:
     return count
 
 
-def wording(item: Item, span: range, after: range | None = None) -> str:
-    """These sentences of the item. `after` are those that are shown just before, which may have the same lead."""
+def wording(item: Item, span: range) -> str:
+    """These sentences of the item, after what announced their list. Such a list says how much of it is missing."""
     sentences = sentences_of(item)
     shown = list(sentences[span.start : span.stop])
-    lead = lead_of(sentences, span.start)
-    if lead and not (after and lead in (lead_of(sentences, after.start), sentences[after.start])):
+    if lead := lead_of(sentences, span.start):
         shown.insert(0, lead)
-    shown = [each for each in shown if not _is_empty_heading(each)] or shown
-    text = "".join(as_prose(each, following) + _between(each, following) for each, following in pairwise(shown))
+    shown = [each for each in shown if not _is_empty_lead(each)] or shown
+    text, is_announced = "", False
+    for each, following in pairwise(shown):
+        is_announced |= each.piece.kind != "item"
+        text += as_prose(each, following) + _between(each, following, is_announced)
     text += as_prose(shown[-1], None)
-    if more := _items_after(sentences, span.stop):
+    if is_announced and (more := _items_after(sentences, span.stop)):
         text += f"\n- (and {more} more)"
-    if shown[0].piece.kind == "item" and "\n" in text:
-        return f"{UNANNOUNCED}- {text}"
     return sentence_kinds.without_interjection(text) if shown[0].part == "reply" else text

@@ -98,12 +98,25 @@ def _signals(match: Match, situation: Situation, meaning: float, support: float)
     return own._replace(news=match.shared_beyond(situation.conversation.terms))
 
 
-def may_speak(found: Sequence[Match], situation: Situation, gate: Gate) -> bool:
-    """Whether it is worth embedding the prompt: a close meaning could lift what the terms found to a pointer."""
+def _is_hopeful(signals: MatchSignals, gate: Gate) -> bool:
+    """Whether a close meaning could lift these signals to a pointer."""
+    hoped = signals._replace(meaning=_HOPEFUL_COSINE, support=max(signals.support, _HOPEFUL_SUPPORT))
+    return chance(gate.needed.odds(hoped)) >= gate.pointer
+
+
+def brings_news(asked: Query, situation: Situation, gate: Gate) -> bool:
+    """Whether enough of the prompt is new to its session that anything but a claim could be needed."""
     if not situation.conversation.has_begun:
         return True
-    hopes = (_signals(match, situation, _HOPEFUL_COSINE, _HOPEFUL_SUPPORT) for match in found)
-    return any(chance(gate.needed.odds(signals)) >= gate.pointer for signals in hopes)
+    new = {term for term, count in asked.counts.items() if count} - situation.conversation.terms
+    return _is_hopeful(situation.signals._replace(news=asked.overlap(asked.weight_in(new))), gate)
+
+
+def may_speak(found: Sequence[Match], situation: Situation, gate: Gate) -> bool:
+    """Whether it is worth embedding the prompt, going by what its terms found."""
+    if not situation.conversation.has_begun:
+        return True
+    return any(_is_hopeful(_signals(match, situation, _HOPEFUL_COSINE, 0), gate) for match in found)
 
 
 def weigh(tx: Tx, found: Sequence[Match], situation: Situation, weights: Weights) -> list[Weighed]:

@@ -136,7 +136,7 @@ def _rank(tx: Tx, checkout: Checkout | None, asked: Query, only: index.Filter, w
         if len(kept) >= wanted or max(len(by_words), len(by_meaning)) < depth or depth > 20 * max(wanted, 50):
             break
         depth *= 4
-    terms, served = index.terms_held(tx, kept, asked.weights), []
+    terms, served = index.which_terms(tx, kept, asked.weights), []
     for ref, each in kept.items():
         places = {name: by[ref] for name, by in lists.items() if ref in by}
         served.append(_ranked(each, terms.get(ref, frozenset()), asked, places, cosines.get(ref), tx.now))

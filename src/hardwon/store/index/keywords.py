@@ -176,10 +176,14 @@ def _tagged_terms(tx: Tx, refs: Iterable[Ref]) -> Iterator[tuple[Ref, str]]:
 def terms_of_items(tx: Tx, refs: Iterable[Ref]) -> dict[Ref, frozenset[str]]:
     """The terms under which these items are indexed. Reading them is far quicker than making them from the text."""
     tag = _tag(tx.project_id)
-    return {ref: frozenset(f" {tagged}".split(f" {tag}")) - {""} for ref, tagged in _tagged_terms(tx, refs)}
+    found = {}
+    for ref, tagged in _tagged_terms(tx, refs):
+        terms = tagged.removeprefix(tag)
+        found[ref] = frozenset(terms.split(f" {tag}") if terms else ())
+    return found
 
 
-def terms_held(tx: Tx, refs: Iterable[Ref], terms: Iterable[str]) -> dict[Ref, frozenset[str]]:
+def which_terms(tx: Tx, refs: Iterable[Ref], terms: Iterable[str]) -> dict[Ref, frozenset[str]]:
     """Which of a few terms each of these items is indexed under."""
     tag, found = _tag(tx.project_id), {}
     sought = {term: f" {tag}{term} " for term in terms}

@@ -63,12 +63,20 @@ DANGLES = re.compile(
     r"(?:It|They|Both)\b|(?:That|This|These|Those)(?:['’]s| (?:are|were|will|would|should|now|also|just|only|\w+s))\b"
 )
 
-# Headings that any plan or report may have.
-SAYS_NOTHING = re.compile(r"(?:context|summary|overview|background|details|analysis|results?)\W*$", re.IGNORECASE)
+# Anywhere in a person's request, these stand for something that was said before it.
+POINTS_BACK = re.compile(r"\b(?:this|that|these|those|its?|them|both|here|above|earlier|also)\b", re.IGNORECASE)
+
+# What any report may be headed or announced with. "Options" or "Next steps" would say that a thing was not done.
+SAYS_NOTHING = re.compile(
+    r"(?:here(?:['’]s| is| are) )?(?:(?:a|the) )?(?:(?:quick|short|full) )?(?:(?:summary|overview) of )?"
+    r"(?:context|summary|overview|background|details|analysis|results?|(?:key |all )?(?:findings|changes)(?: made)?"
+    r"|what (?:i |was |has )?(?:did|done|found|changed|landed))\W*$",
+    re.IGNORECASE,
+)
 
 _NARRATES = re.compile(
     r"(?:(?:now|first|next|then|ok(?:ay)?|good|great|perfect|excellent|alright|actually|wait|also|but|so)\W+)*"
-    r"(?:let me|let['’]s|i(?:['’]ll| will| need to| should| can see| see|(?:['’]m| am) \w+ing)\b"
+    r"(?:let me|let['’]s|(?:before )?i(?:['’]ll| will| need to| should| can see| see|(?:['’]m| am) \w+ing)\b"
     r"|now (?!(?:the|it|they|this|that|we|you|every|all|each|both|only|when|if|a|an)\b)[a-z]"
     r"|need to|please (?:re)?run|the user (?:wants|asked|is asking|chose)|<[a-z-]+>|(?:do you )?want me to"
     r"|would you like|if you(?: want|['’]d like)|shall i|should i|let me know|my apolog|i apolog|sorry"
@@ -100,9 +108,11 @@ LEAVES_OPEN = re.compile(
 # Not at the start of a sentence, where it only leads on to the next step.
 NOW = re.compile(r"\w (?:now|these days)\b", re.IGNORECASE)
 
+_PRAISE = r"(?:good|great|fair) (?:question|catch|point|call|idea|thinking|direction)|you['’]re (?:absolutely )?right"
+
 _ACKNOWLEDGES = re.compile(
-    r"(?:ok(?:ay)?|understood|noted|got it|will do|sure|done|fine|agreed|good (?:question|catch|point|call|idea)"
-    r"|great (?:question|catch|point|idea)|you['’]re (?:absolutely )?right)\W*$",
+    r"(?:ok(?:ay)?|understood|noted|got it|will do|sure|done|fixed|fine|agreed|makes sense|found (?:it|the \w+)"
+    rf"|the \w+ is clear(?: now)?|(?:{_PRAISE})(?: (?:on|about) [\w ]{{1,20}})?)\W*$",
     re.IGNORECASE,
 )
 
@@ -125,9 +135,8 @@ _TURNS_TO_A_STEP = re.compile(
 
 _INTERJECTION = re.compile(
     r"(?:(?:good|great|perfect|excellent|got it|ok(?:ay)?|done|right|found it|i see(?: the \w+| it)?|actually|however"
-    r"|yes|no|hmm|interesting|agreed|confirmed|correct|exactly|that said"
-    r"|(?:good|great) (?:question|catch|point|call|idea)|you['’]re (?:absolutely )?right)(?:[,.!:]| [—-]+) "
-    r"|(?:so|but|and),? )+",
+    r"|yes|yep|no|hmm|interesting|agreed|confirmed|correct|exactly|that said|(?:short|honest) answer"
+    rf"|{_PRAISE})(?:[,.!:]| [—-]+) |(?:so|but|and|also),? )+",
     re.IGNORECASE,
 )
 
