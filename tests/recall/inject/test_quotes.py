@@ -189,15 +189,15 @@ def test_a_request_that_leans_on_its_conversation_gives_no_subject(said, is_give
     assert (request_of(replace(exchange(CAUSE), said=said, position=3)) is not None) == is_given
 
 
-def test_a_passing_remark_of_another_session_is_no_runner_up(ws):
-    chat(ws, "The vendor import stalls every morning", REPORT)
-    chat(
-        ws,
-        "Why does the vendor feed's import stall?",
-        "The vendor feed's import stalls at about row nine hundred of the feed.",
-    )
-    text = prompt(ws, "The vendor feed's import stalls on the header, is it the byte order mark?")
-    assert CAUSE in text and "nine hundred" not in text
+def test_a_runner_up_from_another_session_must_be_more_than_a_passing_remark(ws):
+    remark = "The vendor feed's import also stalls because `read_header` never expects a trailing comma."
+    chat(ws, "The vendor feed's import stalls at the header", remark)
+    chat(ws, "The vendor feed's import stalls at the header every morning", REPORT)
+    asked = "The vendor feed's import stalls at the header"
+    text = prompt(ws, asked)
+    assert CAUSE in text and remark not in text
+    chat(ws, "The vendor feed's import stalls at the header again", f"{remark} {STEPS[0]}.")
+    assert remark in prompt(ws, asked)
 
 
 def test_a_dismissed_rule_does_not_come_back_as_the_request(ws):

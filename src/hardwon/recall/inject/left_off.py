@@ -168,15 +168,15 @@ def _with_details(occasion: Occasion, seen: Vetted, quote: Quote, span: Span, ex
         lines.append(f"Left open: {unfinished}")
     if commits := _commits(occasion, span, exchanges):
         lines.append(commits)
-    note = _cut_to_fit(occasion, [], replace(note, lines=tuple(lines)))
+    note = _cut_to_fit(occasion, replace(note, lines=tuple(lines)))
     while note.lines and not _fitting(occasion, [note]):
         note = replace(note, lines=note.lines[1:])
     return note
 
 
-def _cut_to_fit(occasion: Occasion, before: Sequence[Note], note: Note) -> Note:
+def _cut_to_fit(occasion: Occasion, note: Note) -> Note:
     """The note with as many sentences of its report as there is room for, if that still makes a report."""
-    room = MOST_CHARACTERS - len(block.render([*before, replace(note, title="")], occasion.tx.now, "left_off"))
+    room = MOST_CHARACTERS - len(block.render([replace(note, title="")], occasion.tx.now, "left_off"))
     quote = _closing_quote(note.item, min(room - _LAYOUT, _DONE))
     if quote is None or quote.length < _REPORT:
         return note
@@ -184,7 +184,7 @@ def _cut_to_fit(occasion: Occasion, before: Sequence[Note], note: Note) -> Note:
 
 
 def for_session(occasion: Occasion) -> list[Note]:
-    """The last reports on the branch, by order and whatever their age. Together they fit `MOST_CHARACTERS`."""
+    """The last reports on the branch, by order and whatever their age. The second is given only if it fits too."""
     branches = _branches(occasion)
 
     def last_on_branch(span: Span) -> float:
@@ -196,7 +196,6 @@ def for_session(occasion: Occasion) -> list[Note]:
         for seen, quote in _reports(occasion, exchanges):
             notes.append(_note(seen, quote) if notes else _with_details(occasion, seen, quote, span, exchanges))
         if len(notes) >= 2:
-            notes[1] = _cut_to_fit(occasion, notes[:1], notes[1])
             break
     return _fitting(occasion, notes[:2])
 
