@@ -111,6 +111,7 @@ def test_what_an_agent_said_twice_is_quoted_once(ws):
 STEPS = [
     f"Step {name} of the import checks the vendor's feed for a row that is missing or doubled" for name in "ABCDEFGH"
 ]
+NAMES = ["checksum", "currency", "trailer"]
 REPORT = f"{CAUSE} {CURE} Feeds from the other vendors never had such a mark, so nothing changes for them."
 REPORT += " A test with a marked feed keeps the parser from losing this again, whoever changes it in the years to come."
 
@@ -198,6 +199,14 @@ def test_a_runner_up_from_another_session_must_be_more_than_a_passing_remark(ws)
     assert CAUSE in text and remark not in text
     chat(ws, "The vendor feed's import stalls at the header again", f"{remark} {STEPS[0]}.")
     assert remark in prompt(ws, asked)
+
+
+def test_an_item_is_quoted_in_at_most_two_stretches_and_says_which_came_first(ws):
+    plans = [f"The vendor feed's import may stall in `{name}`, which reads the {name} of the feed." for name in NAMES]
+    chat(ws, "The vendor import hangs", "\n\nLet me look.\n\n".join([*plans, REPORT]))
+    lines = prompt(ws, "The vendor feed's import stalls, and is the byte order mark to blame?").splitlines()[2:-2]
+    assert lines[:2] == [f"[X001] {REPORT}", "  Before that:"]
+    assert len(lines) == 3 and lines[2].strip() in plans
 
 
 def test_a_dismissed_rule_does_not_come_back_as_the_request(ws):

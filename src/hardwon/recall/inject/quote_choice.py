@@ -15,6 +15,8 @@ _BEHIND = 2.5
 # What a quote loses if all its terms have been said. An agent says things thrice: it plans, it acts and it reports.
 _REPEATED = 2
 _MOST_TRIED = 40
+# More stretches of one item than this read as scraps.
+_MOST_RUNS = 2
 # What a quote loses for coming from yet another item. More of one conversation is easier to follow than bits of many.
 _ANOTHER_ITEM = 0.3
 # A runner-up of fewer characters is a stray remark: in the best quote's session, and in another.
@@ -39,6 +41,14 @@ class Chosen:
 
     def has(self, each: Scored) -> bool:
         return any(quote.span == each.quote.span for quote in self.quotes.get(each.source.ref, ()))
+
+    def would_scatter(self, each: Scored) -> bool:
+        """Whether the quote would be one stretch too many of its item. A finding's facts each stand alone."""
+        ref, span = each.source.ref, each.quote.span
+        if ref not in self.quotes or each.quote.first.part == "fact":
+            return False
+        runs = self.spans(ref)
+        return len(runs) >= _MOST_RUNS and not any(span.stop == run.start or span.start == run.stop for run in runs)
 
     def cost_of(self, each: Scored) -> int:
         return each.quote.length + (0 if each.source.ref in self.quotes else _HEADING)
@@ -136,6 +146,8 @@ def choose(
     while left := [each for each in left if not chosen.has(each) and chosen.cost_of(each) <= budget - chosen.length]:
         best = max(left, key=chosen.worth_of)
         left.remove(best)
+        if chosen.would_scatter(best):
+            continue
         if chosen.quotes and chosen.worth_of(best) < ranked[0].score - _BEHIND - 1:
             break
         for each in _with_overruling(best, ranked, sources, chosen):
