@@ -66,6 +66,12 @@ def test_a_sentence_too_long_for_one_piece_is_never_broken_off():
     assert worded(sentence) == [sentence]
 
 
+def test_no_quote_ends_with_the_number_of_the_next_point():
+    found = worded(f"**1. The feed is marked.** {REPORT}\n\n**2. The rows are doubled.** {STEPS[0]}. {REPORT}")
+    assert [text[:2] for text in found] == ["1.", "2."]
+    assert all(text.endswith("years to come.") for text in found)
+
+
 def test_a_command_is_quoted_but_not_the_start_of_a_function():
     command = f"{CAUSE}\n```\nmake import FEED=vendor\n```"
     assert worded(command) == [f"{CAUSE}\n`make import FEED=vendor`."]
@@ -132,7 +138,7 @@ def test_a_commits_subject_is_quoted_with_its_reason():
 
 
 def test_a_list_that_is_too_long_says_how_much_is_left_out_and_each_part_has_its_lead():
-    first, second = worded("The import checks this:\n\n" + "\n".join(f"- {step}" for step in STEPS))
+    first, second = worded("The import checks this:\n\n" + "\n".join(f"- {step}. {CURE}" for step in STEPS))
     assert first.startswith("The import checks this:\n- Step A") and first.endswith("\n- (and 4 more)")
     assert second.startswith("The import checks this:\n- Step E") and "more)" not in second
 
@@ -201,12 +207,12 @@ def test_a_runner_up_from_another_session_must_be_more_than_a_passing_remark(ws)
     assert remark in prompt(ws, asked)
 
 
-def test_an_item_is_quoted_in_at_most_two_stretches_and_says_which_came_first(ws):
+def test_an_item_is_quoted_in_at_most_two_stretches_and_in_its_own_order(ws):
     plans = [f"The vendor feed's import may stall in `{name}`, which reads the {name} of the feed." for name in NAMES]
     chat(ws, "The vendor import hangs", "\n\nLet me look.\n\n".join([*plans, REPORT]))
     lines = prompt(ws, "The vendor feed's import stalls, and is the byte order mark to blame?").splitlines()[2:-2]
-    assert lines[:2] == [f"[X001] {REPORT}", "  Before that:"]
-    assert len(lines) == 3 and lines[2].strip() in plans
+    assert lines[0].removeprefix("[X001] ") in plans
+    assert lines[1:] == [f"  {REPORT}"]
 
 
 def test_a_dismissed_rule_does_not_come_back_as_the_request(ws):

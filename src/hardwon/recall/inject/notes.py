@@ -18,8 +18,6 @@ from hardwon.text.sentences import clip, leading_sentences
 
 # Quotes that hold this share of a request's terms name its subject.
 _NAMED = 0.4
-# Without it, a plan that follows its own outcome would pass for the next step.
-_EARLIER = "Before that:"
 _MAY_CHANGE = "a later note may change this"
 
 
@@ -107,15 +105,12 @@ def _unnamed_request(item: Item, quoted: Sequence[quotes.Quote], said: Statement
 
 
 def _quoted_note(source: Source, chosen: Chosen, said: Statements) -> Note:
-    """A finding is headed by its title, and anything else by its likeliest quote."""
+    """A finding is headed by its title, and anything else by its first quote."""
     item = source.match.item
     labels, covers = labels_of(source.vetted), frozenset({item.label})
-    spans = chosen.spans(source.ref)
-    lines = [_line(source, span) for span in spans]
+    lines = [_line(source, span) for span in chosen.spans(source.ref)]
     if isinstance(item, Entry) and item.facts:
         return Note(item, _heading(item, lines), labels, tuple(lines), covers)
-    if len(spans) > 1 and spans[1].start < spans[0].start:
-        lines.insert(1, _EARLIER)
     if request := _unnamed_request(item, chosen.quotes[source.ref], said):
         labels = (*labels, in_answer_to(request))
     return Note(item, "\n".join(lines), labels, (), covers)

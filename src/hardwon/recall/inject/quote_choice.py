@@ -64,7 +64,7 @@ class Chosen:
         return worth if each.source.ref in self.quotes else worth - _ANOTHER_ITEM
 
     def spans(self, ref: Ref) -> list[range]:
-        """The item's runs of consecutive quotes: the one that was chosen first, then the others in their order."""
+        """The item's runs of consecutive quotes, in order: after its outcome, a plan would pass for the next step."""
         spans: list[range] = []
         last: Quote | None = None
         for quote in sorted(self.quotes[ref], key=lambda quote: quote.span.start):
@@ -73,8 +73,7 @@ class Chosen:
             else:
                 spans.append(quote.span)
             last = quote
-        likeliest = self.quotes[ref][0].span.start
-        return sorted(spans, key=lambda span: likeliest not in span)
+        return spans
 
 
 def _is_old_request(each: Scored) -> bool:

@@ -14,8 +14,9 @@ from hardwon.text.pasted import is_prose
 from hardwon.text.sentences import Piece
 
 MARKUP = re.compile(r"\*\*|^> ?|^\[[ x]\] |[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff] ?")
-# A line of a drawing or of a terminal, an address with at most a label, or the number of a list's item.
-_NOT_WORDS = re.compile(r"[\u2500-\u259f]|={4}|^(?:[$\u276f]|---|===) |^(?:\w+:)?\W*https?://\S+$|^\d+\.$")
+# A line of a drawing or of a terminal, or an address with at most a label.
+_NOT_WORDS = re.compile(r"[\u2500-\u259f]|={4}|^(?:[$\u276f]|---|===) |^(?:\w+:)?\W*https?://\S+$")
+_NUMBER = re.compile(r"\W*\d+\.")
 _CODE = re.compile(r"`[^`]*`")
 # More lines of code than this cannot be read when they are run together.
 _MOST_CODE_LINES = 3
@@ -47,7 +48,7 @@ class Sentence:
     @property
     def leads_in(self) -> bool:
         """Whether it only announces what follows it, or breaks off without that."""
-        if self.piece.runs_on:
+        if self.piece.runs_on or _NUMBER.fullmatch(self.piece.text):
             return True
         text = self.piece.text.rstrip("*")
         if self.piece.kind == "heading":

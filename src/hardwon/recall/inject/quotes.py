@@ -12,6 +12,7 @@ from hardwon.text.english import sentence_kinds
 # In characters. A shorter paragraph is quoted with the next, and a longer one in parts.
 _SHORTEST = 150
 _LONGEST = 600
+_LONGEST_LIST = 850
 # A commit's message or an entry states one thing, and half of a rule misleads.
 LONGEST_STATEMENT = 1300
 _LONGEST_LEAD = 200
@@ -134,7 +135,10 @@ def quotes_of(item: Item) -> tuple[Quote, ...]:
     kind = item.kind if isinstance(item, Excerpt) else "entry"
     spans = []
     for paragraph in _paragraphs(sentences):
-        spans += _halved(sentences, paragraph, _LONGEST if kind == "exchange" else LONGEST_STATEMENT)
+        longest = LONGEST_STATEMENT
+        if kind == "exchange":
+            longest = _LONGEST_LIST if sentences[paragraph[-1]].piece.kind == "item" else _LONGEST
+        spans += _halved(sentences, paragraph, longest)
     if kind == "commit":
         spans = _with_subject(sentences, spans)
     spans = [without_last_lead(sentences, span) for span in spans]

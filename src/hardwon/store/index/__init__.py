@@ -1,7 +1,7 @@
 """The search index, kept in step with entries and excerpts inside their own transaction."""
 
 from hardwon.store.index.filters import Filter, Hit, latest
-from hardwon.store.index.keywords import frequencies, matching, size, which_terms, terms_of_items
+from hardwon.store.index.keywords import frequencies, matching, size, terms_of_items, which_terms
 from hardwon.store.index.upkeep import FORMAT, damage, drop, is_outdated, put, reset, scrub, start_afresh, text_of
 
 __all__ = [
@@ -19,7 +19,7 @@ __all__ = [
     "scrub",
     "size",
     "start_afresh",
-    "which_terms",
     "terms_of_items",
     "text_of",
+    "which_terms",
 ]
