@@ -67,6 +67,42 @@ def test_the_key_decides_and_not_the_look_of_the_value(line, around):
     assert is_caught(line, around)
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "api_keys:\n  - {0}\n  - {0}\nport: 8080",
+        '{{"passwords": ["{0}", "{0}"], "host": "db01"}}',
+        "<property><name>db.password</name><value>{}</value></property>",
+        'variable "db_password" {{\n  type = string\n\n  default = "{}"\n}}',
+        '<wsse:Password Type="PasswordText"><![CDATA[{}]]></wsse:Password>',
+        '["redis-server", "--requirepass", "{}", "--port", "6380"]',
+        "npm config set //npm.example/:_authToken {}",
+        '{{"Jwt": {{"Issuer": "shop2024", "Key": "{}"}}}}',
+        "| user | password |\n|---|---|\n| ann2024 | {} |",
+    ],
+)
+def test_where_structure_gives_a_value_to_a_name_just_the_value_goes(form):
+    assert redact(form.format("Basalt_207")) in {
+        form.format(f"[REDACTED:{rule}]") for rule in ("password", "credential")
+    }
+
+
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [
+        ("passwd = '''{}'''", "it's-m1ne"),
+        ("UID=etl;PWD={{{}}};Encrypt=yes", "semi;C0lon"),
+        ("define('DB_PASSWORD', '{}');", "w0rdy{Press}"),
+        ("DB_PASSWORD='{}'", r"it'\''s-m1ne"),
+        ("password: |\n  {}\nuser: ann", "Zq7nV3kTx5\n  aB7xQ2"),
+        ("DB_PASSWORD={} make", "Zq7nV3kTx5" * 500),
+    ],
+    ids=["triple quotes", "ODBC", "braces", "shell", "wrapped", "long"],
+)
+def test_no_tail_of_a_secret_is_left(form, secret):
+    assert redact(form.format(secret)) == form.format("[REDACTED:password]")
+
+
 def test_a_key_that_begins_its_line_is_a_setting_as_an_indented_one_is():
     assert redact("user: ann\npassword: darling") == "user: ann\npassword: [REDACTED:password]"
 

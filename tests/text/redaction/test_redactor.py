@@ -127,7 +127,11 @@ def test_redacting_twice_changes_nothing_more(text):
 
 
 @pytest.mark.parametrize(
-    "piece", ["password ", "://a:", "curl -u ", "token=", "-----BEGIN ", "sk-", "key", 'pw="', "Cookie: a="]
+    "piece",
+    [
+        *("password ", "://a:", "curl -u ", "token=", "-----BEGIN ", "sk-", "key", 'pw="', "Cookie: a="),
+        *("keys: [", "passwords=a1,", "a=b;pwd={", "a,password\n", "name: password\n", "<password>"),
+    ],
 )
 def test_a_huge_run_of_cues_is_got_through(piece):
     assert redact(piece * 5000 + f" {github_token()}").endswith("]")

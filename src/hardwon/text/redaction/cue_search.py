@@ -7,8 +7,8 @@ character skips along very quickly, so the cues that share such a character, the
 import re
 from collections.abc import Iterable
 
-# The rarest first. Each costs a pass, which is only worth it for a character that several cues hold.
-_ANCHORS = "_kqyj-@g"
+# Each costs a pass, which is only worth it for a character that several cues hold. The order was found by timing.
+_ANCHORS = "kpgch-_:ys"
 
 
 def _places_of(cues: list[str], text: str) -> list[tuple[str, int]]:
@@ -19,6 +19,26 @@ def _places_of(cues: list[str], text: str) -> list[tuple[str, int]]:
             places.append((cue, at))
             at = text.find(cue, at + len(cue))
     return places
+
+
+def _pattern(anchor: str, members: list[tuple[str, int]]) -> re.Pattern[str]:
+    """A branch that begins with a fixed character is passed over at once, so the look back comes last."""
+    options = [f"{re.escape(cue[at + 1 :])}(?<={re.escape(cue)})" for cue, at in members if cue[at + 1 :]]
+    if ending := [cue for cue, at in members if not cue[at + 1 :]]:
+        # One look at the character before the anchor spares a look back for each of these cues.
+        before = re.escape("".join(cue[-2] for cue in ending))
+        looks_back = "|".join(f"(?<={re.escape(cue)})" for cue in ending)
+        options.append(f"(?<=[{before}].)(?:{looks_back})")
+    return re.compile(f"{re.escape(anchor)}(?:{'|'.join(options)})")
+
+
+def _by_next_character(members: list[tuple[str, int]]) -> dict[str, list[tuple[str, int]]]:
+    """The cues that are possible with each character after the anchor. Those that end in the anchor always are."""
+    characters = {"", *(cue[at + 1 : at + 2] for cue, at in members)}
+    return {
+        character: [(cue, at) for cue, at in members if cue[at + 1 : at + 2] in (character, "")]
+        for character in characters
+    }
 
 
 class CueSearch:
@@ -38,8 +58,7 @@ class CueSearch:
                 self._single.append(cue)
         self._groups = []
         for anchor, members in groups.items():
-            options = (f"(?<={re.escape(cue[: at + 1])})(?={re.escape(cue[at + 1 :])})" for cue, at in members)
-            self._groups.append((anchor, re.compile(f"{re.escape(anchor)}(?:{'|'.join(options)})").search, members))
+            self._groups.append((_pattern(anchor, members).search, _by_next_character(members)))
 
     def places(self, text: str) -> list[tuple[str, int]]:
         """Each cue that the text holds, with where it begins, as often as it occurs."""
@@ -48,11 +67,11 @@ class CueSearch:
         places = _places_of(self._single, lowered)
         if not text.isascii():
             places += _places_of(self._foreign, text)
-        for anchor, search, members in self._groups:
-            found = search(lowered) if anchor in lowered else None
+        for search, members in self._groups:
+            found = search(lowered)
             while found:
                 at = found.start()
-                for cue, offset in members:
+                for cue, offset in members.get(lowered[at + 1 : at + 2], members[""]):
                     if at >= offset and lowered.startswith(cue, at - offset):
                         places.append((cue, at - offset))
                 found = search(lowered, at + 1)

@@ -6,7 +6,10 @@ from enum import Enum
 from functools import lru_cache
 
 # Every name of a secret holds one of these.
-CUES = ("pass", "pw", "secret", "token", "key", "auth", "cred", "salt", "pepper", "psk", "mnemonic", "pin")
+CUES = (
+    *("pass", "pw", "secret", "token", "key", "auth", "cred", "salt", "pepper", "psk", "mnemonic", "pin"),
+    *("_seed", "kennwort"),
+)
 
 
 class Needs(Enum):
@@ -14,6 +17,7 @@ class Needs(Enum):
 
     LITERAL = "anything but a reference or a placeholder"
     UNWORDLIKE = "no ordinary word or name either"
+    CHOSEN = "mixed as a password is and a name is not, or made by a machine"
     MIXED = "letters and digits that name no way of signing in"
     GENERATED = "made by a machine"
     DIGITS = "four digits or more"
@@ -23,15 +27,28 @@ class Needs(Enum):
 class SecretName:
     rule: str
     needs: Needs
+    is_plural: bool = False
 
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PASSWORD = re.compile(
-    r"\w*pass(?:wor[dt]|wd|phrase|code)|psk|mnemonic|masterauth"
+    r"\w*pass(?:wor[dt]|wd|phrase|code)|kennwort|psk|mnemonic|masterauth"
     r"|(?:db|pg|sql|admin|root|user|store|key|ssh|ftp|smtp|mail|redis|wifi|bind|proxy|require)?(?:pass|pwd?)"
 )
 _JOINED = re.compile(r"(api|app|access|auth|bot|client|jwt|master|private|refresh|secret|session)(key|secret|token)")
-_OTHER_NOUNS = {"secret", "token", "key", "salt", "pepper", "auth", "credential", "credentials", "creds"}
+_OTHER_NOUNS = {
+    "secret",
+    "token",
+    "key",
+    "salt",
+    "pepper",
+    "auth",
+    "oauth",
+    "seed",
+    "credential",
+    "credentials",
+    "creds",
+}
 
 
 def _set_of(words: str) -> frozenset[str]:
@@ -45,7 +62,12 @@ _SECRET_KEYS = _set_of(
 )
 _OPEN_KEYS = _set_of(
     "public pub publishable site cache idempotency primary foreign partition sort row object routing dedup lookup"
-    " unique storage query issue project host"
+    " unique storage query issue project host authorized restore"
+)
+# A bare "key" in one of these is the key that it names.
+_SECRET_PARENTS = _set_of(
+    "jwt signing encryption crypto cipher hmac aes api auth authentication token tokens security license licence"
+    " webhook credentials secrets session cookie"
 )
 _OPEN_TOKENS = _set_of(
     "page next continuation pagination cursor sync cancellation cancel eos bos pad unk sep cls mask stop start end"
@@ -58,11 +80,11 @@ _OTHER_PINS = _set_of("gpio led version date build commit map")
 # After the noun: words that only say which secret it is, and words that make the value a fact about one.
 _WHICH = _set_of(
     "prod production dev development staging stage test live local old new current primary secondary backup admin"
-    " root base data value plain plaintext raw hex b v"
+    " root base data value string material plain plaintext raw hex b v"
 )
 _ABOUT = _set_of(
     "id ids name names path file dir url uri endpoint arn ref hash digest sha checksum fingerprint version pattern"
-    " regex type format prefix header field label chars alphabet policy algorithm"
+    " regex type format prefix header field label chars alphabet policy algorithm hint kid n x y"
 )
 
 
@@ -95,6 +117,8 @@ def _needs(noun: str, before: str, is_variable: bool) -> Needs | None:
         return Needs.LITERAL if is_variable or before in _SECRET_KEYS else Needs.UNWORDLIKE
     if noun == "pass" and before in _OTHER_PASSES:
         return Needs.UNWORDLIKE if before == "proxy" else None
+    if noun in ("oauth", "seed"):
+        return Needs.GENERATED
     if noun == "auth":
         # In Redis, AUTH is the password. Elsewhere it as often chooses a way of signing in.
         if before == "redis":
@@ -115,6 +139,32 @@ def _names_a_pin(words: list[str]) -> bool:
     return after == ["code"] or _WHICH.issuperset(after)
 
 
+def is_a_fact(name: str) -> bool:
+    """Whether a key, such as `id` or `fileName`, holds a fact about a secret rather than the secret."""
+    words = words_of(name)
+    return bool(_ABOUT.intersection(words) or _OPEN_KEYS.intersection(words))
+
+
+def holds_secret_keys(parent: str) -> bool:
+    """Whether a bare `key` in a section of this name is a secret."""
+    return bool(_SECRET_PARENTS.intersection(words_of(parent))) and not is_a_fact(parent)
+
+
+def _plural_named(words: list[str]) -> SecretName | None:
+    """Names are listed under a plural too, as Docker's secrets and a lexer's tokens are, so its values need more."""
+    while words and words[-1] in _WHICH:
+        words = words[:-1]
+    if not words or not words[-1].endswith("s") or not _is_noun(noun := words[-1][:-1]):
+        return None
+    needs = _needs(noun, words[-2] if len(words) > 1 else "", False)
+    if needs is None:
+        return None
+    rule = "credential" if noun in _OTHER_NOUNS else "password"
+    if needs is not Needs.LITERAL:
+        return SecretName(rule, Needs.GENERATED, is_plural=True)
+    return SecretName(rule, Needs.CHOSEN if noun == "secret" else Needs.UNWORDLIKE, is_plural=True)
+
+
 @lru_cache(maxsize=4096)
 def secret_named(name: str, is_variable: bool) -> SecretName | None:
     """What kind of secret a key of this name holds, or None if it holds none.
@@ -125,8 +175,8 @@ def secret_named(name: str, is_variable: bool) -> SecretName | None:
     nouns = [place for place, word in enumerate(words) if _is_noun(word)]
     if _names_a_pin(words):
         return SecretName("password", Needs.UNWORDLIKE if nouns else Needs.DIGITS)
-    if not nouns:
-        return None
+    if not nouns or _plural_named(words[nouns[-1] + 1 :]):
+        return _plural_named(words)
     last = nouns[-1]
     noun, before, after = words[last], words[last - 1] if last else "", words[last + 1 :]
     needs = _needs(noun, before, is_variable)

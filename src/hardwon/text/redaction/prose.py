@@ -11,7 +11,7 @@ from hardwon.text.redaction import shapes
 from hardwon.text.redaction.rules import BARE, QUOTED, Rule
 
 _PASS = ("pass", "pw")
-_KEYS = ("secret", "token", "key")
+KEY_CUES = ("secret", "token", "key")
 _PASSWORD = r"(?<![\w/.-])(?i:pass(?:wor[dt]|wd|phrase|code)|pwd?|pass(?= is)|(?<=mot de )passe)\b"
 _WHOSE = r"(?: (?:for|of|to|on) [^\n.,;:]{1,40}?| \([^\n()]{1,40}\))?(?:, [^\n.,;:]{1,40},)?"
 _IS = (
@@ -21,6 +21,11 @@ _IS = (
 _SAID = rf"(?i:{_WHOSE}(?:{_IS}|:| [-—])) "
 _OPEN = r"[\"'`]?"
 _KEY = r"([\w+/=%~.-]{14,4000}[\w=])(?![\w(])"
+# A few words of a sentence, of which none says that what follows is the name or the digest of something.
+_FEW_WORDS = (
+    r"(?:[,:]? (?!(?i:ids?|commits?|hash\w*|sha|digest|fingerprint|checksum|named?|called|request|session|job|run|pod"
+    r"|container|file|branch|build|trace|version|revision|etag)\b)\(?[A-Za-z'’-]{1,15}+[)?]?){0,8}"
+)
 _CLAUSE_END = r"""(?=["'`]?(?:[.,;!)]?(?:\r?\n|$)|[.,;)] | (?:and|but|if|on|for|in|to|so|now|this|last|since|or)\b))"""
 
 
@@ -37,6 +42,16 @@ def _is_more_than_a_product(value: str) -> bool:
 
 def _is_a_word_as_password(value: str) -> bool:
     return shapes.is_literal(value) and not shapes.is_predicate(value)
+
+
+def _is_a_loose_key(value: str) -> bool:
+    """Whether a machine made it, and it is no id with its kind's prefix, no pod's or cipher's name and no path."""
+    is_other = re.fullmatch(
+        r"(?!tok_|key_)[a-z]{2,8}_\w{1,28}|[a-z]+-[a-z0-9-]+|[A-Z0-9]+-[A-Z0-9-]+"
+        r"|.*\.[a-z]{2,5}|(?:.*/)?[a-z]{3,}/.*|\w+=.*\w",
+        value,
+    )
+    return len(value) >= 16 and not is_other and shapes.is_opaque(value)
 
 
 def _is_phrase(value: str) -> bool:
@@ -90,6 +105,29 @@ PROSE_RULES = (
     ),
     Rule(
         "password",
+        ("login", "log in", "sign in", "cred", "account", "pass"),
+        rf"(?i:log ?in|sign in|cred(?:ential)?s|account|(?<=/)pass(?:word)?){_FEW_WORDS}(?:[,:]| [-—])? "
+        rf"{_OPEN}[\w.@-]{{2,60}}+{_OPEN}(?::| / |/(?=[a-z0-9]{{0,40}}[A-Z!@#$%])){_OPEN}{BARE}",
+        "creds for the test box: ubuntu:‹t1gerLily›",
+        shapes.is_chosen,
+    ),
+    Rule(
+        "password",
+        _PASS,
+        rf"(?:{_PASSWORD}(?:{_WHOSE} (?:as|=))?|(?<=, )pass|(?<=and )pass) {_OPEN}{BARE}",
+        "user admin, pass ‹t1gerLily› works",
+        shapes.is_chosen,
+    ),
+    Rule(
+        "password",
+        _PASS,
+        rf"{_PASSWORD} (?:\w{{1,20}} )?for \S{{1,100}}: {BARE}(?=\r?\n|$)",
+        "Password for 'https://me@git.example': ‹t1gerLily›",
+        shapes.is_chosen,
+    ),
+    Rule("password", ("pin",), rf"(?<!\w)PIN(?: code)?{_WHOSE}{_IS} ([0-9]{{4,8}})\b", "The PIN is ‹4829›."),
+    Rule(
+        "password",
         ("密码", "パスワード", "пароль", "Пароль", "contraseña", "Contraseña"),
         r"(?:密码|パスワード|(?i:пароль|contraseña))(?: ?[是为は:：=]| es) ?([!-~]{5,100}[A-Za-z0-9!])",
         "密码是‹hunter22›",
@@ -97,27 +135,46 @@ PROSE_RULES = (
     ),
     Rule(
         "credential",
-        _KEYS,
+        KEY_CUES,
         rf"(?i:secret|token|(?<=api.)key|(?<=access.)key){_SAID}{_OPEN}{_KEY}",
         "The token is ‹9f8a7b6c5d4e3f2a1b›",
         lambda value: shapes.is_random(value) and shapes.is_literal(value),
     ),
     Rule(
         "credential",
-        _KEYS,
+        KEY_CUES,
         rf"(?<!public )(?<!cache )(?:(?<![\w.])|(?<=auth))(?i:secret|token|key)(?:{_SAID}| ){_OPEN}{_KEY}",
         "Use this key for the API: ‹9f8a7b6c5d4e3f2a1b›",
         shapes.is_generated,
     ),
+    Rule(
+        "credential",
+        (*KEY_CUES, "cred", "pass"),
+        r"(?<![\w./-])(?i:secret|token|cred(?:ential)?s?|password|(?:(?<=api )|(?<=access )|(?<=secret )|(?<=license )"
+        r"|(?<=this )|(?<=my )|(?<=new )|(?<=your )|(?<=our ))key)"
+        rf"{_FEW_WORDS}(?:[,:.]?\s{{1,3}}(?:```\n)?| (?:[-—=→]|->) ){_OPEN}{_KEY}",
+        "use this token for now ‹9f8a7b6c5d4e3f2a1b›",
+        _is_a_loose_key,
+    ),
 )
 
-SIGN_IN_CUES = ("pass", "pw", "cred", "login", "log in", "sign in")
-_SIGN_IN = re.compile(r"(?i)\b(?:pass(?:wor[dt]|wd|phrase|code)|pwd?|cred(?:ential)?s|log ?in|sign in)\b")
+SIGN_IN_CUES = ("pass", "pw", "cred", "login", "log in", "sign in", "account")
+_SIGN_IN = re.compile(r"(?i)\b(?:pass(?:wor[dt]|wd|phrase|code)|pwd?|cred(?:ential)?s|log ?in|sign in|account(?=:))\b")
 _SENTENCE_END = re.compile(r"\n|\. ")
 _WORD = re.compile(r"""(?<![^\s"'`(:])(?:[\w.@-]{1,60}[:/])?([^\s"'`]{5,63}[^\s"'`.,;:?)])(?=[.,;:?)]*(?:[\s"'`]|$))""")
 _IS_THE = re.compile(r"""["'`]?([^\s"'`]{6,64})["'`]? (?:is|as) (?:the|my|our|your|its) (?:\w+ ){0,2}$""")
 _SYMBOL = re.compile("[!@#$%^&*]")
 _NEAR = 120
+_KEY_IS_THE = re.compile(rf"(?<![\w+/=%~.-]){_KEY}[\"'`]? (?:is|as) (?:the|my|our|your) (?:\w+ ){{0,2}}$")
+_ENDS_A_NAMING = re.compile(rf"(?<= )(?:secret|token|(?<=(?i:api) )key){_CLAUSE_END}")
+
+
+def key_before(text: str, cue: int) -> Iterator[tuple[int, int]]:
+    """The start and end of the key in "… is the token", where `cue` is the place of the last word."""
+    if _ENDS_A_NAMING.match(text, cue):
+        named = _KEY_IS_THE.search(text, max(0, cue - _NEAR), cue)
+        if named and _is_a_loose_key(named[1]):
+            yield named.span(1)
 
 
 def passwords_near(text: str, cue: int) -> Iterator[tuple[int, int]]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from hardwon.text.redaction.shapes import has_small_words, is_literal, is_random, is_unwordlike
+from hardwon.text.redaction.shapes import has_small_words, is_chosen, is_generated, is_literal, is_random, is_unwordlike
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,11 @@ class Rule:
 BARE = r"""((?>[^\s"'`]{2,200}[^\s"'`.,;:?)}\]\\]))"""
 QUOTED = r"""\\?(?:"([^"\\\n]{3,200})\\?"|'([^'\n]{3,200})')"""
 _ARGUMENT = rf"(?:{QUOTED}|(?!-){BARE})"
-_OPTIONS = r"[^\n|;&]{0,200}?"
+_OPTIONS = r"(?:[^\n|;&]|(?<=[\\,])\n){0,200}?"
+# What parts two arguments, in a shell or in an array.
+_GAP = r"""(?: |["'],\s{0,40}(?=["']))"""
+_FLAG = rf"""(?=[ "']){_OPTIONS}(?<=[ "'])-"""
+_LAST = r"""(?=["'`]?[ \t]*(?:\r?\n|$|;|&&| [-/#])|`)"""
 _STRING = r"""(?:"[^"\n]{1,100}"|'[^'\n]{1,100}'|[\w.]{1,60})"""
 _KEY = r"([\w+/=.~%-]{11,4000}[\w=])"
 # A password may hold any sign, @ and / too, so it runs to the first @ that a whole host follows.
@@ -72,6 +76,13 @@ _ADDRESSES = (
     ),
     Rule(
         "credential",
+        ("appid=", "app_id=", "code="),
+        rf"(?<=[?&])(?i:app_?id|code)={_KEY}",
+        "https://weather.example/now?appid=‹9f8a7b6c5d4e3f2a1b›",
+        is_generated,
+    ),
+    Rule(
+        "credential",
         ("/hooks.slack.com/", "/api/webhooks/"),
         r"/[\w./]{10,80}/([\w-]{20,100})",
         "https://chat.example/api/webhooks/1234/‹9f8a7b6c5d4e3f2a1b0c9d›",
@@ -97,6 +108,13 @@ _SETTINGS = (
     ),
     Rule(
         "password",
+        ("pass",),
+        r"(?i:pass(?:word|phrase))(?:=|: | = )((?:[A-Za-z0-9]{2,20} ){1,5}\S{2,40})(?=\r?\n|$)",
+        "password: ‹blue horse4staple›",
+        lambda words: not has_small_words(words) and is_chosen(words.split()[-1]),
+    ),
+    Rule(
+        "password",
         (":5432:",),
         r":5432:[\w*-]{1,63}:[\w*.@-]{1,63}:(\S{3,200})(?=\r?\n|$)",
         "db.example:5432:shop:app:‹tiger›",
@@ -116,20 +134,42 @@ _HEADERS = (
 )
 
 _COMMANDS = (
-    Rule("password", ("mysql",), rf"\w+ {_OPTIONS}(?<= )-p{_ARGUMENT}", "mysql -u root -p‹tiger› shop"),
-    Rule("password", ("pass",), rf"(?<=ssh)pass -p ?{_ARGUMENT}", "sshpass -p ‹tiger› ssh build"),
+    Rule("password", ("mysql", "mariadb"), rf"\w{{1,20}}{_FLAG}p{_ARGUMENT}", "mysql -u root -p‹tiger› shop"),
+    Rule("password", ("pass",), rf"(?<=ssh)pass{_GAP}[\"']?-p{_GAP}?{_ARGUMENT}", "sshpass -p ‹tiger› ssh build"),
     Rule(
         "password",
-        ("login ", "mongo"),
-        rf"(?:login|mongo(?:sh|dump|restore|export|import)?) {_OPTIONS}(?<= )-p {_ARGUMENT}",
+        ("login", "mongo"),
+        rf"(?:login|mongo(?:sh|dump|restore|export|import)?){_FLAG}p{_GAP}{_ARGUMENT}",
         "docker login -u me -p ‹tiger› registry",
         lambda value: is_literal(value) and not re.fullmatch("[0-9:]+", value),
     ),
+    Rule("password", ("redis-cli",), rf"redis-cli{_FLAG}a{_GAP}{_ARGUMENT}", "redis-cli -h cache -a ‹tiger› ping"),
+    Rule("password", ("ldap",), rf"ldap\w{{1,20}}{_FLAG}w{_GAP}{_ARGUMENT}", "ldapsearch -D cn=me -w ‹tiger›"),
+    Rule("password", ("sqlcmd", "zip -"), rf"(?:sqlcmd|zip){_FLAG}P{_GAP}?{_ARGUMENT}", "sqlcmd -U sa -P ‹tiger›"),
+    Rule("password", ("key",), rf"keygen{_FLAG}[NP]{_GAP}{_ARGUMENT}", "ssh-keygen -N ‹tiger› -f id"),
+    Rule("password", ("enc -",), rf"enc{_FLAG}[kK]{_GAP}{_ARGUMENT}", "openssl enc -aes256 -k ‹tiger›"),
     Rule(
-        "password", ("redis-cli",), rf"redis-cli {_OPTIONS}(?<= )-a {_ARGUMENT}", "redis-cli -h cache -a ‹tiger› ping"
+        "password",
+        ("-u", "--user"),
+        rf"(?<=[ \"'])(?:-[uU]|--user(?:name)?)(?![^\n]{{0,80}}mkdir){_FLAG}[pP]{_GAP}{_ARGUMENT}",
+        "any-client -u me -p ‹t1gerLily›",
+        is_chosen,
     ),
-    Rule("password", ("ldap",), rf"ldap\w+ {_OPTIONS}(?<= )-w {_ARGUMENT}", "ldapsearch -D cn=me -w ‹tiger›"),
-    Rule("password", ("sqlcmd",), rf"sqlcmd {_OPTIONS}(?<= )-P ?{_ARGUMENT}", "sqlcmd -U sa -P ‹tiger›"),
+    Rule(
+        "password",
+        ("-u", "http -a ", "--user", "--auth"),
+        rf"""(?:(?<=[ "'])(?:-[uU]|--user|--auth)|http -a)(?:{_GAP}|=)["']?[\w.@\\-]{{1,80}}[:%,]{BARE}""",
+        "any-client -u me:‹t1gerLily›",
+        is_chosen,
+    ),
+    Rule(
+        "password",
+        ("pass", "_user ", "-user ", "net user ", "http-basic", "alias set "),
+        r"(?:(?<=[a-z_-])pass(?:wd|word|phrase)|(?:(?<=add)|(?<=create))[_-]user|net user|http-basic\S{1,80}|alias set)"
+        rf" (?:\S{{1,100}} ){{1,3}}?{_ARGUMENT}{_LAST}",
+        "rabbitmqctl add_user me ‹t1gerLily›",
+        is_chosen,
+    ),
     Rule(
         "password",
         ("curl",),
@@ -150,6 +190,14 @@ _COMMANDS = (
         "echo 'me:‹tiger›' | chpasswd",
     ),
     Rule(
+        "credential",
+        ("echo ", "printf "),
+        r"""\w+ (?:-n |["']%s["'] )?["']?([^\s"']{3,400})["']? ?\|[^\n|]{0,60}"""
+        r"(?: secrets? (?:put|set|create|add)|--with-token)",
+        "printf '‹t1gerLily›' | docker secret create db -",
+        is_unwordlike,
+    ),
+    Rule(
         "password",
         ("sqlplus ", "jdbc:"),
         r"""(?:sqlplus |jdbc:oracle:thin:)\w{1,40}/([^\s@"']{3,100})""",
@@ -168,7 +216,7 @@ _CODE = (
     Rule(
         "password",
         ("pass", "by '"),
-        r"(?:PASSWORD|(?:(?<=with )|(?<=encrypted )|(?<=login ))password"
+        r"(?:PASSWORD(?: FOR \S{1,100} =)?|(?:(?<=with )|(?<=encrypted )|(?<=login ))password"
         r"|(?:(?<=IDENTIFIED )|(?<=_password ))BY|(?<=identified )by(?= '[^'\n]*';))"
         r" '([^'\n]{3,200})'",
         "CREATE USER app WITH PASSWORD '‹tiger›';",

@@ -18,7 +18,7 @@ _GENERIC_WORDS = re.compile(
     r"my|the|a|some|new|old|test|db|database|user|admin|app|api|access|refresh|client|session|bearer|jwt|id|x|csrf"
     r"|default|private|value|string|str|text|foo|bar|current|confirm|reset"
 )
-_TEMPLATE = re.compile(r"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)s|\{[A-Za-z_][\w.]{2,}(?:[(\[!:][^{}]*)?\}|\{[0-9]?\}")
+_TEMPLATE = re.compile(r"\$\{|\$\(|\{\{|#\{|<%|%\(\w+\)s|\{[A-Za-z_][\w.]+(?:[(\[!:][^{}]*)?\}|\{[0-9]?\}")
 _VARIABLE = re.compile(
     r"\\?\$(?:[A-Z_][A-Z0-9_]*|[A-Za-z_]+[0-9]?|[0-9]{1,2})(?:(?:[:./\[$]|->)[\w.:/$\[\]-]*)?|%\w+%|%[sdvq](?:[-_].*)?|@[\w.]+@"
 )
@@ -46,6 +46,22 @@ _OTHER_MIXTURE = re.compile(
     r".+@[\w-]+\.[\w.-]+|[a-z@][a-z/.-]*@[\^~a-z]*[0-9]{1,2}|[A-Za-z/-]+#[A-Z]?[0-9]+!?|US\$.*|.*%[0-9A-F]{2}.*"
     r"|[0-9]+%.*|\w{1,3}[*^].*|[A-Za-z]+[0-9]{1,2}!"
 )
+# A product with its version, a ticket, a short name with a number, a piece of code, a file, or an address with a port.
+_OTHER_NAME = re.compile(
+    r"[A-Z][A-Za-z-]*[0-9]{1,3}(?:\.[0-9]+)*|[A-Z]{2,5}[0-9]+|[A-Z]{2,}[-_][A-Z0-9_-]+|[a-z]+[0-9]|[\w.]+[(\[<].*|.*\.[a-z]{2,5}|[\w.-]+:[0-9:]+|[-$].*"
+    r"|[0-9a-f]{7,12}|\w+=.+"
+)
+_KEY_CHARACTERS = re.compile(r"(?=.*[0-9]|(?>.*?[a-z][A-Z]){4})[\w+/=.~%-]{11,4000}")
+_IDENTIFIER = re.compile(
+    r"_?[A-Z0-9]+(?:_[A-Z0-9]+)+|[a-z0-9]{1,10}(?:_[a-z0-9]{1,10}){2,}|[a-z]{2,}[0-9]*\.[A-Z]\w{1,14}"
+    r"|.*(?:Private|Public|Key$|Token$).*|[\w.-]+:[0-9]+"
+)
+_TECHNICAL_PART = re.compile(
+    r"oauth2|utf-?(?:8|16)|base(?:32|64)|sha-?(?:1|256|512)|md5|x509|i18n|k8s|e2e|ipv[46]|(?:int|float)(?:8|16|32|64)|2fa"
+    r"|\bv[0-9]|(?-i:[a-z]V[0-9])",
+    re.IGNORECASE,
+)
+_DIGIT_IN_A_WORD = re.compile(r"[a-z][0-9]{1,2}[a-z]{4}|[a-z]{3}[0-9]{1,2}[a-z]{2}")
 _SMALL_WORDS = re.compile(
     r"\b(?:an?|the|is|are|was|be|has|must|not|your|you|for|to|of|in|or|with|if|at|please)\b", re.I
 )
@@ -92,10 +108,16 @@ def is_reference(value: str) -> bool:
     """Whether it says where a secret is: a variable, a template, a path or an address."""
     if _VARIABLE.fullmatch(value) or _ELSEWHERE.fullmatch(value):
         return True
+    # Braces after a word that is no name, as in w0rdy{Press}, are a part of a password.
+    if re.fullmatch(r"[^\s$#{}]*\{\w+\}[^\s{}]*", value) and re.search(
+        r"[A-Za-z][0-9]+[a-z]{2}|\}[A-Za-z]+[0-9]", value
+    ):
+        return False
     if _TEMPLATE.match(value) and re.search("[)}>]", value):
         return True
     is_path = _PATH.fullmatch(value) and (value.count("/") != 1 or not re.search("[0-9][A-Za-z]", value))
-    return bool(is_path or _TEMPLATE.search(value)) and not is_random(value)
+    is_template = _TEMPLATE.search(value) and (re.search("[)}>]", value) or not re.search(r"[!@#%^&*]\w", value))
+    return bool(is_path or is_template) and not is_random(value)
 
 
 def is_literal(value: str) -> bool:
@@ -134,6 +156,28 @@ def is_mixed(value: str) -> bool:
 def is_generated(value: str) -> bool:
     """Whether it is a key that a machine made, and not a commit's or a row's id."""
     return is_random(value) and " " not in value and is_literal(value) and not _COMMIT_OR_UUID.fullmatch(value)
+
+
+def is_opaque(value: str) -> bool:
+    """Whether it is a generated key, and no pattern or identifier that is just as hard to say."""
+    return bool(_KEY_CHARACTERS.fullmatch(value)) and not _IDENTIFIER.fullmatch(value) and is_generated(value)
+
+
+def is_chosen(value: str) -> bool:
+    """Whether it is a password or a key rather than a name with a number. This is for places that prove little."""
+    if is_opaque(value) or is_passwordlike(value):
+        return True
+    if re.search(r"[|\\]|^[(\[]", value):
+        return False
+    if not value.isascii() or _TECHNICAL_PART.search(value) or not is_mixed(value.removesuffix("!")):
+        return False
+    if re.search("[A-Za-z][0-9]+[a-z]+[0-9]*$", value) and value.isalnum() and not value.islower():
+        return True
+    if any(other.fullmatch(value) for other in (_OTHER_NAME, _IDENTIFIER, _COMMIT_OR_UUID)) or "/" in value:
+        return False
+    if value.islower() and re.search("[-_.:]", value):
+        return bool(_DIGIT_IN_A_WORD.search(value))
+    return True
 
 
 def is_passwordlike(value: str) -> bool:
