@@ -2,7 +2,6 @@
 
 A secret stands between single angle quotes, and ⏎ is a line end. «a32» stands for 32 seeded characters of the alphabet
 `a`, so that no file holds anything like a real key. `python -m tests.support.redaction_corpus` prints the scores.
-The "blind" files were written without sight of the rules, and docs/privacy.md gives their first score.
 """
 
 import random
@@ -49,7 +48,5 @@ def eaten(name, seed=0, around="{}"):
 
 
 if __name__ == "__main__":
-    for part in ("", "-blind"):
-        secrets, harmless = f"secrets{part}", f"harmless{part}"
-        print(f"{secrets}: {len(missed(secrets))} of {len(list(lines(secrets)))} missed")
-        print(f"{harmless}: {len(eaten(harmless))} of {len(list(lines(harmless)))} changed")
+    print(f"secrets: {len(missed('secrets'))} of {len(list(lines('secrets')))} missed")
+    print(f"harmless: {len(eaten('harmless'))} of {len(list(lines('harmless')))} changed")

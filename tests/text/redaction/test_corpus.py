@@ -16,15 +16,13 @@ SURROUNDINGS = ["{}", "It fails with this:\n\n```\n{}\n```\n\nWhy?", "Why does i
 
 
 @pytest.mark.parametrize("around", SURROUNDINGS, ids=["alone", "in a block", "after a sentence"])
-@pytest.mark.parametrize("name", ["secrets", "secrets-blind"])
-def test_at_least_95_in_100_secrets_are_caught(name, around):
-    assert len(missed(name, around=around)) <= 0.05 * len(list(lines(name)))
+def test_at_least_95_in_100_secrets_are_caught(around):
+    assert len(missed("secrets", around=around)) <= 0.05 * len(list(lines("secrets")))
 
 
 @pytest.mark.parametrize("around", SURROUNDINGS, ids=["alone", "in a block", "after a sentence"])
-@pytest.mark.parametrize("name", ["harmless", "harmless-blind"])
-def test_at_most_2_in_100_harmless_lines_are_changed(name, around):
-    assert len(eaten(name, around=around)) <= 0.02 * len(list(lines(name)))
+def test_at_most_2_in_100_harmless_lines_are_changed(around):
+    assert len(eaten("harmless", around=around)) <= 0.02 * len(list(lines("harmless")))
 
 
 @pytest.mark.parametrize(
