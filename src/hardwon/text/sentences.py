@@ -34,7 +34,7 @@ class Piece:
 
     `block` counts the paragraphs, and `message` the messages. Of the sentences of a list's item, the first
     `opens_line`. `is_indented` marks an item of an inner list, and further text of an item.
-    A piece that `runs_on` is the start of a sentence that was too long for one.
+    A piece that `runs_on` is completed by the next: their sentence was too long for one.
     """
 
     text: str
@@ -111,6 +111,15 @@ def _read_line(line: str, is_code: bool) -> tuple[Kind, list[str]]:
     return "prose", _split(line)
 
 
+def _was_cut(parts: list[str], at: int) -> bool:
+    return at + 1 < len(parts) and parts[at][-1:] not in _LAST_CHARACTERS
+
+
+def _runs_on(parts: list[str], at: int) -> bool:
+    """Whether the next part ends this one's sentence. Text that goes on for longer has no sentence to keep whole."""
+    return _was_cut(parts, at) and not _was_cut(parts, at + 1)
+
+
 def pieces(text: str) -> list[Piece]:
     found: list[Piece] = []
     block, message, empty_lines = 0, 0, 0
@@ -134,8 +143,7 @@ def pieces(text: str) -> list[Piece]:
         is_listed = kind == "item" and line[0] != "|"
         for at, part in enumerate(parts):
             if _WORDY.search(part):
-                runs_on = at + 1 < len(parts) and part[-1] not in _LAST_CHARACTERS
-                found.append(Piece(part, kind, block, is_listed and at == 0, message, is_indented, runs_on))
+                found.append(Piece(part, kind, block, is_listed and at == 0, message, is_indented, _runs_on(parts, at)))
     return found
 
 

@@ -66,6 +66,13 @@ def test_a_sentence_too_long_for_one_piece_is_never_broken_off():
     assert worded(sentence) == [sentence]
 
 
+def test_text_with_no_full_stop_is_still_quoted_in_parts():
+    dictated = " and ".join(step.lower() for step in STEPS * 4)
+    found = worded(dictated)
+    assert max(map(len, found)) <= 1000
+    assert sum(map(len, found)) > 0.95 * len(dictated)
+
+
 def test_no_quote_ends_with_the_number_of_the_next_point():
     found = worded(f"**1. The feed is marked.** {REPORT}\n\n**2. The rows are doubled.** {STEPS[0]}. {REPORT}")
     assert [text[:2] for text in found] == ["1.", "2."]

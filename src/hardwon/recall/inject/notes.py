@@ -160,8 +160,8 @@ def point(occasion: Occasion, sources: Sources, ranked: Sequence[Scored]) -> Com
         if not chosen.quotes:
             return composed
         source = sources.allowed[next(iter(chosen.quotes))]
-        note = replace(_quoted_note(source, chosen, said), labels=labels_of(source.vetted))
         text = _line(source, chosen.quotes[source.ref][0].span)
+        note = Note(source.match.item, text, labels_of(source.vetted), (), frozenset({source.match.item.label}))
     room = pointer_room(note, occasion.tx.now)
     gist = leading_sentences(text, room) or clip(text, room)
     is_all = isinstance(note.item, Entry) and len(gist) >= len(" ".join(note.item.content.split()))
