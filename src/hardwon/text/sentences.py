@@ -17,12 +17,12 @@ _FENCE = "```"
 _LONGEST_HEADING = 120
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]+)\*\*:?")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
+_LAST_CHARACTERS = ".!?\"')*\u3002\uff01\uff1f"
 # Each begins with one cheap test that nearly every character fails.
 _END = re.compile(
-    r"(?<=[.!?\"')*\u3002\uff01\uff1f])"
+    f"(?<=[{_LAST_CHARACTERS}])"
     r"(?:(?<=[.!?])\s+(?=[^\sa-z])|(?<=[.!?][\"')*])\s+(?=[A-Z])|(?<=[.!?]\*\*)\s+|(?<=[\u3002\uff01\uff1f]))"
 )
-_LAST_CHARACTERS = ".!?\"')*\u3002\uff01\uff1f"
 _LOWER_END = re.compile(r"(?<=[.!?])(?<=[a-z]{3}.)\s+(?=[a-z])")
 _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|vs|etc|cf|approx|incl|Mr|Mrs|Dr)\.$")
 _WORDY = re.compile(r"[^\W_]")

@@ -106,7 +106,8 @@ def _look_up(occasion: Occasion, asked: Query, only: index.Filter, embedder: Emb
         # A first prompt nearly always needs its vector, so that is made while its terms are looked up.
         early = other_core.submit(vector_of, asked, embedder) if embedder and is_first else None
         conversation = conversation_of(tx, occasion.session_id, occasion.uncaptured(), not is_first)
-        if embedder and not gate.brings_news(asked, gate.situation_of(tx, asked, conversation), occasion.weights.gate):
+        situation = gate.situation_of(tx, asked, conversation)
+        if embedder and not gate.brings_news(asked, situation, occasion.weights.gate):
             only = replace(only, standings=tuple(each for each in only.standings if each in ("claim", "retired")))
             why_none = _RESTS_ON_THE_SESSION
         else:
@@ -114,7 +115,9 @@ def _look_up(occasion: Occasion, asked: Query, only: index.Filter, embedder: Emb
         asked, found = by_terms(tx, asked, only)
         if not found and "excerpt" not in only.standings:
             return Reading(reason=why_none)
-        situation = gate.situation_of(tx, asked, conversation)
+        if asked.askings:
+            # Its terms have been weighed again, without its own earlier askings.
+            situation = gate.situation_of(tx, asked, conversation)
     if embedder:
         if not gate.may_speak(found, situation, occasion.weights.gate):
             return Reading(reason=_RESTS_ON_THE_SESSION)
